@@ -1,0 +1,32 @@
+"""The `chaffwall` command. Commands import their heavy libraries when they run, so that `--help` is instant."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from app.cli.output import printable
+from app.errors import Refusal
+
+cli = typer.Typer(
+    help="Self-hosted moderation for comments and reviews.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for name in ("serve", "check", "transfer", "train", "evaluate", "poison", "demo", "operate", "access", "lists"):
+    if find_spec(f"app.cli.{name}"):
+        cli.add_typer(import_module(f"app.cli.{name}").commands)
+graph = typer.Typer(help="Look for fake reviews in the graph of accounts and products.", no_args_is_help=True)
+for name in ("graph_scan", "graph_game"):
+    if find_spec(f"app.cli.{name}"):
+        graph.add_typer(import_module(f"app.cli.{name}").commands)
+cli.add_typer(graph, name="graph")
+
+
+def main() -> None:
+    try:
+        cli()
+    except Refusal as refusal:
+        sys.exit(f"chaffwall: {printable(str(refusal))}")

@@ -1,0 +1,174 @@
+"""The record that sites send, validated once, at the edge."""
+
+import hashlib
+import ipaddress
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
+
+from classifiers.item import Item, Kind
+
+Label: TypeAlias = Literal["spam", "ham"]
+Verdict: TypeAlias = Literal["ham", "hold", "spam"]
+Role: TypeAlias = Literal["submit", "moderator", "akismet", "admin"]
+
+MAX_TEXT = 100_000
+MAX_LINE = 2_000
+MAX_ID = 500  # PostgreSQL indexes at most 2,704 bytes
+MAX_PROFILE_FIELDS = 100
+MAX_BATCH = 1_000
+
+Text: TypeAlias = Annotated[str, StringConstraints(max_length=MAX_TEXT)]
+Line: TypeAlias = Annotated[str, StringConstraints(max_length=MAX_LINE)]
+Id: TypeAlias = Annotated[str, StringConstraints(max_length=MAX_ID)]
+_Number: TypeAlias = (
+    Annotated[int, Field(strict=True, ge=-(10**18), le=10**18)] | Annotated[float, Field(strict=True, ge=-1e18, le=1e18)]
+)
+Profile: TypeAlias = Annotated[
+    dict[Id, Annotated[bool, Field(strict=True)] | _Number | Line | None], Field(max_length=MAX_PROFILE_FIELDS)
+]
+_EARLIEST, _LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
+
+
+def storable(text: str) -> str:
+    """Text that every database takes: no NUL, and a question mark for half a surrogate pair."""
+    text = text.replace("\0", "")
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+class Input(BaseModel):
+    """Anything that comes from outside. Its strings are made storable, and an empty one counts as absent."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _clean_strings(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        cleaned = {}
+        for name, value in fields.items():
+            if isinstance(value, str):
+                value = storable(value)
+                if not value:
+                    continue
+            elif isinstance(value, dict):
+                value = {storable(str(k)): storable(v) if isinstance(v, str) else v for k, v in value.items()}
+            cleaned[name] = value
+        return cleaned
+
+
+class Record(Input):
+    """A comment or a review."""
+
+    content: Text | None = Field(None, description="Plain text, HTML, Markdown or BBCode.")
+    kind: Kind | None = Field(None, description="In a batch or a file; by default `review` where there is a rating.")
+    title: Line | None = None
+    rating: float | None = Field(None, ge=1, le=5)
+    verified: bool | None = Field(None, description="Whether the site knows that the reviewer bought the product.")
+    external_id: Id | None = Field(None, description="The site's own id, which makes retries and edits safe.")
+    target_id: Id | None = Field(None, description="The post or product.")
+    context: Text | None = Field(None, description="The post's or product's title or text.")
+    author_id: Id | None = Field(None, description="The id of a signed-in author.")
+    author_name: Line | None = None
+    author_email: Id | None = None
+    author_url: Line | None = None
+    user_role: Id | None = Field(None, description="The author's roles on the site, with commas between them.")
+    ip: Id | None = None
+    user_agent: Line | None = None
+    device_id: Id | None = None
+    honeypot: Text | None = Field(None, description="The value of a form field that people cannot see.")
+    profile: Profile | None = Field(None, description="The account's numbers, flags and short strings.")
+    created_at: datetime | None = Field(None, description="ISO 8601 date or time, UTC unless it says; default now.")
+
+    @field_validator("rating", mode="before")
+    @classmethod
+    def _refuse_flags(cls, rating: Any) -> Any:
+        if isinstance(rating, bool):
+            raise ValueError("a rating is a number from 1 to 5")
+        return rating
+
+    @field_validator("created_at")
+    @classmethod
+    def _place_in_time(cls, moment: datetime | None) -> datetime | None:
+        if moment is None:
+            return None
+        moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        if not _EARLIEST <= moment < _LATEST:
+            raise ValueError(f"the year must be from {_EARLIEST.year} to {_LATEST.year - 1}")
+        return moment
+
+    @property
+    def judged_as(self) -> Kind:
+        return self.kind or ("comment" if self.rating is None else "review")
+
+    def to_item(self, secret: bytes = b"") -> Item:
+        """What detectors may see. `secret` keys the hashes that stand for e-mail and network addresses."""
+        network = network_of(self.ip) if self.ip else None
+        return Item(
+            self.judged_as,
+            self.content or "",
+            self.title or "",
+            self.rating,
+            self.verified,
+            self.target_id,
+            self.context or "",
+            self.author_id or (email_account(self.author_email, secret) if self.author_email else None),
+            self.author_name or "",
+            self.author_url or "",
+            network and keyed_hash(network, secret),
+            self.device_id,
+            self.profile,
+            self.created_at.timestamp() if self.created_at else None,
+        )
+
+
+class FileRecord(Record):
+    """A row of a file: a record, what moderators made of it and, in our own exports, which submission it was."""
+
+    label: Label | None = None
+    removed: bool = False
+    id: Annotated[str, StringConstraints(pattern="^[0-9a-f]{24}$")] | None = None
+    version: int | None = Field(None, ge=1, le=1_000_000)
+
+    @property
+    def describes_account(self) -> bool:
+        submission = (self.content, self.kind, self.title, self.rating, self.target_id, self.external_id)
+        return self.author_id is not None and all(part is None for part in submission)
+
+
+def keyed_hash(text: str, secret: bytes) -> str:
+    return hashlib.blake2b(text.encode(), key=secret, digest_size=12).hexdigest()
+
+
+def email_account(address: str, secret: bytes) -> str | None:
+    """The account of an author known only by e-mail address. A placeholder such as "n/a" is nobody."""
+    return f"email:{keyed_hash(address.strip().lower(), secret)}" if "@" in address else None
+
+
+_SHARED_NETWORKS = [
+    ipaddress.ip_network(network)
+    for network in (
+        *("0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12"),
+        *("192.168.0.0/16", "::/127", "fc00::/7", "fe80::/10"),
+    )
+]
+
+
+def parse_address(ip: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        address = ipaddress.ip_address(ip.strip())
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+@lru_cache(maxsize=4096)
+def network_of(ip: str) -> str | None:
+    """One visitor's address, or its /64 for IPv6. Loopback and private addresses are a proxy's, and say nothing."""
+    address = parse_address(ip)
+    if address is None or any(address in network for network in _SHARED_NETWORKS):
+        return None
+    return address.packed[:8].hex()

@@ -1,0 +1,1 @@
+"""What the product does, whichever way in asked for it."""

@@ -1,0 +1,1 @@
+"""The mathematics: no database, HTTP, clock or settings."""

@@ -1,0 +1,1 @@
+"""Detectors on the graph of accounts and products."""
