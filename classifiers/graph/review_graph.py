@@ -2,14 +2,22 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.item import Item
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 SECONDS_A_DAY = 86_400
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,39 @@ class ReviewGraph:
 
     def __len__(self) -> int:
         return len(self.account)
+
+    @cached_property
+    def account_degree(self) -> Indices:
+        return np.bincount(self.account, minlength=self.n_accounts)
+
+    @cached_property
+    def product_degree(self) -> Indices:
+        return np.bincount(self.product, minlength=self.n_products)
+
+    @cached_property
+    def adjacency(self) -> "csr_array":
+        """The 0/1 matrix of accounts by products, with sorted rows. A repeated review counts once."""
+        from scipy.sparse import csr_array
+
+        matrix = csr_array((np.ones(len(self)), (self.account, self.product)), (self.n_accounts, self.n_products))
+        matrix.data[:] = 1
+        return matrix
+
+    def joined(self, other: "ReviewGraph") -> "ReviewGraph":
+        """These reviews followed by those of `other`, which numbers accounts and products in the same way."""
+        return ReviewGraph(
+            np.concatenate([self.account, other.account]),
+            np.concatenate([self.product, other.product]),
+            np.concatenate([self.stars, other.stars]),
+            np.concatenate([self.day, other.day]),
+            max(self.n_accounts, other.n_accounts),
+            max(self.n_products, other.n_products),
+        )
+
+    def only(self, reviews: Mask | Indices) -> "ReviewGraph":
+        """The chosen reviews. Accounts and products keep their numbers."""
+        columns = self.account[reviews], self.product[reviews], self.stars[reviews], self.day[reviews]
+        return ReviewGraph(*columns, self.n_accounts, self.n_products)
 
     @classmethod
     def from_items(cls, reviews: Iterable[Item]) -> tuple[Self, list[str], list[str]]:
