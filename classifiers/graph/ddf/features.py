@@ -1,0 +1,92 @@
+"""DDF's account features: its Tables 1 (content), 2 (behaviour) and 3 (reviews by hour and by star)."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifiers.graph.ddf.activity import calendar, count_distinct, distinct_pairs
+from classifiers.graph.ddf.simhash import CHARACTERS_READ, fingerprints, has_near_copy, read_words
+from classifiers.graph.review_graph import SECONDS_A_DAY, ReviewGraph
+from classifiers.item import Item
+
+# The paper's dictionaries are not published. These are words of first-hand use, and of advertising.
+_ALLOWED_WORDS = "however although though except returned replaced compared weeks months years"
+_BLOCKED_WORDS = "http https whatsapp telegram wechat promo coupon cashback giveaway"
+_TEXTS_AT_ONCE = 2048  # keeps the arrays of characters in the processor's cache
+
+_Columns = Iterator[tuple[str, NDArray[Any]]]
+
+
+def account_features(items: Sequence[Item], graph: ReviewGraph) -> tuple[list[str], NDArray[np.float32]]:
+    """The features' names, and one finite row for each account. `items` line up with the graph's reviews."""
+    require_lined_up(items, graph)
+    columns = {
+        name: column.astype(np.float32)
+        for group in (_content, _nickname, _behaviour, _distributions)
+        for name, column in group(items, graph)
+    }
+    return list(columns), np.column_stack(list(columns.values()))
+
+
+def require_lined_up(items: Sequence[Item], graph: ReviewGraph) -> None:
+    if len(items) != len(graph):
+        raise ValueError(f"The graph has {len(graph)} reviews, but {len(items)} items came with it.")
+
+
+def _content(items: Sequence[Item], graph: ReviewGraph) -> _Columns:
+    def total(values: NDArray[Any]) -> NDArray[Any]:
+        return np.bincount(graph.account, values, graph.n_accounts)
+
+    texts = [item.content for item in items]
+    prints, symbols = np.zeros(len(texts), np.uint64), np.zeros(len(texts), np.int32)
+    allowed, blocked = np.zeros((2, len(texts)), np.bool_)
+    dictionaries = read_words([_ALLOWED_WORDS]).hashes, read_words([_BLOCKED_WORDS]).hashes
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        batch = slice(start, start + _TEXTS_AT_ONCE)
+        words = read_words(texts[batch])
+        prints[batch], symbols[batch] = fingerprints(words), words.symbols
+        for flags, dictionary in zip((allowed, blocked), dictionaries, strict=True):
+            flags[start + words.text[np.isin(words.hashes, dictionary)]] = True
+    length = np.fromiter(map(len, texts), np.int64, len(texts))
+    reviews = np.bincount(graph.account, minlength=graph.n_accounts)
+    yield "reviews", reviews  # RQ
+    yield "repeated_reviews", total(length > 0) - count_distinct(graph.account, texts, graph.n_accounts)  # RRT
+    yield "similar_reviews", total(has_near_copy(prints))  # SRN
+    yield "review_symbols", total(symbols) / reviews.clip(1)  # RSN
+    yield "review_length", total(length) / reviews.clip(1)  # RL
+    yield "review_symbol_share", total(symbols) / total(length.clip(max=CHARACTERS_READ)).clip(1)  # RRR
+    yield "allowed_words", total(allowed) > 0  # WF
+    yield "blocked_words", total(blocked) > 0  # BF
+
+
+def _nickname(items: Sequence[Item], graph: ReviewGraph) -> _Columns:
+    names = dict(zip(graph.account.tolist(), (item.author_name for item in items), strict=True))
+    latest = [names.get(account, "") for account in range(graph.n_accounts)]
+    symbols = np.zeros(len(latest))
+    for start in range(0, len(latest), _TEXTS_AT_ONCE):
+        symbols[start : start + _TEXTS_AT_ONCE] = read_words(latest[start : start + _TEXTS_AT_ONCE]).symbols
+    length = np.fromiter(map(len, latest), np.int64, len(latest))
+    yield "name_symbols", symbols  # NSN
+    yield "name_length", length  # NL
+    yield "name_symbol_share", symbols / length.clip(1)  # SNP
+
+
+def _behaviour(items: Sequence[Item], graph: ReviewGraph) -> _Columns:
+    days = calendar(graph)
+    yield "active_days", days.active_days
+    yield "busiest_day", days.busiest_day
+    yield "consecutive_days", days.streak
+    yield "products", np.bincount(distinct_pairs(graph.account, graph.product)[0], minlength=graph.n_accounts)
+    yield "devices", count_distinct(graph.account, (item.device for item in items), graph.n_accounts)
+    yield "networks", count_distinct(graph.account, (item.network for item in items), graph.n_accounts)
+
+
+def _distributions(items: Sequence[Item], graph: ReviewGraph) -> _Columns:
+    hours = np.array([item.created_at for item in items], np.float64) % SECONDS_A_DAY // 3600
+    for hour in range(24):  # TQD, in UTC
+        yield f"hour_{hour}", np.bincount(graph.account[hours == hour], minlength=graph.n_accounts)
+    rounded = np.floor(graph.stars + 0.5).clip(1, 5)
+    for stars in range(1, 6):  # SQD
+        yield f"stars_{stars}", np.bincount(graph.account[rounded == stars], minlength=graph.n_accounts)

@@ -1,0 +1,36 @@
+"""The rules that pick a few accounts whose fraud is plain."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from classifiers.graph.ddf.activity import calendar, count_distinct
+from classifiers.graph.ddf.settings import DdfSettings
+from classifiers.graph.ddf.simhash import fingerprints, has_near_copy, read_words
+from classifiers.graph.review_graph import ReviewGraph
+from classifiers.item import Item
+
+_MONTH = 31  # the paper's period; over years, anyone gets through twenty browsers
+
+
+def find_seeds(items: Sequence[Item], graph: ReviewGraph, settings: DdfSettings) -> dict[int, str]:
+    """The seeds, each with its evidence in words. Only the items of accounts with a long streak are read."""
+    days = calendar(graph)
+    streak, since = days.streak[graph.account], graph.day - days.streak_start[graph.account]
+    rows = np.flatnonzero((streak >= settings.consecutive_days) & (since >= 0) & (since < streak.clip(_MONTH)))
+    if not len(rows):
+        return {}
+    account, stars, n = graph.account[rows], graph.stars[rows], graph.n_accounts
+    rated = np.bincount(account, np.isfinite(stars), n)
+    one_sided = np.bincount(account, (stars <= 1) | (stars >= 5), n) >= settings.extreme_share * rated
+    devices = count_distinct(account, (items[row].device for row in rows), n)
+    seeds = {}
+    if settings.copies is not None:
+        batches = np.array_split(rows, len(rows) // 2048 + 1)
+        prints = np.concatenate([fingerprints(read_words([items[row].content for row in rows])) for rows in batches])
+        copies = np.bincount(account[has_near_copy(prints)], minlength=n)
+        for seed in np.flatnonzero(one_sided & (copies >= settings.copies)).tolist():
+            seeds[seed] = f"Posted on {days.streak[seed]} days in a row, and {copies[seed]} reviews are near copies"
+    for seed in np.flatnonzero(one_sided & (devices >= settings.devices)).tolist():
+        seeds[seed] = f"Posted on {days.streak[seed]} days in a row, and from {devices[seed]} devices"
+    return seeds

@@ -1,0 +1,28 @@
+"""What an operator can choose about DDF."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class DdfSettings:
+    """A seed posts on `consecutive_days` days running and, that month, uses `devices` devices or posts `copies` copies.
+
+    `DdfSettings(copies=None, extreme_share=0)` is the paper's rule exactly.
+    """
+
+    consecutive_days: int = 7
+    devices: int = 20
+    copies: int | None = 15  # near copies of a text; this finds seeds on a site that sends no device ids
+    extreme_share: float = 0.9  # of a seed's ratings that month are one or five stars; keen customers' vary
+    period_days: int = 28  # accounts are neighbours if they review one product within one period
+    shared_products: int = 2  # on which an account must have met known fraudsters before it can be flagged
+    precision_floor: float = 0.95  # the estimated precision below which seed expansion stops
+    rounds: int = 6
+
+    def __post_init__(self) -> None:
+        for name in ("consecutive_days", "devices", "copies", "period_days", "shared_products", "rounds"):
+            if (value := getattr(self, name)) is not None and value < 1:
+                raise ValueError(f"{name} must be at least 1, not {value}.")
+        for name in ("extreme_share", "precision_floor"):
+            if not 0 <= (value := getattr(self, name)) <= 1:
+                raise ValueError(f"{name} must be between 0 and 1, not {value}.")
