@@ -1,0 +1,158 @@
+"""The 25 statistical features of a review. NaN is a feature that the site's data cannot give.
+
+None tells a low rating from a high one, directly or as distance from a product's mean (which is nearly always high),
+so the models cannot learn that criticism is spam.
+"""
+
+import math
+import string
+import threading
+from collections.abc import Sequence
+from itertools import filterfalse, pairwise
+
+import numpy as np
+import regex
+import Stemmer
+from numpy.typing import NDArray
+
+from classifiers.item import Item
+from classifiers.text.reading import Reading
+
+TEXT_FEATURES = (
+    "number of words",
+    "number of sentences",
+    "sentence length",
+    "word length",
+    "share of stop words",
+    "variety of words",
+    "repeated phrases",
+    "share of capitals",
+    "share of digits",
+    "exclamation marks",
+    "punctuation within sentences",
+    "first-person words",
+    "superlatives",
+    "links",
+)
+REVIEW_FEATURES = ("having text", "strength of rating", "verified purchase")
+PRODUCT_FEATURES = (
+    "product's earlier reviews",
+    "product's reviews that week",
+    "newcomers among the product's recent reviewers",
+    "surge of this rating on the product",
+)
+ACCOUNT_FEATURES = (
+    "author's earlier reviews",
+    "author's reviews that day",
+    "time since the author's first review",
+    "author's share of extreme ratings",
+)
+FEATURES = TEXT_FEATURES + REVIEW_FEATURES + PRODUCT_FEATURES + ACCOUNT_FEATURES
+
+_DAY = 86_400
+_FIRST_PERSON = frozenset(["i", "me", "my", "mine", "myself"])
+_STOP_WORDS = _FIRST_PERSON | frozenset(
+    """a about after all also am an and any are as at be because been before being but by can could did do does for
+    from had has have he her here him his how if in into is it its just more no not of on only or other our out over
+    she so some such than that the their them then there these they this those thus to too up us very was we were what
+    when where which while who will with would you your""".split()  # noqa: SIM905
+)
+_SUPERLATIVES = frozenset(
+    """absolutely always amazing awesome awful best definitely disgusting ever excellent extremely fantastic highly
+    horrible incredible never outstanding perfect terrible totally useless wonderful worst""".split()  # noqa: SIM905
+)
+_SENTENCE_END = regex.compile(r"[.!?](?=\s)|[。！？।؟](?=\w|\s)")
+_CAPITALS = regex.compile(r"\p{Lu}")
+_ASCII_CAPITALS, _DIGITS, _INNER_MARKS = string.ascii_uppercase.encode(), string.digits.encode(), b',;:()-"/'
+
+
+class _Stemmers(threading.local):
+    def __init__(self) -> None:
+        self.porter = Stemmer.Stemmer("porter")  # an instance must stay within one thread
+
+
+_stemmers = _Stemmers()
+
+
+def review_features(items: Sequence[Item], readings: Sequence[Reading]) -> NDArray[np.float64]:
+    table = np.empty((len(items), len(FEATURES)))
+    for row, (item, reading) in enumerate(zip(items, readings, strict=True)):
+        table[row] = _of_text(reading) + _of_review(item, reading) + _of_product(item) + _of_account(item)
+    return table
+
+
+def _of_text(reading: Reading) -> tuple[float, ...]:
+    words, text = reading.words, reading.plain.strip()
+    if not words or not text:
+        return (math.nan,) * len(TEXT_FEATURES)
+    count = len(words)
+    sentences = len(_SENTENCE_END.findall(text)) + 1
+    stems = _stemmers.porter.stemWords(filterfalse(_STOP_WORDS.__contains__, words))
+    raw = text.encode(errors="replace")
+    capitals = _count(raw, _ASCII_CAPITALS) if text.isascii() else len(_CAPITALS.findall(text))
+    return (
+        math.log1p(count),
+        math.log1p(sentences),
+        math.log1p(count / sentences),
+        len("".join(words)) / count,
+        1 - len(stems) / count,
+        len(set(stems)) / len(stems) if stems else math.nan,
+        1 - len(set(pairwise(words))) / (count - 1) if count > 1 else 0.0,
+        math.sqrt(capitals / len(text)),
+        math.sqrt(_count(raw, _DIGITS) / len(text)),
+        math.log1p((text.count("!") + text.count("！")) / sentences),
+        math.sqrt(_count(raw, _INNER_MARKS) / len(text)),
+        len(list(filter(_FIRST_PERSON.__contains__, words))) / count,
+        len(_SUPERLATIVES.intersection(words)) / count,
+        math.log1p(len(reading.links)),
+    )
+
+
+def _count(raw: bytes, characters: bytes) -> int:
+    return len(raw) - len(raw.translate(None, characters))
+
+
+def _of_review(item: Item, reading: Reading) -> tuple[float, ...]:
+    return (
+        float(bool(reading.words)),
+        math.nan if item.rating is None else abs(item.rating - 3),
+        math.nan if item.verified is None else float(item.verified),
+    )
+
+
+def _of_product(item: Item) -> tuple[float, ...]:
+    if item.target is None:
+        return (math.nan,) * len(PRODUCT_FEATURES)
+    trail = item.product_trail
+    debuts, stars = trail.recent_debuts[-8:], trail.recent_stars[-8:]
+    surge = math.nan
+    if item.rating is not None and stars and any(trail.stars):
+        star = math.floor(item.rating + 0.5)
+        surge = max(0.0, stars.count(star) / len(stars) - trail.stars[star - 1] / sum(trail.stars))
+    return (
+        math.log1p(trail.reviews),
+        _recent(trail.recent_times, item.created_at, 7 * _DAY),
+        sum(debuts) / len(debuts) if debuts else math.nan,
+        surge,
+    )
+
+
+def _of_account(item: Item) -> tuple[float, ...]:
+    if item.account is None:
+        return (math.nan,) * len(ACCOUNT_FEATURES)
+    trail, now = item.account_trail, item.created_at
+    first_at = now if trail.first_at is None else trail.first_at
+    rated = sum(trail.stars)
+    return (
+        math.log1p(trail.reviews),
+        _recent(trail.recent_times, now, _DAY),
+        math.nan if now is None or first_at is None else math.log1p(max(0.0, now - first_at) / _DAY),
+        (trail.stars[0] + trail.stars[4]) / rated if rated else math.nan,
+    )
+
+
+def _recent(times: Sequence[float], now: float | None, span: float) -> float:
+    if now is None:
+        return math.nan
+    since = now - span
+    return math.log1p(len([at for at in times if since < at <= now]))
