@@ -1,0 +1,122 @@
+"""Addresses in a text: written out, bare, or broken up to slip past a filter."""
+
+import re
+from functools import cache, lru_cache
+from typing import Literal, NamedTuple, TypeAlias
+
+from publicsuffixlist import PublicSuffixList
+
+from classifiers.text.letters import plain_letters
+from classifiers.text.markup import Markup
+
+Style: TypeAlias = Markup | Literal["written", "bare", "broken"]
+
+_ADDRESS = re.compile(
+    r"(?:[a-z]{3,5}:[/\\]*+|//)?(?:[^/\\?#\s]*@)?(?P<host>[\w.%-]{1,253}+|\[[0-9a-f:.]+\])(?::\d*)?(?P<path>[/\\?#].*)?",
+    re.IGNORECASE | re.DOTALL,
+)
+_SCHEME = re.compile(r"(?:mailto|javascript|tel|data):|[#.?]|/(?!/)", re.IGNORECASE)
+_URL_CHARACTERS = r"""[^\s<>"\[\]{}|`\u2018-\u201f\u3000-\u303f\uff01-\uff0c\uff1a-\uff1f]"""
+_WRITTEN = re.compile(rf"(?:h(?:tt|xx)ps?://|(?<![a-z0-9.@])www\.){_URL_CHARACTERS}++", re.IGNORECASE)
+_UNSPACED_TAIL = re.compile(r"(?<=[a-z0-9])[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af].*")
+_TRAILING = ".,;:!?'*)\\"
+# Endings that are not also file extensions or everyday words; any other counts once a path follows it.
+_SURE_ENDINGS = "com|org|net|ru|xyz|biz|cn|tk"
+_ENDINGS = (
+    f"{_SURE_ENDINGS}|info|io|co|uk|de|fr|nl|br|jp|kr|eu|ua|vn|tr|au|ca|cz|ch|tv|gov|edu|dev|icu|vip|top|site|online"
+    "|shop|store|club|casino|bet|ly|gg|pw|su|example"
+)
+_NAME = r"(?<![a-z0-9@./\\_-])(?P<name>(?:[a-z0-9-]{1,63}+\.){0,4}[a-z0-9-]{1,63}+)"
+_PATH = r"(?P<path>/[!#-;=?-Z_a-z~]*+)"
+_BARE = re.compile(
+    rf"{_NAME}\.(?P<ending>(?:{_ENDINGS})(?![a-z0-9(@_-]|\.[a-z])|(?:me|be|gl|gd|gy|to|at|cc|ee|id|in|it|us|es)(?=/\w))"
+    rf"{_PATH}?",
+    re.IGNORECASE,
+)
+_DOT = r"(?:dot|d0t|punto|ponto|точка|点)"
+_BROKEN = re.compile(
+    rf"(?:h\w\wps? ?: ?/ ?/ ?)?(?:www ?[. ] ?)?{_NAME}(?: ?[(\[{{] ?(?:\.|{_DOT}) ?[)\]}}] ?(?P<ending>[a-z]{{2,12}})"
+    rf"|(?: {_DOT} |点| \. )(?P<spoken>{_ENDINGS}|me)|(?: \.|\. )(?P<sure>(?-i:com|org|ru|xyz|biz)))(?![a-z0-9'-]){_PATH}?",
+    re.IGNORECASE,
+)
+_BARE_HINT = re.compile(r"\.[A-Za-z]{2}")
+_BROKEN_HINT = re.compile(r"\.(?:[)\]}]|(?<= \.)[ corxb]| (?:com|org|ru|xyz|biz)\b)")
+_SPOKEN_DOTS = ("dot", "DOT", "d0t", "punto", "ponto", "точка", "点")
+_NOT_NAMES = frozenset({"asp", "vb", "ado", "system", "java", "the", "a", "of", "in", "and", "or", "to", "for", "my"})
+
+
+class Link(NamedTuple):
+    url: str
+    host: str  # in lower case, without "www."
+    domain: str  # what its owner registered: a.blogspot.com, example.co.uk
+    path: str = ""  # with the query
+    text: str = ""  # the words that it hides behind
+    style: Style = "written"
+    is_last: bool = False
+
+
+def parse_link(url: str, text: str = "", style: Style = "written", *, is_last: bool = False) -> Link | None:
+    """`None` unless the address names a host on another machine, as a browser would read it."""
+    url = url.strip()
+    address = None if _SCHEME.match(url) else _ADDRESS.fullmatch(url if url.isascii() else _visible(url))
+    if address is None:
+        return None
+    host = address["host"].lower().strip(".").removeprefix("www.")
+    if "." not in host and ":" not in host:
+        return None
+    return Link(url, host, _domain(host), (address["path"] or "").rstrip("/"), text, style, is_last)
+
+
+def take_written_links(text: str, links: list[Link]) -> str:
+    """Move addresses that start with a scheme or "www." from the text to `links`."""
+    if "://" not in text and "ww." not in text and "WW." not in text:
+        return text
+
+    def take(match: re.Match[str]) -> str:
+        url = match[0] if match[0].isascii() else _UNSPACED_TAIL.sub("", match[0])
+        url = url.rstrip(_TRAILING)
+        link = parse_link(url, is_last=len(text) - match.end() < 4)
+        if link is None:
+            return match[0]
+        links.append(link)
+        return " " + match[0][len(url) :]
+
+    return _WRITTEN.sub(take, text)
+
+
+def take_hidden_links(text: str, links: list[Link]) -> str:
+    """Move addresses such as "example.com" and "example (dot) com" from an unmasked text to `links`."""
+
+    def take(match: re.Match[str]) -> str:
+        parts = match.groupdict()
+        name, ending = parts["name"], parts["ending"] or parts.get("spoken") or parts["sure"]
+        is_code = ending != ending.lower() and ending.lower() != "com"  # ASP.NET, Console.Info
+        if is_code or name.lower() in _NOT_NAMES or name.isdigit():
+            return match[0]
+        url = f"{name}.{ending}{(parts['path'] or '').rstrip(_TRAILING)}"
+        link = parse_link(url, style="bare" if match.re is _BARE else "broken", is_last=len(text) - match.end() < 4)
+        if link is None:
+            return match[0]
+        links.append(link)
+        return " "
+
+    if _BROKEN_HINT.search(text) or any(map(text.__contains__, _SPOKEN_DOTS)):
+        text = _BROKEN.sub(take, text)
+    return _BARE.sub(take, text) if _BARE_HINT.search(text) else text
+
+
+def _visible(url: str) -> str:
+    # Accents and look-alike letters stay: they make it another host, which must not pass for an allowed one.
+    return "".join(char if char.isalpha() and char < "\u1d00" else plain_letters(char) for char in url)
+
+
+@lru_cache(maxsize=1 << 12)
+def _domain(host: str) -> str:
+    if ":" in host or host.replace(".", "").isdigit():
+        return host
+    return str(_suffixes().privatesuffix(host) or host)
+
+
+@cache
+def _suffixes() -> PublicSuffixList:
+    return PublicSuffixList()

@@ -1,0 +1,90 @@
+"""What is read from a submission once, for every detector to use."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from xxhash import xxh3_64_intdigest
+
+from classifiers.item import Item
+from classifiers.text.folding import fold, settle, unmask
+from classifiers.text.links import Link, parse_link, take_hidden_links, take_written_links
+from classifiers.text.markup import Anchor, strip_markup
+from classifiers.text.minhash import sketch
+from classifiers.text.words import count_words, hash_words, split_words
+
+MOST_ITEMS = 256
+_MOST_CHARACTERS = 40_000
+
+
+@dataclass(slots=True)
+class Reading:
+    plain: str  # the visible text of the title and the content
+    folded: str  # `fold(plain)`
+    prose: str  # `folded` without its addresses
+    tokens: list[str]  # the words of `prose`
+    token_hashes: bytes  # four bytes a token
+    words: int
+    links: list[Link]
+    author_link: Link | None
+    fingerprint: int  # of the prose, the links and the author's link
+    signature: bytes = b""
+    bands: tuple[int, ...] = ()
+
+
+def read(items: Sequence[Item]) -> list[Reading]:
+    readings = [_read_one(item) for item in items]
+    for part in slices(readings):
+        some = readings[part]
+        for reading, (signature, bands) in zip(some, sketch([r.token_hashes for r in some]), strict=True):
+            reading.signature, reading.bands = signature, bands
+    return readings
+
+
+def slices(readings: Sequence[Reading]) -> Iterator[slice]:
+    """Runs of readings whose arrays stay small enough for the processor's cache."""
+    start = size = 0
+    for end, reading in enumerate(readings, 1):
+        size += len(reading.prose)
+        if size >= _MOST_CHARACTERS or end - start == MOST_ITEMS or end == len(readings):
+            yield slice(start, end)
+            start, size = end, 0
+
+
+def _read_one(item: Item) -> Reading:
+    plain, anchors = strip_markup(f"{item.title}\n{item.content}" if item.title else item.content)
+    links: list[Link] = []
+    unmasked = unmask(rest := take_written_links(plain, links))
+    if unmasked != rest:
+        unmasked = take_written_links(unmasked, links)
+    prose = settle(take_hidden_links(unmasked, links))
+    folded = fold(plain) if links else prose
+    if anchors:
+        links = _with_anchors(links, anchors)
+    author_link = parse_link(item.author_url) if item.author_url else None
+    tokens = split_words(prose)
+    fingerprint = _fingerprint(prose, links, author_link)
+    words = count_words(prose, tokens)
+    return Reading(plain, folded, prose, tokens, hash_words(tokens), words, links, author_link, fingerprint)
+
+
+def _with_anchors(visible: list[Link], anchors: list[Anchor]) -> list[Link]:
+    """An anchor that shows its own address is the written link that a site made clickable, and counts once."""
+    links: list[Link] = []
+    shown: list[Link] = []
+    for anchor in anchors:
+        in_text: list[Link] = []
+        words = take_hidden_links(take_written_links(anchor.text, in_text), in_text).strip(" .…/")
+        link = parse_link(anchor.url, words, anchor.markup, is_last=anchor.is_last)
+        if link is not None:
+            shown += in_text
+            links.append(link._replace(style="written") if in_text and not words and link.style != "bbcode" else link)
+    counted = {link.url for link in shown}
+    return links + [link for link in visible if link.url not in counted]
+
+
+def _fingerprint(prose: str, links: list[Link], author_link: Link | None) -> int:
+    text = prose if prose.isascii() else "".join(prose.split())
+    addresses = "\0".join(sorted({link.host + link.path for link in links})) if links else ""
+    author = author_link.host + author_link.path if author_link else ""
+    data = f"{text}\0{addresses}\0\0{author}".encode(errors="replace").translate(None, b" \t\r\n\\")
+    return xxh3_64_intdigest(data) - (1 << 63)
