@@ -82,7 +82,7 @@ def review_features(items: Sequence[Item], readings: Sequence[Reading]) -> NDArr
 
 
 def _of_text(reading: Reading) -> tuple[float, ...]:
-    words, text = reading.words, reading.plain.strip()
+    words, text = reading.tokens, reading.plain.strip()
     if not words or not text:
         return (math.nan,) * len(TEXT_FEATURES)
     count = len(words)
@@ -114,7 +114,7 @@ def _count(raw: bytes, characters: bytes) -> int:
 
 def _of_review(item: Item, reading: Reading) -> tuple[float, ...]:
     return (
-        float(bool(reading.words)),
+        float(bool(reading.tokens)),
         math.nan if item.rating is None else abs(item.rating - 3),
         math.nan if item.verified is None else float(item.verified),
     )
