@@ -1,0 +1,98 @@
+"""Any file that a site has, as records. The format is told from the content, never from the name."""
+
+import codecs
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+from app.domain import FileRecord
+from app.errors import Refusal
+from app.files.columns import check_mapping
+from app.files.dates import DateOrder
+from app.files.json_rows import json_rows
+from app.files.records import RecordReader
+from app.files.remarks import Remark, Repair, Row, Skipped, Unrecognised, quoted
+from app.files.sources import DAMAGE, MAX_UNPACKED, Source, Unpacker
+from app.files.tables import csv_rows
+from classifiers.item import Progress, no_progress
+
+__all__ = ["Remark", "Repair", "Skipped", "load_records", "read_records"]
+
+_Parser: TypeAlias = Callable[[Source, Mapping[str, str]], Iterator[Row | Remark]]
+
+
+def read_records(
+    path: Path,
+    *,
+    mapping: Mapping[str, str] | None = None,
+    date_order: DateOrder | None = None,
+    spam_values: Collection[str] = (),
+    encoding: str | None = None,
+    name: str | None = None,
+    max_bytes: int = MAX_UNPACKED,
+    progress: Progress = no_progress,
+) -> Iterator[FileRecord | Remark]:
+    """Each record in file order, among remarks: a `Skipped` row, a `Repair`, or advice on the whole file.
+
+    `mapping` goes from field to column; an empty column leaves the field out. `name` stands for the path in messages.
+    A `Refusal` can follow records, so whoever stores them reads to the end first.
+    """
+    name, mapping = name or path.name, mapping or {}
+    check_mapping(mapping)
+    _check_encoding(encoding)
+    unrecognised: list[Unrecognised] = []
+    read_one = False
+    try:
+        for source in Unpacker(encoding, max_bytes).sources(path, name):
+            try:
+                parser = _parser_for(source)
+                reader = RecordReader(source.name, partial(parser, source, mapping), mapping, date_order, spam_values)
+                for count, entry in enumerate(reader.records(typed=parser is json_rows)):
+                    if not count % 2048:
+                        progress(f"Reading {name}", source.position(), source.size)
+                    yield entry
+                read_one = True
+            except Unrecognised as refusal:  # an archive may hold a read-me beside its data
+                unrecognised.append(refusal)
+    except FileNotFoundError:
+        raise Refusal(f"{path} does not exist.") from None
+    except DAMAGE as error:
+        raise Refusal(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+    if not read_one:
+        raise unrecognised[0] if unrecognised else Refusal(f"{name} is empty.")
+    yield from (Remark(name, 0, f"left out: {refusal}") for refusal in unrecognised)
+
+
+def load_records(
+    paths: Iterable[Path],
+    *,
+    mapping: Mapping[str, str] | None = None,
+    date_order: DateOrder | None = None,
+    spam_values: Collection[str] = (),
+    encoding: str | None = None,
+    progress: Progress = no_progress,
+) -> list[FileRecord]:
+    """The records alone. Commands use `stream_records`, which also tells the user what was skipped."""
+    return [
+        entry
+        for path in paths
+        for entry in read_records(
+            path, mapping=mapping, date_order=date_order, spam_values=spam_values, encoding=encoding, progress=progress
+        )
+        if isinstance(entry, FileRecord)
+    ]
+
+
+def _check_encoding(encoding: str | None) -> None:
+    try:
+        "".encode(codecs.lookup(encoding or "utf-8").name)
+    except (LookupError, ValueError):
+        raise Refusal(f"--encoding {quoted(encoding)} is not an encoding. Try utf-8, utf-16 or cp1252.") from None
+
+
+def _parser_for(source: Source) -> _Parser:
+    head = source.head().lstrip()
+    if not head:
+        return lambda source, mapping: iter(())
+    return json_rows if head[0] in "{[" else csv_rows

@@ -1,0 +1,205 @@
+"""From rows under a file's own column names to validated records."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from pydantic import ValidationError
+
+from app.domain import FileRecord
+from app.errors import Refusal
+from app.files import values
+from app.files.columns import Plan, listed, plan_for
+from app.files.dates import DateOrder, DateReader
+from app.files.layouts import ANY_TABLE, OWN, Fields, plain
+from app.files.remarks import Remark, Row, Skipped, Unrecognised, place, quoted
+
+GIVE_UP_AFTER = 100  # rows, if none of them has a column that we know
+
+_OUR_ID = re.compile("[0-9a-f]{24}")
+_SUBSTANCE = frozenset({"content", "title", "rating", "target_id", "author_id"})
+_READERS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(("content", "title", "context", "honeypot"), values.text_of),
+    **dict.fromkeys(("external_id", "target_id", "author_id"), values.id_of),
+    **dict.fromkeys(("verified", "removed"), values.flag_of),
+    "kind": values.word,
+    "rating": values.rating_of,
+    "profile": values.profile_of,
+}
+_validate = FileRecord.__pydantic_validator__.validate_python
+
+
+class RecordReader:
+    """Reads one source. `rows` starts it from the top, and is called again if the order of day and month is open."""
+
+    def __init__(
+        self,
+        name: str,
+        rows: Callable[[], Iterable[Row | Remark]],
+        mapping: Mapping[str, str],
+        date_order: DateOrder | None,
+        spam_values: Collection[str],
+    ) -> None:
+        self._name, self._rows, self._mapping = name, rows, mapping
+        self._spam_values = frozenset(map(values.word, spam_values))
+        self._readers = _READERS | {"created_at": DateReader(date_order, self._all_dates)}
+        self._plan = lru_cache(maxsize=256)(self._new_plan)
+        self._mapped: set[str] = set()
+        self._unused: dict[str, None] = {}
+        self._hidden_as_spam = 0
+
+    def records(self, *, typed: bool) -> Iterator[FileRecord | Remark]:
+        """`typed` values come from JSON, and may need no conversion."""
+        typed = typed and not self._spam_values
+        recognised, passed_over, names = False, 0, list[str]()
+        for row in self._rows():
+            if isinstance(row, Remark):
+                yield row
+                continue
+            line, cells = row
+            plan = self._plan(tuple(cells))
+            if typed and plan.as_given and (record := _as_given(cells)):
+                recognised = True
+                yield record
+                continue
+            if plan.layout is not OWN and dict in map(type, cells.values()):
+                cells = _flat(cells)
+                plan = self._plan(tuple(cells))
+            if plan.usable or recognised:
+                recognised = True
+                yield self._read(line, cells, plan)
+                continue
+            passed_over, names = passed_over + 1, list(cells)
+            if passed_over == GIVE_UP_AFTER:
+                break
+            yield Skipped(self._name, line, "no text, rating or account")
+        if passed_over and not recognised:
+            raise Unrecognised(
+                f"{self._name}: no field is known to hold the text. Name it with --map content=NAME. "
+                f"The fields are: {listed(names)}."
+            )
+        yield from self._closing_remarks(recognised)
+
+    def _closing_remarks(self, recognised: bool) -> Iterator[Remark]:
+        for field, column in self._mapping.items():
+            if recognised and column and field not in self._mapped:
+                raise Refusal(f"{self._name} has no column {quoted(column)} for --map {field}.")
+        if self._unused:
+            yield Remark(self._name, 0, f"columns not read: {listed(list(self._unused))}; --map FIELD=COLUMN reads one")
+        if self._hidden_as_spam:
+            yield Remark(
+                self._name,
+                0,
+                f"{self._hidden_as_spam:,} reviews curated as spam have no label, since Judge.me says that of every "
+                "hidden review; if they are spam, give --spam-value spam",
+            )
+
+    def _new_plan(self, names: tuple[str, ...]) -> Plan:
+        plan = plan_for(names, self._mapping)
+        self._mapped |= plan.columns.keys() & self._mapping.keys()
+        return plan
+
+    def _read(self, line: int, cells: Fields, plan: Plan) -> FileRecord | Skipped:
+        try:
+            if plan.layout is ANY_TABLE:
+                self._check_text_column(cells, plan)
+            record: FileRecord = _validate(self._fields(cells, plan))
+        except ValidationError as error:
+            fault = error.errors(include_url=False, include_input=False)[0]
+            cause = fault["msg"].removeprefix("Value error, ")
+            return Skipped(self._name, line, f"{fault['loc'][0]}: {cause[0].lower()}{cause[1:]}")
+        except ValueError as error:
+            return Skipped(self._name, line, str(error))
+        except Refusal as refusal:
+            if str(refusal).startswith(self._name):
+                raise
+            raise Refusal(f"{place(self._name, line)}: {refusal}") from None
+        return record
+
+    def _check_text_column(self, cells: Fields, plan: Plan) -> None:
+        if plan.rivals:
+            raise Refusal(f"the text may be in any of {listed(plan.rivals)}. Choose with --map content=COLUMN.")
+        if len(self._unused) <= 30:
+            self._unused |= dict.fromkeys(plan.unused)
+        if "content" not in plan.columns and "content" not in self._mapping:
+            for column in plan.unused:
+                if isinstance(cells[column], str) and cells[column].strip().count(" ") >= 3:
+                    raise Refusal(
+                        f"no column is known to hold the text, though {quoted(column)} may. "
+                        "Name it with --map content=COLUMN, or give --map content= if there is none."
+                    )
+
+    def _fields(self, cells: Fields, plan: Plan) -> Fields:
+        fields: Fields = {}
+        profile: Fields = {}
+        layout = plan.layout
+        for field, columns in plan.columns.items():
+            for column in columns:
+                value = cells[column]
+                if value is None or value == "" or (value in layout.null and field != "content"):
+                    continue
+                try:
+                    if field == "label":
+                        value = self._outcome(column, value)
+                    elif field.startswith("profile."):
+                        profile[field.removeprefix("profile.")] = values.profile_value_of(value)
+                        break
+                    else:
+                        value = self._readers.get(field, values.line_of)(value)
+                except ValueError as error:
+                    raise ValueError(f"{column}: {error}") from None
+                if value is not None and value != "":
+                    fields[field] = value
+                    break
+        if profile and isinstance(fields.setdefault("profile", {}), dict):
+            fields["profile"] = fields["profile"] | profile
+        if fields.get("label") == "removed":
+            fields |= {"removed": bool(fields.pop("label"))}
+        if "id" in fields and not _OUR_ID.fullmatch(fields["id"]):
+            fields.setdefault("external_id", fields.pop("id"))
+        if layout.finish:
+            layout.finish(fields)
+        if not fields or (layout is not OWN and _SUBSTANCE.isdisjoint(fields)):
+            raise ValueError("no text, rating or account")
+        if layout.kind:
+            fields.setdefault("kind", layout.kind)
+        return fields
+
+    def _outcome(self, column: str, value: object) -> values.Outcome | None:
+        name = _plain(column)
+        outcome = values.outcome_of(value, column=name, spam_values=self._spam_values)
+        self._hidden_as_spam += name == "curated" and outcome == "removed"
+        return outcome
+
+    def _all_dates(self) -> Iterator[object]:
+        for row in self._rows():
+            if not isinstance(row, Remark):
+                cells = _flat(row[1])
+                yield from (cells[column] for column in self._plan(tuple(cells)).columns.get("created_at", ()))
+
+
+_plain = lru_cache(maxsize=64)(plain)
+
+
+def _as_given(cells: Fields) -> FileRecord | None:
+    """Our own JSON needs no conversion. Dates other than ISO's do: pydantic takes 20240131 for seconds."""
+    moment = cells.get("created_at")
+    if not (moment is None or (type(moment) is str and moment[4:5] == "-")):
+        return None
+    try:
+        record: FileRecord = _validate(cells)
+    except ValidationError:
+        return None
+    return record
+
+
+def _flat(cells: Fields) -> Fields:
+    """{"user": {"id": 7}} has the column user.id."""
+    flat = {}
+    for name, value in cells.items():
+        if type(value) is dict and name != "profile":
+            flat |= {f"{name}.{inner}": part for inner, part in value.items()}
+        else:
+            flat[name] = value
+    return flat
