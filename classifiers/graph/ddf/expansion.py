@@ -3,32 +3,53 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from classifiers.graph.ddf.decoys import beyond_chance
 from classifiers.graph.ddf.gcn import Gcn
 from classifiers.graph.ddf.neighbours import Neighbours
 from classifiers.graph.ddf.settings import DdfSettings
 from classifiers.item import Progress
 
+_STAGE = "Looking for camouflaged accounts"
+_FLAG_SIZE = 10  # flags are rare: this puts them on a level with the standardised features
 
-def expand(features, neighbours, is_seed, is_cleared, settings, random, progress):
+
+def expand(
+    features: NDArray[np.float32],
+    neighbours: Neighbours,
+    is_seed: NDArray[np.bool_],
+    is_cleared: NDArray[np.bool_],
+    settings: DdfSettings,
+    random: np.random.Generator,
+    progress: Progress,
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """Each account's log odds in the last round, and whether it is a seed or was found from them.
+
+    As in the paper, every account not yet flagged is trained on as honest. Being flagged is also an input, which only
+    an account's neighbours see.
+    """
     inputs = np.empty((len(features), features.shape[1] + 1), np.float32)
-    for column, values in enumerate(features.T):
-        logged = np.log1p(values)
-        inputs[:, column] = neighbours.propagate((logged - logged.mean()) / (logged.std() + 1e-3))
+    for column, values in enumerate(standardised(features).T):
+        inputs[:, column] = neighbours.propagate(values)
     network = Gcn(neighbours, inputs)
     parameters = network.initial(random)
     flagged = is_seed.copy()
     for done in range(settings.rounds):
-        progress("Training DDF", done, settings.rounds)
-        inputs[:, -1] = 10 * neighbours.propagate(flagged.astype(np.float32))
-        weight = np.where(flagged, 0.5 / flagged.sum(), 0.5 / max(1, (~flagged).sum()))
-        parameters = network.fit(parameters, flagged, weight)
-        log_odds = network.log_odds(parameters)
-        found = (
-            ~flagged
-            & ~is_cleared
-            & (neighbours.products_shared_with(flagged) >= max(4, settings.shared_products))
-            & (log_odds > 4)
-        )
+        progress(_STAGE, done, settings.rounds)
+        inputs[:, -1] = neighbours.propagate(flagged * np.float32(_FLAG_SIZE))
+        balanced = 0.5 / np.where(flagged, flagged.sum(), (~flagged).sum())
+        parameters = network.fit(parameters, flagged, balanced)
+        found = beyond_chance(neighbours, network.voices(parameters), flagged, ~flagged & ~is_cleared, settings, random)
+        if not found.any():
+            break
         flagged |= found
-        break
-    return log_odds, flagged
+    progress(_STAGE, settings.rounds, settings.rounds)
+    return network.log_odds(parameters), flagged
+
+
+def standardised(features: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Logarithms, since most features are long-tailed counts, with mean 0 and deviation 1. A constant becomes 0."""
+    logged = np.log1p(features)
+    for column in logged.T:
+        column -= column.mean()
+        column /= column.std() + 1e-3
+    return logged

@@ -27,7 +27,7 @@ def account_features(items: Sequence[Item], graph: ReviewGraph) -> tuple[list[st
         for group in (_content, _nickname, _behaviour, _distributions)
         for name, column in group(items, graph)
     }
-    return list(columns), np.column_stack(list(columns.values()))
+    return list(columns), np.stack(list(columns.values())).T
 
 
 def require_lined_up(items: Sequence[Item], graph: ReviewGraph) -> None:
@@ -50,7 +50,7 @@ def _content(items: Sequence[Item], graph: ReviewGraph) -> _Columns:
         for flags, dictionary in zip((allowed, blocked), dictionaries, strict=True):
             flags[start + words.text[np.isin(words.hashes, dictionary)]] = True
     length = np.fromiter(map(len, texts), np.int64, len(texts))
-    reviews = np.bincount(graph.account, minlength=graph.n_accounts)
+    reviews = graph.account_degree
     yield "reviews", reviews  # RQ
     yield "repeated_reviews", total(length > 0) - count_distinct(graph.account, texts, graph.n_accounts)  # RRT
     yield "similar_reviews", total(has_near_copy(prints))  # SRN

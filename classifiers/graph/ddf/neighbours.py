@@ -23,7 +23,8 @@ class Neighbours:
     cells: csr_array  # B, over two grids of periods half a period apart, so that a boundary parts no close reviews
     weight: NDArray[np.float32]  # W, per cell
     scale: NDArray[np.float32]  # S, per account
-    product: NDArray[np.int64]  # per cell
+    visits: csr_array  # B with a row for each visit, which is all that one account wrote about one product
+    visitor: NDArray[np.int64]  # per visit, its account
 
     @classmethod
     def build(cls, graph: ReviewGraph, period_days: int) -> Self:
@@ -38,10 +39,17 @@ class Neighbours:
             return_inverse=True,
         )
         account, cell, _ = distinct_pairs(np.tile(graph.account, 2), cell)
-        cells = csr_array((np.ones(len(cell), np.float32), (account, cell)), shape=(graph.n_accounts, len(keys)))
-        size, degree = np.bincount(cell), np.bincount(account, minlength=graph.n_accounts) / 2
+        ones, indices = np.ones(len(cell), np.float32), cell.astype(np.int32)
+        new_account = np.diff(account, prepend=-1) != 0
+        new_visit = new_account | (np.diff(keys[cell] // span // 2, prepend=-1) != 0)
+        rows = np.r_[np.flatnonzero(new_visit), len(cell)].astype(np.int32)
+        entries = np.bincount(account, minlength=graph.n_accounts)
         return cls(
-            cells, (0.5 / (size + 2)).astype(np.float32), ((degree + 3) ** -0.5).astype(np.float32), keys // span // 2
+            cells=csr_array((ones, indices, np.r_[0, entries.cumsum()].astype(np.int32))),
+            weight=(0.5 / (np.bincount(cell) + 2)).astype(np.float32),
+            scale=((entries / 2 + 3) ** -0.5).astype(np.float32),
+            visits=csr_array((ones, indices, rows)),
+            visitor=account[new_visit],
         )
 
     def propagate(self, values: NDArray[Any]) -> NDArray[Any]:
@@ -51,16 +59,16 @@ class Neighbours:
         return np.asarray(received * self.scale)
 
     def messages(self, values: NDArray[Any]) -> NDArray[Any]:
-        """The terms of `propagate` before the receiver's scale: one for each entry of B, in row order."""
+        """What each visit hears from the other accounts. `propagate` is an account's scale times their sum."""
         sent = values * self.scale
-        cell = self.cells.indices
-        return np.asarray(self.weight[cell] * ((self.cells.T @ sent)[cell] - sent[self.entry_accounts()]))
+        heard = self.visits @ (self.weight * (self.cells.T @ sent))
+        return np.asarray(heard - (self.visits @ self.weight) * sent[self.visitor])
 
-    def entry_accounts(self) -> NDArray[np.intp]:
-        return np.repeat(np.arange(len(self.scale)), np.diff(self.cells.indptr))
+    def meets(self, group: NDArray[np.bool_], at_least: int) -> NDArray[np.bool_]:
+        """Whether each visit shares one period with at least this many other accounts of the group."""
+        members = self.cells.T @ group.astype(np.float32)
+        most = np.maximum.reduceat(members[self.visits.indices], self.visits.indptr[:-1])
+        return np.asarray(most - group[self.visitor] >= at_least)
 
     def products_shared_with(self, group: NDArray[np.bool_]) -> NDArray[np.intp]:
-        """Per account, the products on which it shares a period with another member of the group."""
-        account, cell = self.entry_accounts(), self.cells.indices
-        met = (self.cells.T @ group.astype(np.float32))[cell] > group[account]
-        return np.bincount(distinct_pairs(account[met], self.product[cell[met]])[0], minlength=len(group))
+        return np.bincount(self.visitor[self.meets(group, 1)], minlength=len(group))

@@ -14,13 +14,22 @@ class DdfSettings:
     devices: int = 20
     copies: int | None = 15  # near copies of a text; this finds seeds on a site that sends no device ids
     extreme_share: float = 0.9  # of a seed's ratings that month are one or five stars; keen customers' vary
-    period_days: int = 28  # accounts are neighbours if they review one product within one period
-    shared_products: int = 2  # on which an account must have met known fraudsters before it can be flagged
+    period_days: int = 14  # accounts are neighbours if they review one product within one period
+    shared_products: int = 2  # on which an account must have met flagged accounts before it can be flagged
+    accomplices: int = 2  # that it must have met on each: one mistaken seed must not bring down a panel of testers
     precision_floor: float = 0.95  # the estimated precision below which seed expansion stops
     rounds: int = 6
 
     def __post_init__(self) -> None:
-        for name in ("consecutive_days", "devices", "copies", "period_days", "shared_products", "rounds"):
+        for name in (
+            "consecutive_days",
+            "devices",
+            "copies",
+            "period_days",
+            "shared_products",
+            "accomplices",
+            "rounds",
+        ):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise ValueError(f"{name} must be at least 1, not {value}.")
         for name in ("extreme_share", "precision_floor"):

@@ -1,0 +1,45 @@
+"""The precision floor, kept without labels by asking how often chance would score as high.
+
+A decoy is an account whose visits are swapped for as many others, drawn from all the accounts under test. Decoys that
+reach a score estimate the honest accounts that do (the target-decoy estimate of a false discovery rate). Fraudsters
+not yet found are in the draw, so the estimate is cautious; it assumes that honest accounts choose independently.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifiers.graph.ddf.neighbours import Neighbours
+from classifiers.graph.ddf.settings import DdfSettings
+
+_DECOY_VISITS = 3_000_000
+_FEWEST_SHUFFLES, _MOST_SHUFFLES = 2, 40
+
+
+def beyond_chance(
+    neighbours: Neighbours,
+    voices: NDArray[np.float32],
+    flagged: NDArray[np.bool_],
+    under_test: NDArray[np.bool_],
+    settings: DdfSettings,
+    random: np.random.Generator,
+) -> NDArray[np.bool_]:
+    """The most accounts, best score first, that can be flagged with the estimated precision above the floor."""
+    visits = under_test[neighbours.visitor]
+    visitor = neighbours.visitor[visits]
+    heard, met = neighbours.messages(voices)[visits], neighbours.meets(flagged, settings.accomplices)[visits]
+
+    def scores(visitor: NDArray[np.int64]) -> NDArray[np.float64]:
+        eligible = np.bincount(visitor[met], minlength=len(flagged)) >= settings.shared_products
+        return np.where(eligible, neighbours.scale * np.bincount(visitor, heard, len(flagged)), -np.inf)
+
+    real = scores(visitor)
+    ranked = np.sort(real[real > -np.inf])[::-1]
+    if not len(ranked):
+        return np.zeros_like(flagged)
+    shuffles = min(max(_DECOY_VISITS // len(visitor), _FEWEST_SHUFFLES), _MOST_SHUFFLES)
+    decoys_ahead = np.ones(len(ranked))  # one to start with: seeing no decoy does not prove that there are none
+    for _ in range(shuffles):
+        decoys = np.sort(scores(random.permutation(visitor)))
+        decoys_ahead += len(decoys) - np.searchsorted(decoys, ranked)
+    precision = 1 - decoys_ahead / shuffles / np.arange(1, len(ranked) + 1)
+    return np.asarray(real >= ranked[precision >= settings.precision_floor].min(initial=np.inf))
