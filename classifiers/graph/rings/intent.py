@@ -1,0 +1,55 @@
+"""Whether a block that is no accident is a ring or an honest crowd.
+
+A shop's panel of product testers, the fans of a series and the buyers at a launch also move together. But they rate
+as everyone does, arrive with the product, and go on for years. The weights are judgements, in nats.
+"""
+
+import numpy as np
+from scipy.special import logsumexp
+
+from classifiers.graph.rings.growth import Block, is_blind
+from classifiers.graph.rings.timelines import NEGATIVE, POSITIVE, UNRATED, Timelines
+
+RING_DISSENT = 0.01
+CROWD_DISSENT = 0.7  # as a share of the site's: people who get a product free, or chose it twice, are kinder
+EXTREME_SHARES = np.array([0.98, 0.8, 0.55])  # of a ring's ratings; the rest are four stars or two
+NEWCOMER_DAYS = 60
+LONGEST_CAMPAIGN_DAYS = 400
+STRONG_HINT = 3.0
+
+
+def unanimity(lines: Timelines, block: Block) -> float:
+    """The log likelihood ratio of the ratings, ring against crowd.
+
+    Any number of the least surprising targets may be camouflage, rated honestly, so the ratio is averaged over that.
+    """
+    counts, sides = block.side_counts(lines), block.sides(lines)
+    agreeing = counts[np.arange(len(sides)), sides]
+    against = counts[:, :UNRATED].sum(axis=1) - agreeing
+    extreme = np.bincount(block.target, lines.extreme[block.places] & (lines.side[block.places] == sides[block.target]))
+    dissent = np.where(sides == NEGATIVE, 0.5, max(CROWD_DISSENT * (1 - lines.side_share[POSITIVE]), 2 * RING_DISSENT))
+    sided = agreeing * np.log((1 - RING_DISSENT) / (1 - dissent)) + against * np.log(RING_DISSENT / dissent)
+    shares, usual = EXTREME_SHARES[:, None], lines.extreme_share
+    ratio = sided + extreme * np.log(shares / usual) + (agreeing - extreme) * np.log((1 - shares) / (1 - usual))
+    running = np.cumsum(ratio[:, np.argsort(-block.gain / counts.sum(axis=1))], axis=1)[:, min(2, len(sides) - 1) :]
+    return float(logsumexp(running) - np.log(running.size))
+
+
+def circumstances(lines: Timelines, block: Block) -> float:
+    """What the dates add: for a ring, accounts made for the job; against one, launches and a life of years."""
+    if is_blind(lines):
+        return 0.0
+    days = lines.day[block.places]
+    opened = days[np.searchsorted(block.target, np.arange(len(block.products)))]
+    born = lines.day[lines.bounds(block.products, np.array(0), np.array(0))[0]]
+    is_launch = (opened - born <= 30) & (born > 30)
+    nats = float(np.clip(np.where(is_launch, -0.8, 0.9).sum(), -STRONG_HINT, STRONG_HINT / 2))
+    if is_launch.mean() > 0.6 and np.median(block.share) > 0.35:
+        nats -= 2 * STRONG_HINT  # the product's other reviewers came at the same time
+    if np.ptp(np.quantile(opened, [0.15, 0.85])) > LONGEST_CAMPAIGN_DAYS:
+        nats -= STRONG_HINT
+    sizes = lines.account_size[block.members]
+    debuts = np.minimum.reduceat(lines.day[lines.places_of(block.members)], np.cumsum(sizes) - sizes)
+    if np.mean(debuts >= days.min() - NEWCOMER_DAYS) >= 0.8 and np.ptp(days) <= LONGEST_CAMPAIGN_DAYS:
+        nats += STRONG_HINT
+    return nats

@@ -1,0 +1,91 @@
+"""Grow each promising seed into a block, and keep the blocks that pass the test."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from classifiers.graph.review_graph import ReviewGraph
+from classifiers.graph.rings.evidence import FEWEST_MEMBERS, Evidence, weigh
+from classifiers.graph.rings.growth import Block, choose_members, grow
+from classifiers.graph.rings.intent import STRONG_HINT, circumstances, unanimity
+from classifiers.graph.rings.seeds import find_seeds
+from classifiers.graph.rings.timelines import UNRATED, Indexes, Timelines
+from classifiers.item import Progress, no_progress
+
+MOST_TARGET_DISSENT = 0.2
+SURE_MEMBER = 2.5  # log odds; growth is less strict, as it accuses nobody
+
+
+@dataclass(frozen=True)
+class Ring:
+    """Numbers are the graph's. `reviews` are the members' reviews of the targets; their other reviews are not."""
+
+    accounts: Indexes
+    products: Indexes
+    reviews: Indexes
+    evidence: Evidence
+
+
+def find_rings(graph: ReviewGraph, *, progress: Progress = no_progress) -> list[Ring]:
+    """The strongest first. Two rings may share an account, but no review."""
+    lines = Timelines.from_graph(graph)
+    found = [
+        (block, evidence, unanimity(lines, block) + circumstances(lines, block))
+        for block, evidence in _significant_blocks(lines, progress)
+    ]
+    # Part of an honest crowd may agree by luck.
+    in_crowd = np.zeros(len(lines), np.bool_)
+    for block, _, intent in found:
+        in_crowd[block.places] |= intent < -STRONG_HINT
+    crowd_accounts = lines.account[in_crowd]
+
+    taken = np.zeros(len(lines), np.bool_)
+    rings = []
+    for block, evidence, intent in sorted(found, key=lambda entry: -entry[1].nats):
+        kinship = np.isin(block.members, crowd_accounts).mean() + in_crowd[block.places].mean()
+        if intent < STRONG_HINT * kinship:
+            continue
+        places = _campaign(lines, block)
+        if len(places) and taken[places].mean() < 0.5:
+            places = places[~taken[places]]
+            taken[places] = True
+            accounts, products = (np.unique(part[places]).astype(np.int64) for part in (lines.account, lines.product))
+            if len(accounts) >= FEWEST_MEMBERS:
+                rings.append(Ring(accounts, products, np.sort(lines.review[places]), evidence))
+    return rings
+
+
+def _significant_blocks(lines: Timelines, progress: Progress) -> Iterator[tuple[Block, Evidence]]:
+    patience = 400 + len(lines) // 2_000  # seeds that may come to nothing
+    tried = np.zeros(len(lines.account_size), np.int64)
+    seen = set()
+    failures = 0
+    for seed in find_seeds(lines):
+        if tried[seed[0]] >= 2:
+            continue
+        progress("Looking for rings", failures, patience)
+        block = grow(lines, seed)
+        if block and block.places.tobytes() not in seen:
+            seen.add(block.places.tobytes())
+            evidence = weigh(lines, block)
+            if evidence.significant:
+                tried[block.members] += 1
+                yield block, evidence
+                continue
+        tried[seed] += 1
+        failures += 1
+        if failures == patience:
+            return
+
+
+def _campaign(lines: Timelines, block: Block) -> Indexes:
+    """The block's reviews that push a target the ring's way, by the members who wrote two or more of them."""
+    counts, sides = block.side_counts(lines), block.sides(lines)
+    agreeing = counts[np.arange(len(sides)), sides] + counts[:, UNRATED]
+    united = agreeing >= (1 - MOST_TARGET_DISSENT) * counts.sum(axis=1)
+    side = lines.side[block.places]
+    places = block.places[united[block.target] & ((side == sides[block.target]) | (side == UNRATED))]
+    places = places[np.isin(lines.account[places], choose_members(lines, block, SURE_MEMBER))]
+    _, which, written = np.unique(lines.account[places], return_inverse=True, return_counts=True)
+    return places[written[which] >= 2]
