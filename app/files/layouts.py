@@ -6,7 +6,7 @@ uses the first that has a value.
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 
@@ -27,7 +27,7 @@ class Layout:
     columns: dict[str, str]
     kind: Kind | None = None
     finish: Callable[[Fields], None] | None = None  # also takes out the entries of `columns` that are not fields
-    null: tuple[str, ...] = field(default=())
+    null: tuple[str, ...] = ()  # how its dumps spell no value
 
 
 def _finish_wordpress(fields: Fields) -> None:
@@ -58,7 +58,7 @@ def _finish_play(fields: Fields) -> None:
 
 _WORDPRESS = {
     "external_id": "commentid",
-    "target_id": "commentpostid productsku",
+    "target_id": "commentpostid productsku postlink",
     "context": "posttitle producttitle",
     "content": "commentcontent",
     "author_id": "userid commentuserid",

@@ -1,6 +1,7 @@
 """Any file that a site has, as records. The format is told from the content, never from the name."""
 
 import codecs
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -10,16 +11,21 @@ from app.domain import FileRecord
 from app.errors import Refusal
 from app.files.columns import check_mapping
 from app.files.dates import DateOrder
+from app.files.isso import isso_rows
 from app.files.json_rows import json_rows
 from app.files.records import RecordReader
 from app.files.remarks import Remark, Repair, Row, Skipped, Unrecognised, quoted
-from app.files.sources import DAMAGE, MAX_UNPACKED, Source, Unpacker
+from app.files.sources import DAMAGE, MAX_UNPACKED, STRAY, Source, Unpacker
 from app.files.tables import csv_rows
+from app.files.workbooks import workbook_rows
+from app.files.xml_rows import xml_rows
 from classifiers.item import Progress, no_progress
 
 __all__ = ["Remark", "Repair", "Skipped", "load_records", "read_records"]
 
 _Parser: TypeAlias = Callable[[Source, Mapping[str, str]], Iterator[Row | Remark]]
+_JSON = re.compile(r'\{|\[\s*[\[\]{"\d]|[^\n",;\t]*\n\s*\{"')  # also under one broken line; [Name] is a header
+_XML_AFTER_WARNINGS = re.compile(r"\A(?:PHP )?(?:Warning|Notice|Deprecated):.*?<\?xml ", re.DOTALL)
 
 
 def read_records(
@@ -53,6 +59,8 @@ def read_records(
                         progress(f"Reading {name}", source.position(), source.size)
                     yield entry
                 read_one = True
+                if not encoding and not source.encoding.casefold().startswith(("utf", "ascii")):
+                    yield Remark(source.name, 0, f"read as {source.encoding}; if letters look wrong, give --encoding")
             except Unrecognised as refusal:  # an archive may hold a read-me beside its data
                 unrecognised.append(refusal)
     except FileNotFoundError:
@@ -92,7 +100,18 @@ def _check_encoding(encoding: str | None) -> None:
 
 
 def _parser_for(source: Source) -> _Parser:
+    if source.magic.startswith(b"PK\x03\x04"):
+        return workbook_rows
+    if source.magic == b"SQLite format 3\0":
+        return isso_rows
     head = source.head().lstrip()
     if not head:
         return lambda source, mapping: iter(())
-    return json_rows if head[0] in "{[" else csv_rows
+    if source.magic.startswith(b"\xd0\xcf\x11\xe0"):
+        raise Unrecognised(f"{source.name} is an old Excel workbook, or has a password. Save it as XLSX or CSV.")
+    if len(STRAY.findall(head)) > 20 + len(head) // 10 or head[257:262] == "ustar" or head.startswith("%PDF"):
+        raise Unrecognised(f"{source.name} is not text, XLSX, gzip or ZIP. If it is text, name its --encoding.")
+    if _JSON.match(head):
+        return json_rows
+    # PHP prints its warnings above an export's first line.
+    return xml_rows if head[0] == "<" or _XML_AFTER_WARNINGS.search(head) else csv_rows

@@ -31,7 +31,6 @@ BLOCK = 2**16
 # Characters that XML forbids, and bytes that did not decode.
 STRAY = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError, UnicodeError)
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 Opener: TypeAlias = Callable[[], Any]
 
@@ -150,7 +149,7 @@ class Unpacker:
                 size += len(block)
                 self._check(name, self._unpacked + size)
         self._unpacked += size
-        encoding = self._encoding or chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
+        encoding = self._encoding or chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
         return Source(name, open_bytes, size, magic, encoding or "utf-8")
 
     def _check(self, name: str, size: int) -> None:

@@ -24,7 +24,7 @@ def csv_rows(source: Source, mapping: Mapping[str, str]) -> Iterator[Row | Remar
     csv.field_size_limit(MAX_ROW + 1)
     top = list(islice(filter(str.strip, source.head().splitlines()), HEADER_WITHIN))
     readings = [
-        (delimiter, line, _names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))))
+        (delimiter, line, column_names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))))
         for line in top
         for delimiter in ",;\t|"
     ]
@@ -33,12 +33,11 @@ def csv_rows(source: Source, mapping: Mapping[str, str]) -> Iterator[Row | Remar
     rows = _split(source, delimiter if len(header) > 1 else _NO_DELIMITER, padded)
     # Lines above the header are titles, whatever their quotes.
     for row in rows:
-        if not isinstance(row, Remark) and _names(row[1]) == header:
+        if not isinstance(row, Remark) and column_names(row[1]) == header:
             break
     else:
         raise Unrecognised(f"{source.name}: the header must be one line of column names.")
-    own = plan_for(header, mapping).layout is OWN
-    yield from under_header(source.name, header, _tidied(source, rows, own), mapping)
+    yield from under_header(source.name, header, tidied(source, header, rows, mapping), mapping)
 
 
 def find_header(name: str, rows: Sequence[Sequence[str]], mapping: Mapping[str, str]) -> int:
@@ -73,7 +72,9 @@ def under_header(
             yield row
             continue
         line, cells = row
-        if not any(map(_filled, cells)) or (str(cells[0]).strip("\ufeff ") == header[0] and _names(cells) == header):
+        if not any(map(_filled, cells)) or (
+            str(cells[0]).strip("\ufeff ") == header[0] and column_names(cells) == header
+        ):
             continue  # an empty row, or the header of a second file joined to the first
         if any(map(_filled, cells[width:])) or (len(cells) == 1 and width > 2):
             cause = f"{len(cells)} cells under {width} columns"
@@ -86,22 +87,26 @@ def _filled(cell: object) -> bool:
     return not isinstance(cell, str) or isinstance(cell, Exact) or bool(cell.strip())
 
 
-def _names(cells: Sequence[object]) -> list[str]:
+def column_names(cells: Sequence[object]) -> list[str]:
     return [STRAY.sub("", str(cell)).strip().strip("\ufeff") for cell in cells]
 
 
-def _tidied(source: Source, rows: Iterable[Cells | Remark], own: bool) -> Iterator[Cells | Remark]:
+def tidied(
+    source: Source, header: Sequence[str], rows: Iterable[Cells | Remark], mapping: Mapping[str, str]
+) -> Iterator[Cells | Remark]:
+    """Without stray characters and, in our own exports, without the apostrophes that guard against formulas."""
+    own = plan_for(header, mapping).layout is OWN
     for row in rows:
         if not isinstance(row, Remark):
             line, cells = row
-            joined = "".join(cells)
+            joined = "".join(map(str, cells))
             if own and "'" in joined:
-                cells = [unprotect(cell) for cell in cells]
+                cells = [unprotect(cell) if type(cell) is str else cell for cell in cells]
             if not joined.isprintable() and STRAY.search(joined):
-                loose = "".join(cell for cell in cells if not isinstance(cell, Exact))
+                loose = "".join(cell for cell in cells if type(cell) is str)
                 if STRAY.search(loose):
                     yield Repair(source.name, line, source.mend(loose)[1])
-                    cells = [cell if isinstance(cell, Exact) else source.mend(cell)[0] for cell in cells]
+                    cells = [source.mend(cell)[0] if type(cell) is str else cell for cell in cells]
             row = line, cells
         yield row
 

@@ -1,0 +1,117 @@
+"""Where the comments are in WordPress's WXR and in a Disqus export."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from app.files.remarks import Row
+
+_POST = {"title": "post_title", "wp:post_id": "comment_post_ID", "wp:post_type": "post_type", "link": "post_link"}
+_COMMENT = {
+    f"wp:comment_{name}".casefold(): f"comment_{name}"
+    for name in (
+        *("id", "author", "author_email", "author_url", "author_IP", "date", "date_gmt", "content", "approved"),
+        *("type", "parent", "user_id"),
+    )
+}
+_META = ("rating", "verified", "akismet_user_result")  # akismet_result is a machine's verdict, not a label
+
+
+class WordPress:
+    """rss/channel/item/wp:comment, as a row of the wp_comments table with its post and meta joined."""
+
+    ancestors: Mapping[str, str] = {"item": "<rss><channel>", "wp:comment": "<rss><channel><item>"}
+
+    def __init__(self) -> None:
+        self._post: dict[str, str] = {}
+        self._comment: dict[str, str] = {}
+        self._meta: dict[str, str] = {}
+        self._line = 0
+
+    def start(self, path: list[str], attributes: dict[str, str], line: int) -> bool:
+        match path[2:]:
+            case ["item"]:
+                self._post = {}
+            case ["item", "wp:comment"]:
+                self._comment, self._line = {"comment_content": "", "comment_approved": ""}, line
+            case ["item", name]:
+                return name in _POST
+            case ["item", "wp:comment", name]:
+                return name.casefold() in _COMMENT
+            case ["item", "wp:comment", "wp:commentmeta", name]:
+                return name == "wp:meta_key" or (name == "wp:meta_value" and self._meta.get("key") in _META)
+        return False
+
+    def end(self, path: list[str], text: str) -> Row | None:
+        match path[2:]:
+            case ["item", "wp:comment"]:
+                return self._line, self._post | self._comment
+            case ["item", name] if name in _POST:
+                self._post[_POST[name]] = text
+            case ["item", "wp:comment", name] if name.casefold() in _COMMENT:
+                self._comment[_COMMENT[name.casefold()]] = text
+            case ["item", "wp:comment", "wp:commentmeta", "wp:meta_key"]:
+                self._meta["key"] = text
+            case ["item", "wp:comment", "wp:commentmeta", "wp:meta_value"] if self._meta.get("key") in _META:
+                self._comment[self._meta.pop("key")] = text
+        return None
+
+
+_DISQUS_POST = ("message", "createdAt", "isDeleted", "isSpam", "ipAddress")
+_DISQUS_AUTHOR = ("name", "username", "email", "isAnonymous")
+
+
+class Disqus:
+    """disqus/post, with the title of its thread. A `thread` inside a post is only a reference."""
+
+    ancestors: Mapping[str, str] = {"post": "<disqus>"}
+
+    def __init__(self) -> None:
+        self._titles: dict[str, str] = {}
+        self._thread = ""
+        self._post: dict[str, str] = {}
+        self._line = 0
+
+    def start(self, path: list[str], attributes: dict[str, str], line: int) -> bool:
+        match path[1:]:
+            case ["thread"]:
+                self._thread = attributes.get("dsq:id", "")
+            case ["post"]:
+                self._post, self._line = {"id": attributes.get("dsq:id", "")}, line
+            case ["post", "thread"]:
+                self._post["thread"] = attributes.get("dsq:id", "")
+            case ["post", name]:
+                return name in _DISQUS_POST
+            case ["post", "author", name]:
+                return name in _DISQUS_AUTHOR
+        return path[1:] == ["thread", "title"]
+
+    def end(self, path: list[str], text: str) -> Row | None:
+        match path[1:]:
+            case ["thread", "title"]:
+                self._titles[self._thread] = text
+            case ["post"]:
+                return self._line, self._record()
+            case ["post", name] if name in _DISQUS_POST:
+                self._post[name] = text
+            case ["post", "author", name] if name in _DISQUS_AUTHOR:
+                self._post[name] = text
+        return None
+
+    def _record(self) -> dict[str, Any]:
+        post = self._post
+        spam, deleted, guest = (
+            post.get(flag, "").casefold() == "true" for flag in ("isSpam", "isDeleted", "isAnonymous")
+        )
+        return {
+            "kind": "comment",
+            "external_id": post["id"],
+            "target_id": post.get("thread"),
+            "context": self._titles.get(post.get("thread", "")),
+            "content": post.get("message"),
+            "created_at": post.get("createdAt"),
+            "author_id": None if guest else post.get("username"),
+            "author_name": post.get("name"),
+            "author_email": post.get("email"),
+            "ip": post.get("ipAddress"),
+            "label": "spam" if spam else "deleted" if deleted else "ham",
+        }
