@@ -14,7 +14,7 @@ from classifiers.graph.surprise import poisson_surprise
 QUIET_REVIEWERS = 100
 MOST_PARTNERS = 32  # a review is paired with this many of its account's others, which keeps the work linear
 REVIEWS_AT_ONCE = 50_000
-HALF_SCORE_SURPRISE = 10.0
+HALF_SCORE_SURPRISE = 2.0
 
 
 def score(graph: ReviewGraph, priors: Priors) -> Floats | None:
@@ -53,7 +53,9 @@ def _surprise(account: Indices, product: Indices, reviewers: Indices, chance: fl
         _, pair, shared = np.unique(product[left] << 32 | product[right], return_inverse=True, return_counts=True)
         met = shared[pair] > 1
         left, right, others = left[met], right[met], shared[pair[met]] - 1
-        surprise = poisson_surprise(others, chance * reviewers[product[left]] * reviewers[product[right]])
+        couples = reviewers[product[left]] * reviewers[product[right]]
+        # Related products share a few of their many reviewers; a crew is most of both products' reviewers.
+        surprise = poisson_surprise(others, chance * couples) * others / np.sqrt(couples)
         np.add.at(total, left, surprise)
         np.add.at(total, right, surprise)
     return np.asarray(total / np.sqrt(np.bincount(account)[account]))

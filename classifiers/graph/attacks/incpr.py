@@ -1,0 +1,11 @@
+"""IncPR: post from the accounts whose own behaviour looks least suspicious."""
+
+from numpy.random import Generator
+
+from classifiers.graph.campaign import Campaign
+from classifiers.graph.priors import Priors
+from classifiers.graph.review_graph import ReviewGraph
+
+
+def attack(campaign: Campaign, rng: Generator) -> ReviewGraph:
+    return campaign.incrementally(lambda graph, _: Priors.of(graph).account[campaign.accounts], rng)

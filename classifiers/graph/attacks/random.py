@@ -1,0 +1,12 @@
+"""Random: post from controlled accounts drawn by lot."""
+
+from numpy.random import Generator
+
+from classifiers.graph.campaign import Campaign
+from classifiers.graph.review_graph import ReviewGraph
+
+
+def attack(campaign: Campaign, rng: Generator) -> ReviewGraph:
+    accounts = campaign.accounts
+    crews = [campaign.lowest(accounts, rng.random(len(accounts)), target) for target in campaign.targets]
+    return campaign.post(crews, campaign.targets, rng)

@@ -1,0 +1,12 @@
+"""Singleton: a new account for every review."""
+
+import numpy as np
+from numpy.random import Generator
+
+from classifiers.graph.campaign import Campaign
+from classifiers.graph.review_graph import ReviewGraph
+
+
+def attack(campaign: Campaign, rng: Generator) -> ReviewGraph:
+    accounts = campaign.graph.n_accounts + np.arange(len(campaign.targets) * campaign.per_target)
+    return campaign.post(np.split(accounts, len(campaign.targets)), campaign.targets, rng)
