@@ -1,26 +1,62 @@
-"""Find labels that were flipped, from scores given by models that had not seen them."""
+"""Find flipped labels from the scores of models that had not seen them.
+
+If a share of one class has been relabelled, even its most typical members carry the wrong label at that rate (Elkan and
+Noto, "Learning Classifiers from Only Positive and Unlabeled Data", 2008). That gives the rate, the class's true size,
+and so the ranks that the class really fills. Only the order of the scores matters, so they need no calibration.
+
+A lone label that contradicts the model is never suspect: it is a moderator's correction, or a new kind of spam.
+"""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+MIN_PER_CLASS = 25
+_CLEAN_PURITY = 0.96  # honest moderators also slip
+_CONFIDENCE = 2.0  # standard errors
+_CORROBORATED = 3
+
 
 def suspect_labels(
     out_of_fold_probability: NDArray[np.float64], is_spam: NDArray[np.bool_], groups: NDArray[Any] | None = None
 ) -> NDArray[np.bool_]:
-    """Labels to set aside. NaN marks a row without a score; `groups` numbers the copies of one text alike."""
+    """The labels to set aside. A row whose probability is NaN is never among them.
+
+    `groups` gives one number to rows that were held out together, such as a campaign's copies. No model has seen
+    any of them, so they are one piece of evidence, and several that are all labelled spam are taken for a new campaign.
+    """
     suspect = np.zeros(len(is_spam), bool)
     scored = np.flatnonzero(~np.isnan(out_of_fold_probability))
     score, label = out_of_fold_probability[scored], is_spam[scored]
-    if label.sum() < 20:
+    group = np.arange(len(scored)) if groups is None else np.unique(np.asarray(groups)[scored], return_inverse=True)[1]
+    tally = np.bincount(2 * group + label, minlength=2 * len(scored))
+    weight = 1 / tally[2 * group + label]
+    if min(np.count_nonzero(tally[::2]), np.count_nonzero(tally[1::2])) < MIN_PER_CLASS:
         return suspect
-    top = score >= np.median(score[label])
-    purity = label[top].mean()
-    if purity + 2 * np.sqrt(purity * (1 - purity) / top.sum()) > 0.93:
-        return suspect
-    share = min(label.mean() / purity, 0.999)
-    inside = score >= np.quantile(score, 1 - share)
-    if (inside[label].mean() - share) / (1 - share) > 0.7:
-        suspect[scored] = inside & ~label
+    campaign = (tally[2 * group + 1] >= _CORROBORATED) & (tally[2 * group] == 0)
+    suspect[scored] = _taken_from(label, score, weight) | (_taken_from(~label, -score, weight) & ~campaign)
     return suspect
+
+
+def _taken_from(
+    member: NDArray[np.bool_], score: NDArray[np.float64], weight: NDArray[np.float64]
+) -> NDArray[np.bool_]:
+    """Rows that seem to belong to a class and are not labelled so. Higher scores are more typical of the class."""
+    nothing = np.zeros(len(member), bool)
+    core = score >= np.quantile(score[member], 0.5, weights=weight[member], method="inverted_cdf")
+    purity = float(np.average(member[core], weights=weight[core]))
+    true_share = np.average(member, weights=weight) / purity
+    if _wilson_upper(purity, weight[core].sum()) >= _CLEAN_PURITY or true_share >= 1:
+        return nothing
+    inside = score > np.quantile(score, 1 - true_share, weights=weight, method="inverted_cdf")
+    # Classes that merely overlap also have an impure core, but trail off gradually, whereas a class with flipped labels
+    # ends sharply. The line lies between the two on simulated overlap and on public sets with and without flips.
+    found, chance = np.average(inside[member], weights=weight[member]), np.average(inside, weights=weight)
+    sharpness = (found - chance) / (1 - chance)
+    return inside & ~member if sharpness >= 0.68 + 0.14 * purity else nothing
+
+
+def _wilson_upper(share: float, count: float) -> float:
+    slack = _CONFIDENCE**2 / count
+    return float((share + slack / 2 + np.sqrt(slack * share * (1 - share) + slack**2 / 4)) / (1 + slack))

@@ -5,14 +5,14 @@ are whatever the site sends, counts are also compared in pairs, and the vote is 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.accounts.missing import typical_values
-from classifiers.accounts.profiles import ProfileColumns
+from classifiers.accounts.profiles import ProfileColumns, quote_field
 from classifiers.item import Profile, Reason
 from classifiers.trees import FlatTrees
 
@@ -46,6 +46,13 @@ class AccountModel:
     slope: float
     intercept: float
     usual_shifts: NDArray[np.float64]  # what each column adds to the vote of an average labelled account
+    _fields: list[str] = field(init=False, repr=False)
+    _shares: NDArray[np.float64] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        fields, shares = self.columns.by_field()
+        object.__setattr__(self, "_fields", fields)
+        object.__setattr__(self, "_shares", shares)
 
     @classmethod
     def fit(cls, profiles: Sequence[Profile | None], is_spam: NDArray[np.bool_], *, seed: int = 0) -> Self:
@@ -88,6 +95,8 @@ class AccountModel:
         """Each account's risk, NaN without a known field, and the fields that moved it most towards that side."""
         risks = np.full(len(profiles), np.nan)
         reasons: list[list[Reason]] = [[] for _ in profiles]
+        if not any(profiles):
+            return risks, reasons
         table = self.columns.encode(profiles)
         known = np.flatnonzero(has_evidence(table))
         if not len(known):
@@ -99,10 +108,11 @@ class AccountModel:
         width = table.shape[1]
         support = np.where(np.isnan(table[known]), 0.0, shifts[:, :width])
         support[:, self.gaps] += shifts[:, width:]
+        support = support @ self._shares
         strongest = np.argsort(-support, axis=1)[:, :_FIELDS_NAMED]
         named = np.where(np.take_along_axis(support, strongest, axis=1) > 0, strongest, -1)
-        for row, risky, columns in zip(known.tolist(), (log_odds >= 0).tolist(), named.tolist(), strict=True):
-            facts = dict.fromkeys(self.columns.describe(column, profiles[row]) for column in columns if column >= 0)
+        for row, risky, fields in zip(known.tolist(), (log_odds >= 0).tolist(), named.tolist(), strict=True):
+            facts = [quote_field(self._fields[at], profiles[row]) for at in fields if at >= 0]
             text = f"The profile resembles those of {'fake' if risky else 'real'} accounts"
             reasons[row].append(Reason("account", f"{text}: {', '.join(facts)}" if facts else text))
         return risks, reasons

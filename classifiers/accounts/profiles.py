@@ -92,16 +92,18 @@ class ProfileColumns:
             row.append(math.nan if value is None or value == "" else float(_choice(value) == choice))
         return row
 
-    def describe(self, column: int, profile: Profile | None) -> str:
-        """What a column read, in the site's own words: "followers 3 against following 900"."""
-        return " against ".join(_quote(name, (profile or {}).get(name)) for name in self.fields[column])
+    def by_field(self) -> tuple[list[str], NDArray[np.float64]]:
+        """The fields' names, and the share of each column (a row) that belongs to each field (a column)."""
+        names = list(dict.fromkeys(name for behind in self.fields for name in behind))
+        return names, np.array([[behind.count(name) / len(behind) for name in names] for behind in self.fields])
 
 
 def _are_counts(amounts: NDArray[np.float64]) -> bool:
     return bool(np.nanmin(amounts) >= 0 and np.nanmax(amounts) > 1)
 
 
-def _quote(name: str, value: bool | float | str | None) -> str:
+def quote_field(name: str, profile: Profile | None) -> str:
+    value = (profile or {}).get(name)
     if value is None or value == "":
         return f"{name:.40} not given"
     if isinstance(value, bool):

@@ -5,18 +5,17 @@ so the models cannot learn that criticism is spam.
 """
 
 import math
+import re
 import string
-import threading
 from collections.abc import Sequence
-from itertools import filterfalse, pairwise
 
 import numpy as np
 import regex
-import Stemmer
 from numpy.typing import NDArray
 
 from classifiers.item import Item
 from classifiers.text.reading import Reading
+from classifiers.text.words import hash_words
 
 TEXT_FEATURES = (
     "number of words",
@@ -61,17 +60,11 @@ _SUPERLATIVES = frozenset(
     """absolutely always amazing awesome awful best definitely disgusting ever excellent extremely fantastic highly
     horrible incredible never outstanding perfect terrible totally useless wonderful worst""".split()  # noqa: SIM905
 )
-_SENTENCE_END = regex.compile(r"[.!?](?=\s)|[。！？।؟](?=\w|\s)")
+_STOP_STEMS = frozenset(memoryview(hash_words(list(_STOP_WORDS))).cast("I"))
+_OTHER_SENTENCE_END = re.compile(r"[。！？।؟](?=\w|\s)")
+_PLAIN_ENDS = bytes.maketrans(b"!?\t\r\n", b"..   ")
 _CAPITALS = regex.compile(r"\p{Lu}")
 _ASCII_CAPITALS, _DIGITS, _INNER_MARKS = string.ascii_uppercase.encode(), string.digits.encode(), b',;:()-"/'
-
-
-class _Stemmers(threading.local):
-    def __init__(self) -> None:
-        self.porter = Stemmer.Stemmer("porter")  # an instance must stay within one thread
-
-
-_stemmers = _Stemmers()
 
 
 def review_features(items: Sequence[Item], readings: Sequence[Reading]) -> NDArray[np.float64]:
@@ -86,23 +79,30 @@ def _of_text(reading: Reading) -> tuple[float, ...]:
     if not words or not text:
         return (math.nan,) * len(TEXT_FEATURES)
     count = len(words)
-    sentences = len(_SENTENCE_END.findall(text)) + 1
-    stems = _stemmers.porter.stemWords(filterfalse(_STOP_WORDS.__contains__, words))
     raw = text.encode(errors="replace")
-    capitals = _count(raw, _ASCII_CAPITALS) if text.isascii() else len(_CAPITALS.findall(text))
+    sentences = raw.translate(_PLAIN_ENDS).count(b". ") + 1
+    if text.isascii():
+        capitals = _count(raw, _ASCII_CAPITALS)
+    else:
+        capitals = len(_CAPITALS.findall(text))
+        sentences += len(_OTHER_SENTENCE_END.findall(text))
+    stop_words = list(filter(_STOP_WORDS.__contains__, words))
+    telling = count - len(stop_words)
+    stems = memoryview(reading.token_hashes)  # Porter stems, four bytes each, so eight bytes are a pair of words
+    pairs = {*stems[: count // 2 * 8].cast("Q"), *stems[4 : 4 + (count - 1) // 2 * 8].cast("Q")}
     return (
-        math.log1p(count),
+        math.log1p(reading.words),
         math.log1p(sentences),
-        math.log1p(count / sentences),
+        math.log1p(reading.words / sentences),
         len("".join(words)) / count,
-        1 - len(stems) / count,
-        len(set(stems)) / len(stems) if stems else math.nan,
-        1 - len(set(pairwise(words))) / (count - 1) if count > 1 else 0.0,
+        len(stop_words) / count,
+        len(set(stems.cast("I")) - _STOP_STEMS) / telling if telling else math.nan,
+        1 - len(pairs) / (count - 1) if count > 1 else 0.0,
         math.sqrt(capitals / len(text)),
         math.sqrt(_count(raw, _DIGITS) / len(text)),
         math.log1p((text.count("!") + text.count("！")) / sentences),
         math.sqrt(_count(raw, _INNER_MARKS) / len(text)),
-        len(list(filter(_FIRST_PERSON.__contains__, words))) / count,
+        len(list(filter(_FIRST_PERSON.__contains__, stop_words))) / count,
         len(_SUPERLATIVES.intersection(words)) / count,
         math.log1p(len(reading.links)),
     )

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from classifiers.trees import FlatTrees
 
 MEMBERS = ("mlp", "knn", "forest")
+TREES = 80
 MAX_REFERENCES = 2_000  # each review is compared with all of them
 _MAX_TREE_ROWS = 20_000
 _BLOCK = 256
@@ -25,8 +26,11 @@ class Perceptron:
     output_bias: float
 
     @classmethod
-    def from_classifier(cls, mlp: Any) -> Self:
-        return cls(mlp.coefs_[0], mlp.intercepts_[0], mlp.coefs_[1].ravel(), mlp.intercepts_[1].item())
+    def from_classifier(cls, mlp: Any, weights: NDArray[np.float64]) -> Self:
+        """For one that was fitted on rows multiplied by `weights`."""
+        return cls(
+            weights[:, None] * mlp.coefs_[0], mlp.intercepts_[0], mlp.coefs_[1].ravel(), mlp.intercepts_[1].item()
+        )
 
     def probability(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
         log_odds = np.maximum(rows @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
@@ -66,7 +70,7 @@ class Neighbours:
 
 
 class Originals(NamedTuple):
-    """The voters as scikit-learn fits them. `knn` sees rows multiplied by `weights`."""
+    """The voters as scikit-learn fits them. `mlp` and `knn` see rows multiplied by `weights`."""
 
     mlp: Any
     knn: Any
@@ -75,21 +79,23 @@ class Originals(NamedTuple):
     references: NDArray[np.intp]
 
 
-def fit_originals(rows: NDArray[np.float64], is_spam: NDArray[np.bool_], *, seed: int, trees: int = 64) -> Originals:
+def fit_originals(rows: NDArray[np.float64], is_spam: NDArray[np.bool_], *, seed: int, trees: int = TREES) -> Originals:
     from sklearn.ensemble import RandomForestClassifier
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neighbors import KNeighborsClassifier
     from sklearn.neural_network import MLPClassifier
 
+    drawn = min(len(rows), max(200, len(rows) * 3 // 5), _MAX_TREE_ROWS)
     forest = RandomForestClassifier(
-        trees, max_depth=10, min_samples_leaf=2, max_samples=min(len(rows), _MAX_TREE_ROWS), random_state=seed
+        trees, max_depth=10, min_samples_leaf=2, max_features=0.3, max_samples=drawn, random_state=seed
     ).fit(rows, is_spam)
+    # Unweighted, the difference between two reviews lies mostly in features that say nothing about spam.
+    weights = np.sqrt(forest.feature_importances_ * rows.shape[1] + 0.01)
+    mlp = MLPClassifier((16,), solver="lbfgs", alpha=np.sqrt(len(rows)) / 4, max_iter=60, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is intended
-        mlp = MLPClassifier((16,), solver="lbfgs", alpha=5.0, max_iter=40, random_state=seed).fit(rows, is_spam)
-    # Unweighted, the distance between two reviews is mostly in features that say nothing about spam.
-    weights = np.sqrt(forest.feature_importances_)
+        mlp.fit(rows * weights, is_spam)
     references = np.random.default_rng(seed).permutation(len(rows))[:MAX_REFERENCES]
-    k = min(15, int(np.sqrt(min(is_spam.sum(), (~is_spam).sum()))) | 1)
+    k = min(25, int(np.sqrt(min(is_spam.sum(), (~is_spam).sum()))) | 1)
     knn = KNeighborsClassifier(k, algorithm="brute").fit(rows[references] * weights, is_spam[references])
     return Originals(mlp, knn, forest, weights, references)
 
@@ -104,10 +110,10 @@ class Members:
     def from_originals(cls, fitted: Originals, rows: NDArray[np.float64], is_spam: NDArray[np.bool_]) -> Self:
         references = rows[fitted.references] * fitted.weights
         knn = Neighbours(fitted.weights, references, is_spam[fitted.references], fitted.knn.n_neighbors)
-        return cls(Perceptron.from_classifier(fitted.mlp), knn, FlatTrees.from_forest(fitted.forest))
+        return cls(Perceptron.from_classifier(fitted.mlp, fitted.weights), knn, FlatTrees.from_forest(fitted.forest))
 
     @classmethod
-    def fit(cls, rows: NDArray[np.float64], is_spam: NDArray[np.bool_], *, seed: int, trees: int = 64) -> Self:
+    def fit(cls, rows: NDArray[np.float64], is_spam: NDArray[np.bool_], *, seed: int, trees: int = TREES) -> Self:
         return cls.from_originals(fit_originals(rows, is_spam, seed=seed, trees=trees), rows, is_spam)
 
     def votes(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
