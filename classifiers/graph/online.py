@@ -2,23 +2,23 @@
 
 This runs in the serving process for every review, so it is plain Python.
 
-An account's belief may hold `lean` (log odds that the scan found beyond `own_log_odds`), `ddf` (its risk) and `hold`
-(the signal and the words for holding its reviews). A product's may hold `lean`, which stands in for accounts that the
-scan did not see, and `pace` (its usual reviews a day of late).
+Any belief may hold `lean`: log odds that the scan found beyond `own_log_odds`. An account's may hold `risk` and `ddf`
+(its scores) and `hold` (the signal and the words for holding its reviews); a product's, `pace` (its usual reviews
+a day of late).
 """
 
 import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-from classifiers.graph.online_burst import Burst, find_burst
+from classifiers.graph.online_burst import DAY, Burst, find_burst
 from classifiers.graph.scan_terms import own_log_odds
 from classifiers.item import Item, Reason
 
 Belief: TypeAlias = Mapping[str, Any]
 
+HIGHEST_WITHOUT_CAUSE = -0.05  # log odds
 _NO_BELIEF: Belief = {}
-_DAY = 86_400
 
 
 class Arrival(NamedTuple):
@@ -34,14 +34,13 @@ def assess_arrival(item: Item, account_belief: Belief | None, product_belief: Be
     if not (account or product or item.account_trail.reviews or item.product_trail.reviews):
         return Arrival(None, None, False, [])
 
-    log_odds = arrival_log_odds(item) + account.get("lean", product.get("lean", 0.0))
+    log_odds = arrival_log_odds(item) + account.get("lean", 0.0) + product.get("lean", 0.0)
     reasons = [Reason(*account["hold"])] if "hold" in account else []
-    burst = find_burst(item, product.get("pace", 0.0))
+    burst = find_burst(item, product.get("pace"))
     if burst is not None:
         reasons.append(Reason("graph", burst.describe()))
         log_odds = max(log_odds, burst_log_odds(burst))
-    if reasons:
-        log_odds = max(log_odds, 0.0)
+    log_odds = max(log_odds, 0.0) if reasons else min(log_odds, HIGHEST_WITHOUT_CAUSE)
     return Arrival(1 / (1 + math.exp(-log_odds)), account.get("ddf"), bool(reasons), reasons)
 
 
@@ -52,7 +51,7 @@ def burst_log_odds(burst: Burst) -> float:
 def arrival_log_odds(item: Item) -> float:
     """`own_log_odds` with this review counted in."""
     first_at, at = item.account_trail.first_at, item.created_at
-    active_days = 0.0 if first_at is None or at is None else abs(at - first_at) / _DAY
+    active_days = 0.0 if first_at is None or at is None else abs(at - first_at) / DAY
     extreme = stars_off = 0.0
     if item.rating is not None:
         one, two, three, four, five = stars = item.product_trail.stars

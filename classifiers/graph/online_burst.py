@@ -13,6 +13,8 @@ QUIET_PACE = 1.0  # reviews a day
 HONEST_SWING = 2.0  # how far a season or a sale may lift the pace
 CHANCE = 1e-4
 FEWEST_ON_NEW_PRODUCT = 10
+MANY_REVIEWS = 150
+OWN_BEGINNING = 14 * DAY  # a busy stretch shorter than this, just before a window, may be the same burst
 
 
 class Burst(NamedTuple):
@@ -29,10 +31,10 @@ class Burst(NamedTuple):
         return f"Burst of {self.reviews} {side} reviews within {WINDOWS[self.window]} on a product {usual}{debuts}"
 
 
-def find_burst(item: Item, scanned_pace: float = 0.0) -> Burst | None:
+def find_burst(item: Item, scanned_pace: float | None = None) -> Burst | None:
     """The shortest window, ending with this review, in which reviews on its side outrun the product's past."""
     trail, now, rating = item.product_trail, item.created_at, item.rating
-    if now is None or rating is None or 2.5 <= rating < 3.5 or trail.first_at is None or scanned_pace > QUIET_PACE:
+    if now is None or rating is None or 2.5 <= rating < 3.5 or trail.first_at is None:
         return None
     ages = [now - at for at in trail.recent_times if -HOUR < now - at < 7 * DAY]
     if len(ages) + 1 < FEWEST_REVIEWS:
@@ -46,8 +48,12 @@ def find_burst(item: Item, scanned_pace: float = 0.0) -> Burst | None:
         if lifetime < max(2 * window, DAY):
             return _burst_on_new_product(item, now, positive) if window == HOUR else None
         inside = [index for index, at in enumerate(trail.recent_times) if -HOUR < now - at < window]
-        earlier, exposure = _past(item, now, window, len(inside), lifetime)
-        pace = max(earlier / exposure * DAY, scanned_pace)
+        # Before a scan, nothing says when the reviews behind the trail came. If they are many, it may have been lately.
+        may_be_busy = scanned_pace is None and trail.reviews > MANY_REVIEWS
+        if may_be_busy and window > HOUR and len(inside) == len(trail.recent_times):
+            return None
+        earlier, exposure = _past(item, now, window, len(inside), 0 if may_be_busy else OWN_BEGINNING)
+        pace = max(earlier / exposure * DAY, scanned_pace or 0.0)
         if pace > QUIET_PACE:
             return None
         stars = trail.recent_stars
@@ -60,13 +66,12 @@ def find_burst(item: Item, scanned_pace: float = 0.0) -> Burst | None:
     return None
 
 
-def _past(item: Item, now: float, window: int, inside: int, lifetime: float) -> tuple[int, float]:
+def _past(item: Item, now: float, window: int, inside: int, shortest: int) -> tuple[int, float]:
     """Reviews before the window and the seconds that they took: over the product's life, or of late if busier."""
     trail = item.product_trail
-    earlier, exposure = max(trail.reviews - inside, 1), lifetime - window
+    earlier, exposure = max(trail.reviews - inside, 1), now - (trail.first_at or 0.0) - window
     recent, recent_exposure = len(trail.recent_times) - inside, now - min(trail.recent_times) - window
-    # A stretch of under two weeks may be the burst's own beginning.
-    if recent_exposure > 14 * DAY and recent * exposure > earlier * recent_exposure:
+    if recent_exposure > shortest and recent * exposure > earlier * recent_exposure:
         return recent, recent_exposure
     return earlier, exposure
 

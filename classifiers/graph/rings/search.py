@@ -26,6 +26,11 @@ class Ring:
     reviews: Indexes
     evidence: Evidence
 
+    def describe_member(self) -> str:
+        return (
+            f"One of {len(self.accounts)} accounts that keep reviewing the same {len(self.products)} products together"
+        )
+
 
 def find_rings(graph: ReviewGraph, *, progress: Progress = no_progress) -> list[Ring]:
     """The strongest first. Two rings may share an account, but no review."""
