@@ -2,7 +2,11 @@
 
 import re
 
-_RISKY = re.compile(r"\A[\s\ufeff'=+\-@＝＋－＠]|\A\d[.,]\d+E\+|\s\Z|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_RISKY = re.compile(
+    r"\A[=+\-@＝＋－＠']"  # a formula, or the guard against one
+    r"|\A[\s\ufeff]|\s\Z|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"  # padding and stray characters
+    r"|\A\d[.,]\d+E\+|\A\d+\.0\Z"  # what is left of an id that was taken for a number
+)
 
 
 class Exact(str):

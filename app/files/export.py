@@ -52,6 +52,8 @@ def _cell(value: object) -> str:
         return ""
     if isinstance(value, datetime):
         return value.isoformat()
+    if isinstance(value, float) and value >= 0:
+        return repr(value)
     return protect(value if isinstance(value, str) else orjson.dumps(value).decode())
 
 

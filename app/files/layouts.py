@@ -79,9 +79,10 @@ _WORDPRESS = {
 }
 KNOWN = (
     Layout("WooCommerce", "commentcontent productsku", _WORDPRESS, "review", _finish_wordpress),
-    Layout("WordPress", "commentcontent commentpostid", _WORDPRESS, None, _finish_wordpress, ("NULL", "\\N")),
-    Layout("WordPress", "commentcontent commentapproved", _WORDPRESS, None, _finish_wordpress, ("NULL", "\\N")),
-    Layout("WordPress", "commentcontent commentauthor", _WORDPRESS, None, _finish_wordpress, ("NULL", "\\N")),
+    *(
+        Layout("WordPress", marks, _WORDPRESS, None, _finish_wordpress, ("NULL", "\\N"))
+        for marks in ("commentpostid", "commentapproved", "commentcontent commentauthor")
+    ),
     Layout(
         "Judge.me",
         "body reviewdate reviewername producthandle",

@@ -106,7 +106,7 @@ def _parser_for(source: Source) -> _Parser:
         return isso_rows
     head = source.head().lstrip()
     if not head:
-        return lambda source, mapping: iter(())
+        return lambda source, mapping: iter([Remark(source.name, 0, "the file is empty")])
     if source.magic.startswith(b"\xd0\xcf\x11\xe0"):
         raise Unrecognised(f"{source.name} is an old Excel workbook, or has a password. Save it as XLSX or CSV.")
     if len(STRAY.findall(head)) > 20 + len(head) // 10 or head[257:262] == "ustar" or head.startswith("%PDF"):

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from app.domain import FileRecord
-from app.errors import Refusal
+from app.errors import Refusal, TooLarge
 from app.files import values
 from app.files.columns import Plan, listed, plan_for
 from app.files.dates import DateOrder, DateReader
@@ -21,7 +21,7 @@ _OUR_ID = re.compile("[0-9a-f]{24}")
 _SUBSTANCE = frozenset({"content", "title", "rating", "target_id", "author_id"})
 _READERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("content", "title", "context", "honeypot"), values.text_of),
-    **dict.fromkeys(("external_id", "target_id", "author_id"), values.id_of),
+    **dict.fromkeys(("external_id", "target_id", "author_id", "parent"), values.id_of),
     **dict.fromkeys(("verified", "removed"), values.flag_of),
     "kind": values.word,
     "rating": values.rating_of,
@@ -112,8 +112,8 @@ class RecordReader:
         except ValueError as error:
             return Skipped(self._name, line, str(error))
         except Refusal as refusal:
-            if str(refusal).startswith(self._name):
-                raise
+            if isinstance(refusal, TooLarge) or str(refusal).startswith((f"{self._name}, line", f"{self._name} ends")):
+                raise  # from the search for a telling date, and already placed
             raise Refusal(f"{place(self._name, line)}: {refusal}") from None
         return record
 

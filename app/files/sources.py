@@ -159,5 +159,5 @@ class Unpacker:
 
 @contextmanager
 def _gunzip(open_bytes: Opener) -> Iterator[gzip.GzipFile]:
-    with open_bytes() as raw, gzip.GzipFile(fileobj=raw) as unpacked:
+    with open_bytes() as raw, gzip.GzipFile(fileobj=raw, mode="rb") as unpacked:
         yield unpacked

@@ -3,7 +3,7 @@
 import csv
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, compress, islice, zip_longest
 from typing import Any, TypeAlias
 
 from app.errors import Refusal
@@ -15,6 +15,7 @@ from app.files.sources import MAX_ROW, STRAY, Source
 
 HEADER_WITHIN = 50
 MAX_COLUMNS = 2_000
+_TOTALS = ("Total", "TOTAL", "Totals", "Grand Total", "Sum")
 _NO_DELIMITER = "\ud800"  # no decoder gives this
 
 Cells: TypeAlias = tuple[int, Sequence[Any]]
@@ -63,10 +64,12 @@ def under_header(
     name: str, header: Sequence[str], rows: Iterable[Cells | Remark], mapping: Mapping[str, str]
 ) -> Iterator[Row | Remark]:
     plain_names = [plain(column) for column in header]
-    for column in chain(*plan_for(header, mapping).columns.values()):
+    plan = plan_for(header, mapping)
+    for column in chain(*plan.columns.values()):
         if header.count(column) > 1 or (plain_names.count(plain(column)) > 1 and column not in mapping.values()):
             raise Refusal(f"{name} has two columns named {quoted(column)}. Rename one of them.")
     width = len(header)
+    holds_text = [column in plan.columns.get("content", ()) for column in header]
     for row in rows:
         if isinstance(row, Remark):
             yield row
@@ -76,9 +79,12 @@ def under_header(
             str(cells[0]).strip("\ufeff ") == header[0] and column_names(cells) == header
         ):
             continue  # an empty row, or the header of a second file joined to the first
-        if any(map(_filled, cells[width:])) or (len(cells) == 1 and width > 2):
-            cause = f"{len(cells)} cells under {width} columns"
-            yield Skipped(name, line, cause + ("; a text with a separator needs quotes" if len(cells) > 1 else ""))
+        if any(map(_filled, cells[width:])):
+            yield Skipped(name, line, f"{len(cells)} cells under {width} columns; a text with a separator needs quotes")
+        elif len(cells) == 1 and width > 2:
+            yield Skipped(name, line, f"one cell under {width} columns")
+        elif cells[0] in _TOTALS and any(holds_text) and not any(_filled(cell) for cell in compress(cells, holds_text)):
+            yield Skipped(name, line, "a row of totals")
         else:
             yield line, dict(zip_longest(header, cells[:width]))
 

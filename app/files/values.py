@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection
 from typing import Any, Literal, TypeAlias
+from unicodedata import normalize
 
 from app.errors import Refusal
 from app.files.cells import Exact
@@ -16,6 +17,8 @@ _YES = frozenset({"1", "true", "t", "yes", "y", "x", "wahr", "vrai", "verdadero"
 _NO = frozenset({"0", "false", "f", "no", "n", "falsch", "faux", "falso", "nein", "non"})
 _STARS = re.compile(r"(\d+(?:[.,]\d+)?)\s*(?:(?:/|of|out of)\s*5)?\s*(?:stars?|★)?")
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?")
+_DECIMAL = re.compile(r"[+-]?\d{1,9}([.,]\d+)?(e[+-]\d\d)?")
+_WHOLE = re.compile(r"\d+\.0")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
@@ -45,8 +48,11 @@ _BY_COLUMN: dict[str, dict[str, Outcome | None]] = {
 
 
 def word(value: object) -> str:
-    text = text_of(value).strip().casefold().replace("_", " ")
-    return text.removesuffix(".0") if text[:1].isdigit() else text.replace("t-spam", "t spam").replace("n-s", "n s")
+    """One spelling for a word of a small vocabulary, or for a number."""
+    text = normalize("NFKC", text_of(value)[:200]).strip().casefold().rstrip(".")
+    if _DECIMAL.fullmatch(text):
+        return text_of(float(text.replace(",", ".")))
+    return text[:1] + text[1:].replace("_", " ").replace("-", " ")
 
 
 def text_of(value: object) -> str:
@@ -63,9 +69,11 @@ def line_of(value: object) -> str:
 
 def id_of(value: object) -> str:
     text = line_of(value)
-    if _ROUNDED.fullmatch(text) and not isinstance(value, Exact):
+    if isinstance(value, Exact):
+        return text
+    if _ROUNDED.fullmatch(text):
         raise ValueError(f"a spreadsheet rounded this id to {text}; format the column as text and save it again")
-    return text
+    return text[:-2] if _WHOLE.fullmatch(text) else text  # pandas writes a column with gaps as floats
 
 
 def rating_of(value: object) -> float | None:
@@ -74,7 +82,7 @@ def rating_of(value: object) -> float | None:
         return None
     if not text.strip("★☆⭐\ufe0f"):
         return text.count("★") + text.count("⭐") or None
-    if len(text) > 40 or not (found := _STARS.fullmatch(text)):
+    if not (found := _STARS.fullmatch(text)):
         raise ValueError(f"{quoted(value)} is not a number of stars from 1 to 5")
     return float(found[1].replace(",", ".")) or None  # WooCommerce writes 0 for no rating
 

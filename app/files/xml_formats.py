@@ -1,10 +1,11 @@
 """Where the comments are in WordPress's WXR and in a Disqus export."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from app.files.remarks import Row
 
+_ITEM = ("rss", "channel", "item")
 _POST = {"title": "post_title", "wp:post_id": "comment_post_ID", "wp:post_type": "post_type", "link": "post_link"}
 _COMMENT = {
     f"wp:comment_{name}".casefold(): f"comment_{name}"
@@ -19,7 +20,7 @@ _META = ("rating", "verified", "akismet_user_result")  # akismet_result is a mac
 class WordPress:
     """rss/channel/item/wp:comment, as a row of the wp_comments table with its post and meta joined."""
 
-    ancestors: Mapping[str, str] = {"item": "<rss><channel>", "wp:comment": "<rss><channel><item>"}
+    ancestors: Mapping[str, Sequence[str]] = {"item": _ITEM[:2], "wp:post_id": _ITEM, "wp:comment": _ITEM}
 
     def __init__(self) -> None:
         self._post: dict[str, str] = {}
@@ -63,7 +64,7 @@ _DISQUS_AUTHOR = ("name", "username", "email", "isAnonymous")
 class Disqus:
     """disqus/post, with the title of its thread. A `thread` inside a post is only a reference."""
 
-    ancestors: Mapping[str, str] = {"post": "<disqus>"}
+    ancestors: Mapping[str, Sequence[str]] = {"post": ("disqus",)}
 
     def __init__(self) -> None:
         self._titles: dict[str, str] = {}

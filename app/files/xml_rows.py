@@ -1,7 +1,7 @@
 """Rows of WordPress and Disqus XML, which is often not well-formed. No DTD is read, so no entity expands."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from html.entities import html5
 from typing import Protocol
 from xml.parsers import expat
@@ -14,13 +14,13 @@ from app.files.xml_formats import Disqus, WordPress
 MAX_DEPTH = 100
 
 ROOT = re.compile(r"<(rss|disqus)[\s>]")
-_STRUCTURE = re.compile(r"<!\[CDATA\[|\]\]>|<!--|-->|<(item|wp:comment|post)(?=[\s>])")
+_STRUCTURE = re.compile(r"<!\[CDATA\[|\]\]>|<!--|-->|<(item|wp:post_id|wp:comment|post)(?=[\s>])")
 _CLOSERS = {"<![CDATA[": "]]>", "<!--": "-->"}
 _AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(?:#(\d{1,7});|#x([0-9a-fA-F]{1,6});|(\w{1,32};))?")
 
 
 class Format(Protocol):
-    ancestors: Mapping[str, str]  # the elements where reading can start again, and the tags that enclose each
+    ancestors: Mapping[str, Sequence[str]]  # the elements where reading can start again, and those that enclose each
 
     def start(self, path: list[str], attributes: dict[str, str], line: int) -> bool:
         """Whether the element's text is wanted."""
@@ -36,7 +36,7 @@ def xml_rows(source: Source, mapping: Mapping[str, str]) -> Iterator[Row | Remar
     if "<!ENTITY" in head[: root.start()]:
         raise Refusal(f"{source.name} declares XML entities, which no export does.")
     format_: Format = WordPress() if root[1] == "rss" else Disqus()
-    parser: _Parser | None = _Parser(source, format_, "", 1 + head.count("\n", 0, root.start()))
+    parser: _Parser | None = _Parser(source, format_, (), 1 + head.count("\n", 0, root.start()))
     for piece in _pieces(source, root.start()):
         if isinstance(piece, Remark):
             yield piece
@@ -106,9 +106,9 @@ def _escape(reference: re.Match[str]) -> str:
 class _Parser:
     """Expat without namespaces: exports use prefixes that they never declare."""
 
-    def __init__(self, source: Source, format_: Format, ancestors: str, line: int) -> None:
+    def __init__(self, source: Source, format_: Format, ancestors: Sequence[str], line: int) -> None:
         self._source, self._format, self._first_line = source, format_, line
-        self._path: list[str] = []
+        self._path = list(ancestors)
         self._text: list[str] = []
         self._wanted_at = 0  # the depth of the element whose text is being kept
         self._fed = self._kept = 0
@@ -116,9 +116,9 @@ class _Parser:
         self.finished = False
         self._expat = expat.ParserCreate()
         self._expat.buffer_text = True
+        self._expat.Parse("".join(f"<{name}>" for name in ancestors))
         self._expat.StartElementHandler = self._start
         self._expat.EndElementHandler = self._end
-        self.feed(ancestors)
 
     @property
     def line(self) -> int:
@@ -128,7 +128,7 @@ class _Parser:
         try:
             self._expat.Parse(text)
         except expat.ExpatError as error:
-            cause = f"broken XML ({expat.ErrorString(error.code)}); reading goes on at the next comment"
+            cause = f"broken XML ({expat.ErrorString(error.code)}); any comment that it is part of is left out"
             return Skipped(self._source.name, self.line, cause)
         self._fed += len(text)
         if self._fed - self._expat.CurrentByteIndex > MAX_ROW:  # one endless tag

@@ -1,0 +1,28 @@
+from types import SimpleNamespace
+
+import pytest
+
+from app.domain import FileRecord
+from app.files.reading import Remark, Repair, Skipped, read_records
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Reads text or bytes as a file whose name says nothing."""
+
+    def read(content, **options):
+        path = tmp_path / "upload"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        entries = list(read_records(path, **options))
+        records = [entry for entry in entries if isinstance(entry, FileRecord)]
+        return SimpleNamespace(
+            records=records,
+            fields=[record.model_dump(mode="json", exclude_defaults=True) for record in records],
+            texts=[record.content for record in records],
+            labels=[record.label for record in records],
+            skipped=[(entry.line, entry.cause) for entry in entries if isinstance(entry, Skipped)],
+            repairs=[(entry.line, entry.cause) for entry in entries if isinstance(entry, Repair)],
+            notes=" ".join(entry.cause for entry in entries if type(entry) is Remark),
+        )
+
+    return read
