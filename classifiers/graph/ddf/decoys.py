@@ -12,30 +12,34 @@ from classifiers.graph.ddf.neighbours import Neighbours
 from classifiers.graph.ddf.settings import DdfSettings
 
 _DECOY_VISITS = 3_000_000
-_FEWEST_SHUFFLES, _MOST_SHUFFLES = 2, 40
+_FEWEST_SHUFFLES, _MOST_SHUFFLES = 2, 100
 
 
 def beyond_chance(
     neighbours: Neighbours,
     voices: NDArray[np.float32],
-    flagged: NDArray[np.bool_],
+    witness: NDArray[np.float64],
     under_test: NDArray[np.bool_],
     settings: DdfSettings,
     random: np.random.Generator,
 ) -> NDArray[np.bool_]:
-    """The most accounts, best score first, that can be flagged with the estimated precision above the floor."""
+    """The most accounts, best score first, that can be flagged with the estimated precision above the floor.
+
+    An account must also have met witnesses, which are flagged accounts. Without that test a shop's own panel of
+    product testers is flagged, merely for resembling a crew elsewhere on the site.
+    """
     visits = under_test[neighbours.visitor]
     visitor = neighbours.visitor[visits]
-    heard, met = neighbours.messages(voices)[visits], neighbours.meets(flagged, settings.accomplices)[visits]
+    heard, met = neighbours.messages(voices)[visits], neighbours.meets(witness)[visits]
 
     def scores(visitor: NDArray[np.int64]) -> NDArray[np.float64]:
-        eligible = np.bincount(visitor[met], minlength=len(flagged)) >= settings.shared_products
-        return np.where(eligible, neighbours.scale * np.bincount(visitor, heard, len(flagged)), -np.inf)
+        eligible = np.bincount(visitor[met], minlength=len(witness)) >= settings.shared_products
+        return np.where(eligible, neighbours.scale * np.bincount(visitor, heard, len(witness)), -np.inf)
 
     real = scores(visitor)
     ranked = np.sort(real[real > -np.inf])[::-1]
     if not len(ranked):
-        return np.zeros_like(flagged)
+        return np.zeros_like(under_test)
     shuffles = min(max(_DECOY_VISITS // len(visitor), _FEWEST_SHUFFLES), _MOST_SHUFFLES)
     decoys_ahead = np.ones(len(ranked))  # one to start with: seeing no decoy does not prove that there are none
     for _ in range(shuffles):

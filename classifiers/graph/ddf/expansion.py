@@ -10,7 +10,7 @@ from classifiers.graph.ddf.settings import DdfSettings
 from classifiers.item import Progress
 
 _STAGE = "Looking for camouflaged accounts"
-_FLAG_SIZE = 10  # flags are rare: this puts them on a level with the standardised features
+_SEED_AS_WITNESS = 0.5  # it takes two seeds: one mistaken label must not bring down an honest panel of testers
 
 
 def expand(
@@ -24,10 +24,9 @@ def expand(
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """Each account's log odds in the last round, and whether it is a seed or was found from them.
 
-    As in the paper, every account not yet flagged is trained on as honest. Being flagged is also an input, which only
-    an account's neighbours see.
+    As in the paper, every account not yet flagged is trained on as honest.
     """
-    inputs = np.empty((len(features), features.shape[1] + 1), np.float32)
+    inputs = np.empty(features.shape, np.float32)
     for column, values in enumerate(standardised(features).T):
         inputs[:, column] = neighbours.propagate(values)
     network = Gcn(neighbours, inputs)
@@ -35,10 +34,10 @@ def expand(
     flagged = is_seed.copy()
     for done in range(settings.rounds):
         progress(_STAGE, done, settings.rounds)
-        inputs[:, -1] = neighbours.propagate(flagged * np.float32(_FLAG_SIZE))
         balanced = 0.5 / np.where(flagged, flagged.sum(), (~flagged).sum())
         parameters = network.fit(parameters, flagged, balanced)
-        found = beyond_chance(neighbours, network.voices(parameters), flagged, ~flagged & ~is_cleared, settings, random)
+        witness = np.where(is_seed, _SEED_AS_WITNESS, flagged)
+        found = beyond_chance(neighbours, network.voices(parameters), witness, ~flagged & ~is_cleared, settings, random)
         if not found.any():
             break
         flagged |= found

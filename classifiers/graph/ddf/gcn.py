@@ -11,7 +11,7 @@ from scipy.special import expit
 from classifiers.graph.ddf.neighbours import Neighbours
 
 _HIDDEN = 16
-_WEIGHT_DECAY = 1e-3
+_WEIGHT_DECAY = 2e-3
 _STEPS = 40
 
 

@@ -64,11 +64,10 @@ class Neighbours:
         heard = self.visits @ (self.weight * (self.cells.T @ sent))
         return np.asarray(heard - (self.visits @ self.weight) * sent[self.visitor])
 
-    def meets(self, group: NDArray[np.bool_], at_least: int) -> NDArray[np.bool_]:
-        """Whether each visit shares one period with at least this many other accounts of the group."""
-        members = self.cells.T @ group.astype(np.float32)
-        most = np.maximum.reduceat(members[self.visits.indices], self.visits.indptr[:-1])
-        return np.asarray(most - group[self.visitor] >= at_least)
+    def meets(self, witness: NDArray[Any]) -> NDArray[np.bool_]:
+        """Whether each visit shares one period with other accounts whose weights as witnesses add up to 1."""
+        most = np.maximum.reduceat((self.cells.T @ witness)[self.visits.indices], self.visits.indptr[:-1])
+        return np.asarray(most - witness[self.visitor] >= 1)
 
     def products_shared_with(self, group: NDArray[np.bool_]) -> NDArray[np.intp]:
-        return np.bincount(self.visitor[self.meets(group, 1)], minlength=len(group))
+        return np.bincount(self.visitor[self.meets(group)], minlength=len(group))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class DdfSettings:
     """A seed posts on `consecutive_days` days running and, that month, uses `devices` devices or posts `copies` copies.
 
-    `DdfSettings(copies=None, extreme_share=0)` is the paper's rule exactly.
+    `DdfSettings(copies=None, extreme_share=0)` is the paper's seed rule.
     """
 
     consecutive_days: int = 7
@@ -16,20 +16,11 @@ class DdfSettings:
     extreme_share: float = 0.9  # of a seed's ratings that month are one or five stars; keen customers' vary
     period_days: int = 14  # accounts are neighbours if they review one product within one period
     shared_products: int = 2  # on which an account must have met flagged accounts before it can be flagged
-    accomplices: int = 2  # that it must have met on each: one mistaken seed must not bring down a panel of testers
-    precision_floor: float = 0.95  # the estimated precision below which seed expansion stops
-    rounds: int = 6
+    precision_floor: float = 0.9  # for each round, on a cautious estimate: simulations then reach about 0.99
+    rounds: int = 12
 
     def __post_init__(self) -> None:
-        for name in (
-            "consecutive_days",
-            "devices",
-            "copies",
-            "period_days",
-            "shared_products",
-            "accomplices",
-            "rounds",
-        ):
+        for name in ("consecutive_days", "devices", "copies", "period_days", "shared_products", "rounds"):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise ValueError(f"{name} must be at least 1, not {value}.")
         for name in ("extreme_share", "precision_floor"):

@@ -32,7 +32,7 @@ def read_words(texts: Sequence[str]) -> Words:
     starts, stops = (np.flatnonzero(is_letter[1:] != is_letter[:-1]) + 1).reshape(-1, 2).T
     long_enough = stops - starts >= _SHORTEST_WORD
     starts, stops = starts[long_enough], stops[long_enough]
-    ideographs = np.flatnonzero(kinds == _IDEOGRAPH)
+    ideographs = np.flatnonzero((kinds[:-1] == _IDEOGRAPH) & (kinds[1:] == _IDEOGRAPH))
     starts, stops = np.r_[starts, ideographs], np.r_[stops, ideographs + 2]
     # The length and the first four and last two characters tell words apart well enough, at a fixed cost a word.
     hashes = (stops - starts).astype(np.uint64)
