@@ -15,6 +15,7 @@ DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _YEAR_FIRST = re.compile(r"(\d{4})[./年] ?(\d\d?)[./月] ?(\d\d?)[.日]?")
+_SPREADSHEET_TIME = re.compile(r"(\d{4}-\d\d-\d\d),? (0?\d|1[0-2])(:\d\d(?::\d\d)?) ?([AP]M)?", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)| \([A-Za-z ]+\)$")  # dateutil reads GMT+2 as POSIX does, as -02:00
 _EPOCH, _SPREADSHEET_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), datetime(1899, 12, 30, tzinfo=UTC)
@@ -56,6 +57,9 @@ class DateReader:
             text = f"{year}-{month:0>2}-{day:0>2} {text[: found.start()]}{text[found.end() :]}"
             date(int(year), int(month), int(day))  # dateutil would swap an impossible month with the day
         text = " ".join(text.split()).removesuffix(" UTC")
+        if found := _SPREADSHEET_TIME.fullmatch(text):  # common, and dateutil takes twenty times as long
+            hour = int(found[2]) % 12 + 12 * (found[4].upper() == "PM") if found[4] else int(found[2])
+            text = f"{found[1]} {hour:02}{found[3]}"
         with suppress(ValueError):
             return datetime.fromisoformat(text)
         text = _NAMED_OFFSET.sub("", text)

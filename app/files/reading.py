@@ -15,7 +15,7 @@ from app.files.isso import isso_rows
 from app.files.json_rows import json_rows
 from app.files.records import RecordReader
 from app.files.remarks import Remark, Repair, Row, Skipped, Unrecognised, quoted
-from app.files.sources import DAMAGE, MAX_UNPACKED, STRAY, Source, Unpacker
+from app.files.sources import BLOCK, DAMAGE, MAX_UNPACKED, STRAY, Source, Unpacker
 from app.files.tables import csv_rows
 from app.files.workbooks import workbook_rows
 from app.files.xml_rows import xml_rows
@@ -105,7 +105,7 @@ def _parser_for(source: Source) -> _Parser:
     if source.magic == b"SQLite format 3\0":
         return isso_rows
     head = source.head().lstrip()
-    if not head:
+    if not head and source.size <= BLOCK:
         return lambda source, mapping: iter([Remark(source.name, 0, "the file is empty")])
     if source.magic.startswith(b"\xd0\xcf\x11\xe0"):
         raise Unrecognised(f"{source.name} is an old Excel workbook, or has a password. Save it as XLSX or CSV.")
@@ -114,4 +114,4 @@ def _parser_for(source: Source) -> _Parser:
     if _JSON.match(head):
         return json_rows
     # PHP prints its warnings above an export's first line.
-    return xml_rows if head[0] == "<" or _XML_AFTER_WARNINGS.search(head) else csv_rows
+    return xml_rows if head.startswith("<") or _XML_AFTER_WARNINGS.search(head) else csv_rows

@@ -196,7 +196,7 @@ def _as_given(cells: Fields) -> FileRecord | None:
 
 def _flat(cells: Fields) -> Fields:
     """{"user": {"id": 7}} has the column user.id."""
-    flat = {}
+    flat: Fields = {}
     for name, value in cells.items():
         if type(value) is dict and name != "profile":
             flat |= {f"{name}.{inner}": part for inner, part in value.items()}

@@ -57,11 +57,11 @@ def xml_rows(source: Source, mapping: Mapping[str, str]) -> Iterator[Row | Remar
         yield Skipped(source.name, parser.line, "the file was cut short here; export it again for the rest")
 
 
-def _pieces(source: Source, start: int) -> Iterator[tuple[int, str | None, str] | Remark]:
+def _pieces(source: Source, start: int) -> Iterator[tuple[int, str, str] | Remark]:
     """Mended text with its line, cut before each element that may be a record, and then with that element's name."""
     line, closer = 1 + source.head().count("\n", 0, start), None
     for block in _blocks(source, start):
-        at, element = 0, None
+        at, element = 0, ""
         for mark in (*_STRUCTURE.finditer(block), None):
             if mark and (mark[0] != closer if closer else not (mark[1] or mark[0] in _CLOSERS)):
                 continue
@@ -78,7 +78,7 @@ def _pieces(source: Source, start: int) -> Iterator[tuple[int, str | None, str] 
             yield line, element, text
             line += text.count("\n")
             if mark:
-                element, closer = mark[1], _CLOSERS.get(mark[0])
+                element, closer = mark[1] or "", _CLOSERS.get(mark[0])
 
 
 def _blocks(source: Source, start: int) -> Iterator[str]:

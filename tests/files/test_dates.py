@@ -36,7 +36,7 @@ def test_one_telling_date_decides_for_the_whole_file(read):
 
 
 def test_without_one_the_owner_is_asked(read):
-    with pytest.raises(Refusal, match="line 3: '01/02/2024'.*--date-order"):
+    with pytest.raises(Refusal, match=r"line 3: '01/02/2024'.*--date-order"):
         dates(read, "03/03/2024", "01/02/2024")
     assert dates(read, "01/02/2024", date_order="mdy") == dates(read, "2024-01-02")
     assert dates(read, "01.02.2024") == dates(read, "2024-02-01")
