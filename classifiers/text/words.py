@@ -10,7 +10,8 @@ from xxhash import xxh32_digest
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
 _LONGEST = 40
 _WORD = regex.compile(
-    rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]{{1,{_LONGEST}}}|[{_UNSPACED}]\p{{M}}{{0,3}}|[\p{{So}}\p{{Sc}}]", regex.V1
+    rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]{{1,{_LONGEST}}}|[{_UNSPACED}]\p{{M}}{{0,3}}|[\p{{So}}\p{{Sc}}]",
+    regex.V1,
 )
 _UNSPACED_SIGN = regex.compile(f"[{_UNSPACED}]")
 _ASCII_WORD = re.compile(rf"[a-z0-9]{{1,{_LONGEST}}}|\$")

@@ -1,0 +1,40 @@
+"""A linear model's weights by hashed feature, in two bytes each."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifiers.fusion import Floats
+from classifiers.text.features import Features
+
+_LARGEST = 2_000  # finer steps add nothing, and compress worse
+
+
+@dataclass(frozen=True, slots=True)
+class HashedWeights:
+    steps: NDArray[np.int16]  # its length is a power of two; a small site's table is short, and ids wrap round it
+    step: float
+    bias: float
+
+    @classmethod
+    def pack(cls, ids: NDArray[np.intp], weights: Floats, bias: float, *, size: int) -> Self:
+        step = float(np.abs(weights).max(initial=0.0)) / _LARGEST or 1.0
+        steps = np.zeros(size, np.int16)
+        steps[ids] = np.round(weights / step)
+        return cls(steps, step, bias)
+
+    def rescaled(self, slope: float, intercept: float) -> Self:
+        return replace(self, step=self.step * slope, bias=self.bias * slope + intercept)
+
+    def of(self, ids: NDArray[Any]) -> NDArray[np.int16]:
+        return self.steps.take(ids & (len(self.steps) - 1))
+
+    def log_odds(self, features: Features, block_weights: Floats) -> Floats:
+        """Uses as many of the leading blocks as are given a weight."""
+        blocks = len(block_weights)
+        starts = features.starts[: blocks * features.size + 1]
+        sums = np.add.reduceat(self.of(features.ids[: starts[-1]]), starts[:-1], dtype=np.int64)
+        scaled = sums.reshape(blocks, -1) * features.worth[:blocks]
+        return np.asarray(block_weights @ scaled * self.step + self.bias)

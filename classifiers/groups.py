@@ -1,0 +1,58 @@
+"""Which labels are copies of one another, and folds that keep them together."""
+
+from collections.abc import Hashable, Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from classifiers.fusion import Flags, Floats
+from classifiers.text.minhash import similarity
+from classifiers.text.reading import Reading
+
+_NEAR = 0.6
+
+
+def copy_groups(readings: Sequence[Reading]) -> NDArray[np.intp]:
+    """One number for all texts that are the same or nearly so. Texts without words are not copies of each other."""
+    first: dict[int, int] = {}
+    pairs = [
+        (row, other)
+        for row, reading in enumerate(readings)
+        for other in {first.setdefault(band, row) for band in reading.bands}
+        if other != row and similarity(reading.signature, readings[other].signature) >= _NEAR
+    ]
+    wordless = (reading.fingerprint if reading.links and not reading.bands else None for reading in readings)
+    return _components(pairs + _sharing(wordless), len(readings))
+
+
+def joined_by(groups: NDArray[np.intp], keys: Iterable[Hashable | None]) -> NDArray[np.intp]:
+    """Groups merged wherever two rows have the same key, such as an account."""
+    return _components(_sharing(groups.tolist()) + _sharing(keys), len(groups))
+
+
+def campaign_weights(groups: NDArray[np.intp], is_spam: Flags) -> Floats:
+    """A hundred copies count as ten. Spam never outweighs ham: many sites label little else."""
+    weights = np.bincount(groups)[groups] ** -0.5
+    spam, ham = weights[is_spam].sum(), weights[~is_spam].sum()
+    return np.where(is_spam, weights * min(1.0, ham / max(spam, 1e-9)), weights)
+
+
+def group_folds(groups: NDArray[np.intp], is_spam: Flags, count: int, seed: int) -> NDArray[np.intp]:
+    """Each row's fold. Groups are dealt out in turn, the spam first, so that every fold gets both classes."""
+    _, groups = np.unique(groups, return_inverse=True)
+    spam_share = np.bincount(groups, is_spam) / np.bincount(groups)
+    order = np.lexsort((np.random.default_rng(seed).random(len(spam_share)), -spam_share))
+    return np.asarray(order.argsort()[groups] % count)
+
+
+def _sharing(keys: Iterable[Hashable | None]) -> list[tuple[int, int]]:
+    first: dict[Hashable, int] = {}
+    return [(row, first.setdefault(key, row)) for row, key in enumerate(keys) if key is not None]
+
+
+def _components(pairs: list[tuple[int, int]], size: int) -> NDArray[np.intp]:
+    ends = np.array(pairs, np.intp).reshape(-1, 2).T
+    graph = coo_array((np.ones(len(pairs), bool), (ends[0], ends[1])), (size, size))
+    return np.asarray(connected_components(graph, directed=False)[1], np.intp)

@@ -1,0 +1,190 @@
+"""What one site has learned, and how it judges a batch together with the starter."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from classifiers.accounts.model import AccountModel
+from classifiers.explanation import NO_TEXT, PADDING, cues_reason, waiting_reason, words_reason, written_words
+from classifiers.fusion import Floats, logit, sigmoid
+from classifiers.item import Item, Kind, Reason
+from classifiers.panel import ACCOUNT, BAYES, ENSEMBLE, NGRAMS, SIGNALS, STARTER, STRUCTURE, TEXT, Panel
+from classifiers.reviews.ensemble import MIN_LABELS, ReviewEnsemble
+from classifiers.starter import Starter, packaged_starter
+from classifiers.text.cues import EVIDENCE
+from classifiers.text.features import Features, extract, word_ids
+from classifiers.text.reading import Reading, read, slices
+from classifiers.thresholds import HamScores, cut_offs
+
+FEATURE_VERSION = 1
+
+ACCOUNT_WEIGHT = 0.6  # until a site's labelled submissions say what an account's risk is worth
+_BLANK = -3.0  # the log odds of a submission that says nothing, and the most that it can be given
+_BLANK_AT_MOST = -0.5
+_FAINTEST_PULL = 0.1
+
+
+class Assessment(NamedTuple):
+    score: float  # the calibrated probability of spam
+    signals: dict[str, float | None]
+    reasons: list[Reason]
+
+
+@dataclass(frozen=True, slots=True)
+class Learned:
+    """From a site's labels on one kind of submission."""
+
+    panel: Panel
+    ham: HamScores
+    share: float  # of the text signals shown, how much is the site's own rather than the starter's
+    ensemble: ReviewEnsemble | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    comments: Learned | None = None
+    reviews: Learned | None = None
+    account: AccountModel | None = None
+    reviews_needed: int = MIN_LABELS  # before the ensemble can start
+    use_starter: bool = True
+
+    def learned(self, kind: Kind) -> Learned | None:
+        return self.reviews if kind == "review" else self.comments
+
+    def assess(
+        self, items: Sequence[Item], readings: Sequence[Reading], *, starter: Starter | None = None
+    ) -> list[Assessment]:
+        """A `starter` given here stands in for the packaged one."""
+        starter = starter or self._starter()
+        kinds = {item.kind for item in items}
+        if len(kinds) < 2:
+            return [found for part in slices(readings) for found in self._assess(items[part], readings[part], starter)]
+        each = {}
+        for kind in kinds:
+            rows = [row for row, item in enumerate(items) if item.kind == kind]
+            each[kind] = iter(self.assess([items[r] for r in rows], [readings[r] for r in rows], starter=starter))
+        return [next(each[item.kind]) for item in items]
+
+    def thresholds(self, kind: Kind, false_alarm_rate: float) -> tuple[float, float]:
+        """The scores from which to hold and to reject."""
+        learned, starter = self.learned(kind), self._starter()
+        return cut_offs(false_alarm_rate, learned.ham if learned else None, starter.ham[kind] if starter else None)
+
+    def telling_words(self, item: Item) -> dict[str, float]:
+        """Words as they stand in the visible text, with the log odds that each adds: above zero is towards spam."""
+        plain = read([item])[0].plain
+        words = written_words(plain)
+        ids = word_ids([token for tokens in words.values() for token in tokens])
+        pulls = iter(_pulls(ids, self.learned(item.kind), self._starter()).tolist())
+        totals = {word: sum(next(pulls) for _ in tokens) for word, tokens in words.items()}
+        return {word: round(pull, 3) for word, pull in totals.items() if abs(pull) >= _FAINTEST_PULL and word in plain}
+
+    def _starter(self) -> Starter | None:
+        return packaged_starter() if self.use_starter else None
+
+    def _assess(self, items: Sequence[Item], readings: Sequence[Reading], starter: Starter | None) -> list[Assessment]:
+        """For a slice of one kind."""
+        kind = items[0].kind
+        learned = self.learned(kind)
+        features = extract(items, readings)
+        others, other_signals, other_reasons = self._beyond_text(items, readings, learned)
+        log_odds, shown, is_padded = _judge(items, readings, features, others, learned, starter)
+
+        telling_cues = (learned.panel.telling_cues if learned else 0) | (starter.panel.telling_cues if starter else 0)
+        pulls = _pulls(features.word_ids, learned, starter).tolist()
+        assessments, end = [], 0
+        for row, (reading, mask, count, score, opinions) in enumerate(
+            zip(
+                readings,
+                features.cue_masks,
+                features.word_counts,
+                sigmoid(log_odds).tolist(),
+                sigmoid(shown).tolist(),
+                strict=True,
+            )
+        ):
+            start, end = end + 1, end + count
+            signals: dict[str, float | None] = {"bayes": None, "ngrams": None, "structure": None, **other_signals[row]}
+            if is_blank(reading):
+                score, reasons = _blank_score(others[row], learned), [NO_TEXT]
+            else:
+                signals["bayes"], signals["ngrams"] = opinions[BAYES], opinions[NGRAMS]
+                if mask & EVIDENCE:
+                    signals["structure"] = opinions[STRUCTURE]
+                is_spam = score >= 0.5 and (is_padded[row] or max(opinions[BAYES], opinions[NGRAMS]) >= 0.4)
+                reasons = [words_reason(reading, pulls[start:end], kind, is_spam=is_spam)]
+                if score >= 0.25 and mask & telling_cues:
+                    reasons.insert(is_spam or score < 0.5, cues_reason(mask & telling_cues))
+                if is_spam and is_padded[row]:
+                    reasons.append(PADDING)
+            assessments.append(Assessment(score, signals, reasons + other_reasons[row]))
+        return assessments
+
+    def _beyond_text(
+        self, items: Sequence[Item], readings: Sequence[Reading], learned: Learned | None
+    ) -> tuple[Floats, list[dict[str, float | None]], list[list[Reason]]]:
+        """A table of `SIGNALS` with the ensemble's and the account's log odds filled in; their signals and reasons."""
+        opinions = np.zeros((len(items), len(SIGNALS)))
+        signals: list[dict[str, float | None]] = [{"ensemble": None, "account": None}] * len(items)
+        reasons: list[list[Reason]] = [[]] * len(items)
+        if learned and learned.ensemble:
+            votes, told = learned.ensemble.assess(items, readings)
+            opinions[:, ENSEMBLE] = logit(votes)
+            signals = [{"ensemble": vote, "account": None} for vote in votes.tolist()]
+            reasons = [[reason] for reason in told]
+        elif items[0].kind == "review":
+            reasons = [[waiting_reason(max(self.reviews_needed, 1))]] * len(items)
+        if self.account and any(item.profile for item in items):
+            risks, said = self.account.assess([item.profile for item in items])
+            opinions[:, ACCOUNT] = logit(risks)
+            known = [None if np.isnan(risk) else risk for risk in risks.tolist()]
+            signals = [{**before, "account": risk} for before, risk in zip(signals, known, strict=True)]
+            reasons = [before + more for before, more in zip(reasons, said, strict=True)]
+        return opinions, signals, reasons
+
+
+def is_blank(reading: Reading) -> bool:
+    return not (reading.tokens or reading.links or reading.author_link)
+
+
+def _judge(
+    items: Sequence[Item],
+    readings: Sequence[Reading],
+    features: Features,
+    opinions: Floats,
+    learned: Learned | None,
+    starter: Starter | None,
+) -> tuple[Floats, Floats, list[bool]]:
+    """Log odds of the verdict and of each text signal, and whether a passage decided. Completes `opinions`."""
+    shown, padding = opinions[:, TEXT], opinions[:, STARTER].copy()
+    if starter:
+        shown, passages = starter.panel.text.opinions(items, readings, features)
+        opinions[:, STARTER], padding = starter.panel.fuse(shown, passages)
+    if learned:
+        opinions[:, TEXT], passages = learned.panel.text.opinions(items, readings, features)
+        log_odds, own_padding = learned.panel.fuse(opinions, passages)
+        shown = shown + learned.share * (opinions[:, TEXT] - shown)
+        return log_odds, shown, (np.maximum(padding, own_padding) > 1).tolist()
+    # A real account's spam is still spam, so a low risk takes little off.
+    log_odds = (opinions[:, STARTER] if starter else _BLANK) + ACCOUNT_WEIGHT * np.maximum(opinions[:, ACCOUNT], -1.0)
+    return log_odds, shown, (padding > 1).tolist()
+
+
+def _blank_score(opinions: Floats, learned: Learned | None) -> float:
+    """The reviewer may raise the score, but stars alone are never held on it."""
+    if learned:
+        log_odds = _BLANK + opinions[ENSEMBLE:] @ learned.panel.fusion.weights[ENSEMBLE:]
+    else:
+        log_odds = _BLANK + ACCOUNT_WEIGHT * opinions[ACCOUNT]
+    return float(sigmoid(np.minimum(log_odds, _BLANK_AT_MOST)))
+
+
+def _pulls(ids: np.typing.NDArray[np.uint32], learned: Learned | None, starter: Starter | None) -> Floats:
+    share = learned.share if learned else 0.0
+    pulls = np.zeros(len(ids))
+    for source, weight in ((learned, share), (starter, 1 - share)):
+        if source:
+            pulls += source.panel.text.bayes.of(ids) * (source.panel.text.bayes.step * weight)
+    return pulls

@@ -1,0 +1,23 @@
+"""The model that ships in the package, and judges a site until its own labels know better."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from classifiers import bundle
+from classifiers.panel import Panel
+from classifiers.thresholds import HamScores
+
+FILE_NAME = "starter.bundle"
+
+
+@dataclass(frozen=True, slots=True)
+class Starter:
+    feature_version: int
+    panel: Panel
+    ham: dict[str, HamScores]  # by kind, from sources that the scoring model had not seen
+
+
+@cache
+def packaged_starter() -> Starter:
+    return bundle.loads(files(__name__).joinpath(FILE_NAME).read_bytes(), Starter)

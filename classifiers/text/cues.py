@@ -1,0 +1,73 @@
+"""Evidence beyond words: each cue is one bit, with the words in which a moderator is told of it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+DESCRIPTIONS: list[str] = []
+LEANINGS: list[int] = []  # 1 where a cue may only count towards spam, -1 only against, 0 where a site's labels decide
+
+
+def _cue(description: str, leaning: int = 1) -> int:
+    DESCRIPTIONS.append(description)
+    LEANINGS.append(leaning)
+    return 1 << (len(DESCRIPTIONS) - 1)
+
+
+LINK = _cue("a link to another site")
+SEVERAL_LINKS = _cue("several links")
+MANY_LINKS = _cue("five links or more")
+WORDED_LINK = _cue("a link behind words")
+KEYWORD_LINK = _cue("keywords as a link's text")
+CLOSING_LINK = _cue("a worded link tacked on at the end")
+LITTLE_BUT_LINKS = _cue("little text beside its links")
+FORUM_MARKUP = _cue("forum link markup")
+MIXED_MARKUP = _cue("links in several kinds of markup")
+REPEATED_LINK = _cue("the same address more than once")
+HOME_PAGE_LINK = _cue("a link to a site's front page")
+SHORTENER = _cue("a shortened link")
+CHEAP_DOMAIN = _cue("a kind of address that spammers favour")
+BROKEN_ADDRESS = _cue("an address broken up to pass filters")
+REFERRAL = _cue("a referral link")
+REFERENCE_LINK = _cue("links only to well-known reference sites", -1)
+SELF_LINK = _cue("a link that repeats the author's name or site")
+
+PHONE = _cue("a phone number")
+MESSENGER = _cue("a messenger contact")
+EMAIL = _cue("an e-mail address")
+
+AUTHOR_LINK = _cue("a link on the author's name")
+DEEP_AUTHOR_LINK = _cue("an author link that points deep into a site")
+PROFILE_AUTHOR_LINK = _cue("an author link to a forum profile or a numbered page")
+PERSONAL_AUTHOR_LINK = _cue("an author link that looks like a personal site", -1)
+LONG_AUTHOR_DOMAIN = _cue("an author link whose domain is a string of keywords")
+KEYWORD_NAME = _cue("keywords in place of a name")
+ADDRESS_NAME = _cue("a web address in place of a name")
+GENERATED_NAME = _cue("a name that looks generated")
+
+OFF_TOPIC = _cue("no word in common with the page")
+ON_TOPIC = _cue("words in common with the page", -1)
+ROBOT_BREAKS = _cue("line breaks in mid-sentence, as posting robots leave them")
+CLIPPED_QUOTE = _cue("a clipped quotation, as in a trackback")
+CODE = _cue("code or a quotation", -1)
+QUESTION = _cue("a question", -1)
+MONEY = _cue("a sum of money")
+SHOUTING = _cue("capital letters throughout")
+
+DISGUISE = _cue("styled, look-alike or invisible characters", 0)
+LOWER_CASE = _cue("no capital letters", 0)
+UNFINISHED = _cue("no closing punctuation", 0)
+VERY_SHORT = _cue("a very short text", 0)
+SHORT = _cue("a short text", 0)
+LONG = _cue("a long text", 0)
+VERY_LONG = _cue("a very long text", 0)
+
+CUE_COUNT = len(DESCRIPTIONS)
+EVIDENCE = sum(1 << bit for bit, leaning in enumerate(LEANINGS) if leaning)
+
+
+def cue_table(masks: Sequence[int]) -> NDArray[np.uint8]:
+    """A row of zeros and ones for each mask."""
+    octets = np.array(masks, "<u8").view(np.uint8).reshape(-1, 8)
+    return np.unpackbits(octets, axis=1, count=CUE_COUNT, bitorder="little")

@@ -1,0 +1,126 @@
+"""Hashed features of a batch, computed in a few passes over its joined text.
+
+Each submission has a set of features in each of four blocks. A block's features are worth 1/sqrt(their number), so a
+long text cannot drown its links and its author's name.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh32_digest
+
+from classifiers.item import Item
+from classifiers.text.cues import cue_table
+from classifiers.text.folding import fold
+from classifiers.text.link_cues import LONGEST_NAME, foreign_links, name_words
+from classifiers.text.links import Link
+from classifiers.text.reading import MOST_ITEMS, Reading
+from classifiers.text.structure import find_cues
+from classifiers.text.words import hash_words, split_words
+
+BITS = 20
+BLOCKS = 4  # words and word pairs; link, name and cue tokens; character n-grams of the text; of the links and name
+TOKEN_BLOCKS = 2
+_ROW_KEYS = np.arange(BLOCKS * MOST_ITEMS + 1, dtype=np.uint32) << BITS
+_DROP = np.uint32(32 - BITS)
+_ID = np.uint32((1 << BITS) - 1)
+_MIX = np.uint32(0x9E3779B1)
+_EDGE = xxh32_digest(b"\0edge")
+_GRAM_SIZES = (3, 4, 5)
+_GAP = "\x02" * (_GRAM_SIZES[-1] - 1)
+_MOST_LINKS = 12
+_ASCII_SHAPES = bytes.maketrans(b"l013457\n\r\t", b"ioieast   ")
+
+
+@dataclass(slots=True)
+class Features:
+    """`ids[starts[r]:starts[r + 1]]` are the features of row r: block b of submission i is row `b * size + i`."""
+
+    size: int
+    ids: NDArray[np.uint32]
+    starts: NDArray[np.intp]
+    worth: NDArray[np.float64]  # of one feature, by block and submission
+    cue_masks: list[int]
+    cues: NDArray[np.uint8]
+    word_ids: NDArray[np.uint32]  # each submission's words in order, after one place for its edge
+    pair_ids: NDArray[np.uint32]  # each of those with the next
+    word_counts: list[int]
+
+
+def extract(items: Sequence[Item], readings: Sequence[Reading]) -> Features:
+    """For at most `MOST_ITEMS` submissions; see `reading.slices`."""
+    size = len(items)
+    masks, extras, sides = [], [], []
+    for item, reading in zip(items, readings, strict=True):
+        name = item.author_name[:LONGEST_NAME]
+        links = foreign_links(reading.links, item.target)
+        mask = find_cues(item, reading, links, name)
+        extra, side = _beside_the_text(name, links, reading.author_link)
+        masks.append(mask)
+        extras.append(extra + _cue_hashes(mask))
+        sides.append(side)
+
+    runs = [reading.token_hashes for reading in readings] + extras
+    lengths = [len(run) // 4 + 1 for run in runs]
+    tokens = np.frombuffer(_EDGE.join([b"", *runs, b""]), "<u4")
+    token_rows = _ROW_KEYS[: 2 * size].repeat(lengths)
+    places = sum(lengths[:size])
+    singles = tokens[:-1] >> _DROP
+    pairs = (tokens[:places] * _MIX + tokens[1 : places + 1]) * _MIX >> _DROP
+
+    texts = [_shapes(reading.prose) for reading in readings] + [_shapes(side) for side in sides]
+    letters = np.frombuffer(_GAP.join([*texts, _GAP]).encode("utf-32-le"), "<u4")
+    letter_rows = _ROW_KEYS[2 * size : 4 * size].repeat([len(text) + len(_GAP) for text in texts])
+    grams = _grams(letters, len(letter_rows))
+    grams |= letter_rows
+
+    keys = np.concatenate([singles | token_rows, pairs | token_rows[:places], grams.ravel()])
+    keys.sort()
+    is_new = np.empty(len(keys), bool)
+    is_new[0] = True
+    np.not_equal(keys[1:], keys[:-1], out=is_new[1:])
+    keys = keys.compress(is_new)
+    starts = keys.searchsorted(_ROW_KEYS[: BLOCKS * size + 1])
+    worth = (starts[1:] - starts[:-1]).reshape(BLOCKS, size) ** -0.5
+    ids = keys & _ID
+    return Features(size, ids, starts, worth, masks, cue_table(masks), singles[:places], pairs, lengths[:size])
+
+
+def word_ids(words: list[str]) -> NDArray[np.uint32]:
+    return np.frombuffer(hash_words(words), "<u4") >> _DROP
+
+
+def _grams(letters: NDArray[np.uint32], places: int) -> NDArray[np.uint32]:
+    grams = np.empty((len(_GRAM_SIZES), places), np.uint32)
+    rolling = letters[:places] * _MIX
+    for length in range(2, _GRAM_SIZES[-1] + 1):
+        rolling += letters[length - 1 : places + length - 1]
+        # Four gap signs precede the next text, so an n-gram that starts among them must not read on into it.
+        rolling *= _MIX
+        if length in _GRAM_SIZES:
+            np.right_shift(rolling, _DROP, out=grams[_GRAM_SIZES.index(length)])
+    grams[:, letters[:places] == 2] = 0
+    return grams
+
+
+def _shapes(text: str) -> str:
+    return " ".join(["", *text.encode().translate(_ASCII_SHAPES).decode().split(), ""])
+
+
+def _beside_the_text(name: str, links: list[Link], author_link: Link | None) -> tuple[bytes, str]:
+    """Hashed tokens, and a text for n-grams, from the author's name and the addresses."""
+    words = name_words(name)
+    if not links and author_link is None:
+        return hash_words(words), " ".join(words)
+    domains = b""
+    for link in [author_link, *links[:_MOST_LINKS]]:
+        if link is not None:
+            words = words + split_words(fold(f"{link.host} {link.path[:100].replace('-', ' ')} {link.text[:100]}"))
+            domains += xxh32_digest(f"domain:{link.domain}".encode())
+    return hash_words(words) + domains, " ".join(words)
+
+
+def _cue_hashes(mask: int) -> bytes:
+    return b"".join([xxh32_digest(b"cue:%d" % bit) for bit in range(mask.bit_length()) if mask >> bit & 1])

@@ -1,0 +1,45 @@
+"""Cut-offs for holding and rejecting, from the scores of held-out legitimate submissions."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from classifiers.fusion import Floats, sigmoid
+
+_RATES = np.geomspace(1e-4, 1.0, 41)
+_REJECTED_SHARE = 0.1  # of false alarms, how many may be rejected outright
+_LOWEST_REJECTION = 0.9
+_GENEROUS_RATE = 0.05  # up to this rate, nothing is held that is more likely ham than spam
+_TELLING_ALARMS = 3  # a site's own cut-off counts for half once this many of its labels lie beyond it
+
+
+@dataclass(frozen=True, slots=True)
+class HamScores:
+    cuts: Floats  # the score that each of `_RATES` of them exceed
+    count: int
+
+    @classmethod
+    def of(cls, log_odds: Floats) -> Self:
+        return cls(np.quantile(sigmoid(log_odds), 1 - _RATES), len(log_odds))
+
+    def cut(self, rate: float) -> float:
+        return float(np.interp(rate, _RATES, self.cuts))
+
+
+def cut_offs(rate: float, own: HamScores | None, fallback: HamScores | None) -> tuple[float, float]:
+    """The scores from which to hold and to reject, so that about `rate` of legitimate submissions are flagged."""
+    rate = min(max(rate, 1e-6), 1.0)
+    lowest = min(0.5, 0.5 * math.sqrt(_GENEROUS_RATE / rate))
+    hold = max(_cut(rate, own, fallback), lowest)
+    return hold, max(_cut(rate * _REJECTED_SHARE, own, fallback), _LOWEST_REJECTION, hold)
+
+
+def _cut(rate: float, own: HamScores | None, fallback: HamScores | None) -> float:
+    cut = fallback.cut(rate) if fallback else 1 - min(0.5, 25 * rate)
+    if own:
+        share = own.count * rate / (own.count * rate + _TELLING_ALARMS)
+        cut = share * own.cut(rate) + (1 - share) * cut
+    # Moderators mostly label what was held, so their ham scores high. A calibrated score this high is safe regardless.
+    return min(cut, 1 - min(rate, 0.5))
