@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
 
 from classifiers.item import Item, Kind
 
@@ -24,12 +24,24 @@ Text: TypeAlias = Annotated[str, StringConstraints(max_length=MAX_TEXT)]
 Line: TypeAlias = Annotated[str, StringConstraints(max_length=MAX_LINE)]
 Id: TypeAlias = Annotated[str, StringConstraints(max_length=MAX_ID)]
 _Number: TypeAlias = (
-    Annotated[int, Field(strict=True, ge=-(10**18), le=10**18)] | Annotated[float, Field(strict=True, ge=-1e18, le=1e18)]
+    Annotated[int, Field(strict=True, ge=-(10**18), le=10**18)]
+    | Annotated[float, Field(strict=True, ge=-1e18, le=1e18)]
 )
 Profile: TypeAlias = Annotated[
-    dict[Id, Annotated[bool, Field(strict=True)] | _Number | Line | None], Field(max_length=MAX_PROFILE_FIELDS)
+    dict[Id, Annotated[bool, Field(strict=True)] | _Number | Annotated[Line, Field(strict=True)] | None],
+    Field(max_length=MAX_PROFILE_FIELDS),
 ]
 _EARLIEST, _LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
+
+
+def _place_in_time(moment: datetime) -> datetime:
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    if not _EARLIEST <= moment < _LATEST:
+        raise ValueError(f"the year must be from {_EARLIEST.year} to {_LATEST.year - 1}")
+    return moment
+
+
+Moment: TypeAlias = Annotated[datetime, AfterValidator(_place_in_time)]
 
 
 def storable(text: str) -> str:
@@ -81,7 +93,7 @@ class Record(Input):
     device_id: Id | None = None
     honeypot: Text | None = Field(None, description="The value of a form field that people cannot see.")
     profile: Profile | None = Field(None, description="The account's numbers, flags and short strings.")
-    created_at: datetime | None = Field(None, description="ISO 8601 date or time, UTC unless it says; default now.")
+    created_at: Moment | None = Field(None, description="ISO 8601 date or time, UTC unless it says; default now.")
 
     @field_validator("rating", mode="before")
     @classmethod
@@ -89,16 +101,6 @@ class Record(Input):
         if isinstance(rating, bool):
             raise ValueError("a rating is a number from 1 to 5")
         return rating
-
-    @field_validator("created_at")
-    @classmethod
-    def _place_in_time(cls, moment: datetime | None) -> datetime | None:
-        if moment is None:
-            return None
-        moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-        if not _EARLIEST <= moment < _LATEST:
-            raise ValueError(f"the year must be from {_EARLIEST.year} to {_LATEST.year - 1}")
-        return moment
 
     @property
     def judged_as(self) -> Kind:

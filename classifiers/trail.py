@@ -43,16 +43,20 @@ class Trail(NamedTuple):
 NO_TRAIL = Trail()
 
 
-def extend_trails(review: "Item", accounts: MutableMapping[str, Trail], products: MutableMapping[str, Trail]) -> None:
-    """Give a review the trails that precede it, then add it to them."""
+def extend_trails(
+    review: "Item", accounts: MutableMapping[str, Trail], products: MutableMapping[str, Trail], *, keep: bool = True
+) -> None:
+    """Give a review the trails that precede it, then add it to them unless it is not to be kept."""
     debut = False
     if review.account is not None:
         review.account_trail = trail = accounts.get(review.account, NO_TRAIL)
         debut = trail.reviews == 0
-        accounts[review.account] = trail.after(review.rating, review.created_at, debut=debut)
+        if keep:
+            accounts[review.account] = trail.after(review.rating, review.created_at, debut=debut)
     if review.target is not None:
         review.product_trail = trail = products.get(review.target, NO_TRAIL)
-        products[review.target] = trail.after(review.rating, review.created_at, debut=debut)
+        if keep:
+            products[review.target] = trail.after(review.rating, review.created_at, debut=debut)
 
 
 def replay_trails(items: Sequence["Item"]) -> tuple[dict[str, Trail], dict[str, Trail]]:

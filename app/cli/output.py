@@ -35,6 +35,13 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, tit
     Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200).print(table)
 
 
+def print_rows(fields: Sequence[str], rows: Iterable[Sequence[object]], *, as_json: bool) -> None:
+    if as_json:
+        print_json({"items": [dict(zip(fields, row, strict=True)) for row in rows]})
+    else:
+        print_table([field.replace("_", " ").capitalize() for field in fields], rows)
+
+
 def _cell(value: object) -> str:
     if value is None:
         return "-"

@@ -1,0 +1,75 @@
+"""The first thing that every request meets: its key is checked before its body is read, and its size is capped.
+
+The busiest routes are called from here directly. They stay registered with FastAPI for their description, but its
+router and dependency solver would cost as much as the verdict itself.
+"""
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TypeAlias
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app.api.problems import problem
+from app.errors import Refusal, TooLarge, Unauthenticated
+
+MAX_BODY = 4_000_000
+_KEYED_PATHS = ("/v1/", "/metrics")
+
+Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
+
+
+class Gateway:
+    def __init__(self, app: ASGIApp, *, direct_posts: Mapping[str, Endpoint], body_limits: Mapping[str, int]) -> None:
+        self._app, self._direct_posts, self._body_limits = app, direct_posts, body_limits
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        path, headers = scope["path"], dict(scope["headers"])
+        try:
+            if path.startswith(_KEYED_PATHS):
+                await _admit(scope, headers)
+            if "\0" in path or b"%00" in scope["query_string"]:
+                raise Refusal("The address holds a NUL character.")
+            receive = _capped(receive, headers, self._body_limits.get(path, MAX_BODY))
+            endpoint = self._direct_posts.get(path) if scope["method"] == "POST" else None
+            handler = await endpoint(Request(scope, receive)) if endpoint else self._app
+        except Refusal as refusal:
+            handler = problem(refusal.status, str(refusal))
+        except ClientDisconnect:
+            return
+        await handler(scope, receive, send)
+
+
+async def _admit(scope: Scope, headers: Mapping[bytes, bytes]) -> None:
+    scheme, _, secret = headers.get(b"authorization", b"").decode("latin-1").partition(" ")
+    if scheme.lower() != "bearer" or not secret:
+        raise Unauthenticated("Send a key in the header `Authorization: Bearer KEY`.")
+    site = headers.get(b"x-chaffwall-site", b"").decode("latin-1")
+    if not site and b"site=" in scope["query_string"]:
+        site = Request(scope).query_params.get("site", "")
+    state = scope["state"]
+    state["caller"] = await state["runtime"].doorman.admit(secret.strip(), site or None)
+
+
+def _capped(receive: Receive, headers: Mapping[bytes, bytes], limit: int) -> Receive:
+    declared = headers.get(b"content-length")
+    if declared is not None and int(declared) <= limit:
+        return receive  # the server holds the client to its word
+    too_large = TooLarge(f"body: this route takes at most {limit:,} bytes.")
+    if declared is not None:
+        raise too_large
+    size = 0
+
+    async def counting() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > limit:
+            raise too_large
+        return message
+
+    return counting

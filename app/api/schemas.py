@@ -1,0 +1,86 @@
+"""The bodies that more than one group of routes shares."""
+
+from datetime import datetime
+from typing import Any, Generic, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from app.domain import Input, Label, Record, Verdict
+from app.store.jobs import Job, State
+from app.store.submission import Folder
+
+T = TypeVar("T")
+
+
+class Strict(Input):
+    """A body in which a misspelt field is an error."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class LabelIn(Input):
+    label: Label = Field(examples=["spam"])
+
+
+class ReasonOut(BaseModel):
+    signal: str = Field(examples=["bayes"])
+    text: str = Field(examples=["Words typical of spam: casino, bonus"])
+
+
+class VerdictOut(BaseModel):
+    id: str = Field(examples=["01a2f4c81b7e5d03c90000a1"])
+    external_id: str | None = Field(examples=["c-17"])
+    verdict: Verdict = Field(description="Publish; leave to a moderator; keep but do not publish.", examples=["hold"])
+    score: float = Field(description="The probability of spam.", examples=[0.71])
+    reasons: list[ReasonOut]
+    signals: dict[str, float | None] = Field(examples=[{"bayes": 0.93, "ngrams": 0.66, "graph": None}])
+    model: str = Field(examples=["starter"])
+
+
+class SubmissionOut(VerdictOut, Record):  # type: ignore[misc]
+    rating: int | float | None
+    label: Label | None
+    version: int = Field(description="Rises with each edit.")
+    superseded: bool = Field(description="Whether an edit has replaced it.")
+    removed: bool
+    sampled: bool = Field(description="Published, and drawn for the queue to measure errors.")
+    judged: Verdict = Field(description="What the filter concluded on arrival, even in watch-only mode.")
+    folder: Folder
+    account: str | None
+    campaign: str | None = Field(description="Shared by the copies of one text.")
+    received_at: datetime
+
+
+class DecisionOut(BaseModel):
+    decision: str = Field(description="`DELETE /v1/decisions/{decision}` takes it back.")
+    labelled: int
+
+
+class WithdrawnOut(BaseModel):
+    withdrawn: int
+
+
+class JobOut(BaseModel):
+    id: str
+    kind: str = Field(examples=["retrain"])
+    state: State
+    progress: dict[str, Any] | None
+    result: dict[str, Any] | None = Field(description="Once it has ended; a failed job's holds `error`.")
+    created_at: datetime
+    finished_at: datetime | None
+
+    @classmethod
+    def of(cls, job: Job) -> Self:
+        return cls.model_validate(job._asdict())
+
+
+class Listing(BaseModel, Generic[T]):
+    items: list[T]
+
+
+class Page(Listing[T], Generic[T]):
+    next_cursor: str | None
+
+    @classmethod
+    def of(cls, items: list[T], cursor: int | None) -> Self:
+        return cls(items=items, next_cursor=None if cursor is None else str(cursor))

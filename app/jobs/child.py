@@ -1,0 +1,64 @@
+"""Runs one job, in a process that ends with it."""
+
+import logging
+import multiprocessing
+import os
+import pkgutil
+import signal
+import threading
+import time
+from contextlib import suppress
+
+from app.errors import Refusal, Unavailable
+from app.jobs.kinds import JOBS
+from app.services import jobs
+from app.services.jobs import Work
+from app.settings import Settings
+from app.store import sites
+from app.store.database import Database
+from app.store.jobs import Job
+
+log = logging.getLogger(__name__)
+
+_PROGRESS_SECONDS = 0.5
+
+
+def run(settings: Settings, job: Job) -> None:
+    os.nice(10)  # verdicts come first
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the worker decides what an interrupt means
+    threading.Thread(target=_die_with_worker, daemon=True).start()
+    perform(Database(settings.url), settings, job)
+
+
+def perform(db: Database, settings: Settings, job: Job) -> None:
+    reported = 0.0
+
+    def progress(stage: str, done: int, total: int) -> None:
+        nonlocal reported
+        if time.monotonic() - reported >= _PROGRESS_SECONDS:
+            reported = time.monotonic()
+            with suppress(Unavailable):
+                jobs.change(db, job, progress={"stage": stage, "done": done, "total": total})
+
+    try:
+        with db.read() as connection:
+            site = sites.get(connection, job.site_id)
+        work = Work(db, settings, site, job.actor, job.payload, progress, job)
+        state, result = "done", pkgutil.resolve_name(JOBS[job.kind])(work)
+    except Unavailable:
+        return  # the job is tried again
+    except Refusal as refusal:
+        state, result = "failed", {"error": str(refusal)}
+    except Exception as error:
+        log.exception("Job %s (%s) failed", job.id, job.kind)
+        state, result = (
+            "failed",
+            {"error": f"The job failed with {type(error).__name__}. The worker's log has the cause."},
+        )
+    jobs.change(db, job, state=state, result=result, progress=None, finished_at=time.time())
+
+
+def _die_with_worker() -> None:
+    if worker := multiprocessing.parent_process():
+        worker.join()
+        os._exit(1)

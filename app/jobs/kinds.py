@@ -1,0 +1,33 @@
+"""What a worker does: jobs, each in a process of its own, and light chores on threads."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from app.services import models
+from app.settings import Settings
+from app.store.database import Database
+from app.store.sites import Site
+
+
+class Schedule(NamedTuple):
+    seconds: Callable[[Settings], float]
+    is_due: Callable[[Connection, Site], bool]
+
+
+class Chore(NamedTuple):
+    """Runs on every worker, so it must be safe to run in several places at once."""
+
+    run: Callable[[Database, Settings], object]
+    seconds: float
+
+
+# Named, not imported: only the child process should load scikit-learn. Each takes a `Work` and returns the result.
+JOBS = {
+    "retrain": "app.services.training:retrain_site",
+}
+SCHEDULES = {
+    "retrain": Schedule(lambda settings: settings.retrain_seconds, models.retraining_is_due),
+}
+CHORES: list[Chore] = []

@@ -1,0 +1,64 @@
+"""The public JSON shapes of a verdict and of a stored submission."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+
+from app.domain import Record, Verdict
+from app.store.submission import Submission
+
+
+def iso_time(seconds: float | None) -> str | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat()
+
+
+def answer_of(row: Submission) -> Verdict:
+    """What a site that sends this submission is told: the first verdict, until a moderator has decided."""
+    return row.standing if row.label or row.removed else "ham" if row.watch_only else row.judged
+
+
+def verdict_shape(row: Submission) -> dict[str, Any]:
+    """For `orjson.dumps` only: the reasons and signals stay the JSON that they were stored as."""
+    reasons: object = orjson.Fragment(row.reasons)
+    if row.label or row.removed:
+        text = "A moderator removed this." if row.removed else f"A moderator marked this as {row.label}."
+        reasons = [{"signal": "label", "text": text}, *orjson.loads(row.reasons)]
+    return {
+        "id": row.id,
+        "external_id": row.external_id,
+        "verdict": answer_of(row),
+        "score": row.score,
+        "reasons": reasons,
+        "signals": orjson.Fragment(row.signals),
+        "model": row.model,
+    }
+
+
+def record_shape(row: Submission) -> dict[str, Any]:
+    """What the site sent and moderators decided, as `FileRecord` reads it back."""
+    shape = {name: getattr(row, name) for name in ("id", *Record.model_fields, "label", "version")}
+    return shape | {
+        "rating": row.rating if row.rating is None or row.rating % 1 else int(row.rating),
+        "verified": None if row.verified is None else bool(row.verified),
+        "profile": orjson.loads(row.profile) if row.profile else None,
+        "created_at": iso_time(row.created_at),
+        "removed": bool(row.removed),
+    }
+
+
+def stored_shape(row: Submission) -> dict[str, Any]:
+    return record_shape(row) | {
+        "verdict": row.verdict,
+        "score": row.score,
+        "reasons": orjson.loads(row.reasons),
+        "signals": orjson.loads(row.signals),
+        "model": row.model,
+        "judged": row.judged,
+        "folder": row.folder,
+        "account": row.account,
+        "campaign": row.campaign,
+        "sampled": bool(row.sampled),
+        "superseded": bool(row.superseded),
+        "received_at": iso_time(row.received_at),
+    }

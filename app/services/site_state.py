@@ -1,0 +1,83 @@
+"""Each site's settings, lists and model, in memory until the site's revision moves."""
+
+import logging
+import threading
+from collections import OrderedDict
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from app.services.list_matching import Lists
+from app.services.sites import SiteSettings
+from app.store import history, lists, models, sites
+from classifiers import bundle
+from classifiers.model import FEATURE_VERSION, Model
+
+log = logging.getLogger(__name__)
+
+STARTER = "starter"
+_BUNDLE_BYTES_KEPT = 48_000_000
+
+
+class LiveModel(NamedTuple):
+    id: str
+    model: Model
+    trained_through: int = 0
+    size: int = 0
+
+
+class SiteState(NamedTuple):
+    revision: int
+    settings: SiteSettings
+    lists: Lists | None
+    live: LiveModel
+    thresholds: dict[str, tuple[float, float]]
+
+
+def load_model(connection: Connection, site_id: int, model_id: str | None) -> LiveModel:
+    """That model or, if it is damaged or outdated, the last usable one before it."""
+    while model_id and (training := models.get(connection, site_id, model_id)):
+        data = models.bundle(connection, model_id) if training.feature_version == FEATURE_VERSION else None
+        if data is not None:
+            try:
+                return LiveModel(model_id, bundle.loads(data, Model), training.trained_through, len(data))
+            except bundle.BundleError as error:
+                log.error("Model %s cannot be used, so the one before it serves: %s", model_id, error)
+        model_id = training.replaces
+    return LiveModel(STARTER, Model())
+
+
+class SiteStates:
+    def __init__(self) -> None:
+        self._states: OrderedDict[int, SiteState] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def current(self, connection: Connection, site_id: int) -> SiteState:
+        return self.get(connection, site_id, history.pulse(connection, site_id).revision)
+
+    def get(self, connection: Connection, site_id: int, revision: int) -> SiteState:
+        with self._lock:
+            state = self._states.pop(site_id, None)
+            if state is None or state.revision < revision:
+                state = self._load(connection, site_id, state)
+                room = _BUNDLE_BYTES_KEPT - state.live.size
+                while self._states and sum(kept.live.size for kept in self._states.values()) > room:
+                    self._states.popitem(last=False)
+            self._states[site_id] = state
+            return state
+
+    @staticmethod
+    def _load(connection: Connection, site_id: int, before: SiteState | None) -> SiteState:
+        setup = sites.setup(connection, site_id)
+        settings = SiteSettings(**setup.settings)
+        entries = lists.of_site(connection, site_id)
+        live = (
+            before.live
+            if before and before.live.id == setup.model_id
+            else load_model(connection, site_id, setup.model_id)
+        )
+        thresholds = {
+            "comment": live.model.thresholds("comment", settings.false_alarm_rate),
+            "review": live.model.thresholds("review", settings.false_alarm_rate),
+        }
+        return SiteState(setup.revision, settings, Lists(entries) if entries else None, live, thresholds)

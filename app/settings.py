@@ -1,0 +1,35 @@
+"""The server's settings, from `CHAFFWALL_*` variables. A site's own are in `app.services.sites`."""
+
+from pathlib import Path
+
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from app.errors import Refusal
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="CHAFFWALL_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Field(Path("chaffwall-data"), description="Where the SQLite database lives.")
+    database_url: SecretStr | None = Field(None, description="A PostgreSQL or SQLite URL to use instead.")
+    admin_key: SecretStr | None = Field(None, min_length=32, description="An admin key for every site.")
+    rate_limit: int = Field(50_000, ge=1, description="Requests a second for one key, in each worker.")
+    queue_limit: int = Field(10_000, ge=1, description="Submissions that may wait in a worker before it answers 503.")
+    job_slots: int = Field(2, ge=0, description="Jobs that this process runs at once; 0 leaves them to a worker.")
+    job_lease_seconds: float = Field(60, gt=0, description="How long a silent worker keeps its job.")
+    retrain_seconds: float = Field(900, gt=0, description="The least time between a site's scheduled retrainings.")
+
+    @property
+    def url(self) -> str:
+        if self.database_url:
+            return self.database_url.get_secret_value()
+        return f"sqlite:///{self.data_dir.expanduser().resolve() / 'chaffwall.db'}"
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = (f"CHAFFWALL_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
+        raise Refusal("; ".join(faults)) from None

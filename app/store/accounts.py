@@ -1,0 +1,67 @@
+"""Accounts that have a profile, a label, or labelled submissions."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import orjson
+from sqlalchemy import Connection, Text, bindparam, select
+
+from app.domain import Label
+from app.store.database import Database
+from app.store.dialects import Prepared, each, upsert
+from app.store.schema import accounts
+from classifiers.item import Profile
+
+
+class Account(NamedTuple):
+    account: str
+    spam: int = 0
+    ham: int = 0
+    profile: Profile | None = None
+    label: Label | None = None
+    label_number: int | None = None
+
+
+_OF_SITE = select(*accounts.c[Account._fields]).where(accounts.c.site_id == bindparam("site"))
+_NAMED = Prepared(_OF_SITE.where(accounts.c.account.in_(select(each("names", Text)))))
+
+
+def _account(row: Any) -> Account:
+    name, spam, ham, profile, label, label_number = row
+    return Account(name, spam, ham, orjson.loads(profile) if profile else None, label, label_number)
+
+
+def named(connection: Connection, site_id: int, names: Collection[str]) -> dict[str, Account]:
+    rows = _NAMED.rows(connection, site=site_id, names=orjson.dumps(list(names)).decode()) if names else ()
+    return {row[0]: _account(row) for row in rows}
+
+
+def described(db: Database, site_id: int) -> Iterator[Account]:
+    """Every account that was given a profile or a label of its own."""
+    query = _OF_SITE.where(accounts.c.profile.is_not(None) | accounts.c.label.is_not(None)).order_by(accounts.c.account)
+    last = ""
+    while True:
+        with db.read() as connection:
+            rows = connection.execute(query.where(accounts.c.account > last).limit(5000), {"site": site_id}).all()
+        if not rows:
+            return
+        yield from map(_account, rows)
+        last = rows[-1].account
+
+
+def set_profiles(connection: Connection, site_id: int, profiles: Mapping[str, Profile]) -> None:
+    _set(connection, site_id, {name: {"profile": orjson.dumps(p).decode()} for name, p in profiles.items()})
+
+
+def set_labels(connection: Connection, site_id: int, given: Mapping[str, tuple[Label | None, int | None]]) -> None:
+    _set(connection, site_id, {name: {"label": label, "label_number": n} for name, (label, n) in given.items()})
+
+
+def _set(connection: Connection, site_id: int, changes: Mapping[str, Mapping[str, object]]) -> None:
+    if changes:
+        statement = upsert(connection.dialect, accounts)
+        replaced = {column: statement.excluded[column] for column in next(iter(changes.values()))}
+        connection.execute(
+            statement.on_conflict_do_update(index_elements=accounts.primary_key.columns, set_=replaced),
+            [{"site_id": site_id, "account": name, **values} for name, values in changes.items()],
+        )

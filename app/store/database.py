@@ -1,0 +1,150 @@
+"""Connections and transactions, on SQLite and PostgreSQL."""
+
+import fcntl
+import logging
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, create_engine, event, exc, make_url
+
+from app.errors import Refusal, Unavailable
+
+log = logging.getLogger(__name__)
+
+EVERY_SITE = 0
+"""What to lock for a write that belongs to no one site."""
+
+_LOCK_FAMILY = 0x43484146  # keeps our advisory locks apart from another program's
+_SESSION_SETUP = {
+    "sqlite": (
+        "PRAGMA synchronous=FULL",
+        "PRAGMA foreign_keys=ON",
+        "PRAGMA secure_delete=ON",
+        "PRAGMA cache_size=-16000",
+        "PRAGMA wal_autocheckpoint=4000",
+        "PRAGMA journal_size_limit=67108864",
+    ),
+    # Every query is written for an index, and a plan cached while a table was tiny would scan it for ever.
+    "postgresql": ("SET enable_seqscan = off", "SET jit = off"),
+}
+
+
+class Collision(Unavailable):
+    """Another process wrote the same thing first. Trying again will find it."""
+
+
+class Database:
+    def __init__(self, address: str) -> None:
+        url = _parse(address)
+        self.file = Path(url.database or "") if url.drivername == "sqlite" else None
+        self._file_lock = _FileLock(self.file) if self.file else nullcontext()
+        self.engine = create_engine(
+            url,
+            isolation_level="AUTOCOMMIT",  # `write` begins transactions itself
+            pool_reset_on_return=None,
+            pool_use_lifo=True,
+            pool_timeout=5,
+            hide_parameters=True,  # they hold what users wrote
+            connect_args={"timeout": 30} if self.file else {"connect_timeout": 3, "tcp_user_timeout": 15_000},
+        )
+        event.listen(self.engine, "connect", self._set_up)
+        self._driver: Any = self.engine.dialect.loaded_dbapi
+
+    def _set_up(self, connection: Any, _: object) -> None:
+        for statement in _SESSION_SETUP[self.engine.name]:
+            connection.execute(statement)
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """A connection outside any transaction. An outage of the database becomes `Unavailable`."""
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except (exc.IntegrityError, self._driver.IntegrityError) as error:
+            raise Collision("Another request changed the same thing at the same moment. Try again.") from error
+        except (exc.OperationalError, exc.TimeoutError, self._driver.OperationalError) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            log.error("The database is unavailable: %s", cause)
+            if not self.file:
+                self.engine.dispose()  # after a restart every pooled connection is dead
+            raise Unavailable("The database is unavailable. Try again shortly.") from error
+
+    @contextmanager
+    def write(self, *site_ids: int) -> Iterator[Connection]:
+        """A transaction that is on disk when the block ends, and the only one writing to these sites.
+
+        With one writer a site, what the block reads stays true, and a site's rows commit in the order of their numbers.
+        """
+        with self.exclusive(), self.read() as connection:
+            driver = driver_of(connection)
+            try:
+                if self.file:
+                    driver.execute("BEGIN IMMEDIATE")
+                else:
+                    locks = (f"SELECT pg_advisory_xact_lock({_LOCK_FAMILY}, {site:d})" for site in sorted(site_ids))
+                    driver.execute(";".join(("BEGIN", *locks)), prepare=False)
+                yield connection
+                driver.commit()
+            except BaseException:
+                connection.invalidate() if getattr(driver, "closed", False) else driver.rollback()
+                raise
+
+    def exclusive(self) -> AbstractContextManager[object]:
+        """Keeps every other writer of a SQLite file out. Nothing on PostgreSQL."""
+        return self._file_lock
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def driver_of(connection: Connection) -> Any:
+    return connection.connection.dbapi_connection
+
+
+class _FileLock:
+    """One writer at a time among all threads and processes.
+
+    SQLite before 3.51.3 can corrupt a WAL database when one connection writes while another checkpoints.
+    Checkpoints run inside commits, and every commit holds this lock, so the two never meet.
+    """
+
+    def __init__(self, database: Path) -> None:
+        try:
+            database.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not database.exists():  # closing a descriptor of an open database would drop SQLite's own locks
+                database.touch(mode=0o600)
+            lock = os.open(f"{database.resolve()}.lock", os.O_RDWR | os.O_CREAT, 0o600)
+        except OSError as error:
+            raise Refusal(f"Cannot keep data in {database.parent}: {error.strerror}.") from error
+        self._file = os.fdopen(lock)
+        self._threads = threading.Lock()
+
+    def __enter__(self) -> None:
+        self._threads.acquire()
+        try:
+            fcntl.flock(self._file, fcntl.LOCK_EX)
+        except BaseException:
+            self._threads.release()
+            raise
+
+    def __exit__(self, *_: object) -> None:
+        fcntl.flock(self._file, fcntl.LOCK_UN)
+        self._threads.release()
+
+
+def _parse(address: str) -> URL:
+    advice = "The database URL must look like postgresql://USER:PASSWORD@HOST/NAME or sqlite:////path/to/file.db."
+    try:
+        url = make_url(address)
+    except (exc.ArgumentError, ValueError):
+        raise Refusal(advice) from None
+    backend = url.get_backend_name()
+    if backend in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if backend == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url.set(drivername="sqlite")
+    raise Refusal(advice)

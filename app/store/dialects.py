@@ -1,0 +1,62 @@
+"""The statements that the two databases spell differently, and statements compiled once for the hot path."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias
+
+from sqlalchemy import BindParameter, ClauseElement, Connection, Dialect, Table, Text, bindparam, cast, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import GenericFunction
+from sqlalchemy.sql.selectable import Subquery
+from sqlalchemy.types import TypeEngine
+
+from app.store.database import driver_of
+
+Upsert: TypeAlias = sqlite.Insert | postgresql.Insert
+
+
+def upsert(dialect: Dialect, table: Table) -> Upsert:
+    """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
+    return sqlite.insert(table) if dialect.name == "sqlite" else postgresql.insert(table)
+
+
+class json_each(GenericFunction[str]):
+    inherit_cache = True
+
+
+@compiles(json_each, "postgresql")
+def _json_array_elements(function: json_each, compiler: SQLCompiler, **options: Any) -> str:
+    return f"json_array_elements_text(CAST({compiler.process(function.clauses, **options)} AS json))"
+
+
+def each(parameter: str, type_: type[TypeEngine[Any]]) -> Subquery:
+    """The values of a JSON list, as a table with the column `value`: one statement serves a list of any length."""
+    values: BindParameter[str] = bindparam(parameter, type_=Text)
+    elements = json_each(values).table_valued("value")
+    return select(cast(elements.c.value, type_).label("value")).subquery()
+
+
+class Prepared:
+    """A Core statement run straight on the driver, which saves about 60 µs a call. Values are not converted."""
+
+    def __init__(self, statement: ClauseElement | Callable[[Dialect], ClauseElement]) -> None:
+        self._statement = statement
+        self._compiled: dict[str, tuple[str, Sequence[str], dict[str, Any]]] = {}
+
+    def _compile(self, dialect: Dialect) -> tuple[str, Sequence[str], dict[str, Any]]:
+        if dialect.name not in self._compiled:
+            statement = self._statement if isinstance(self._statement, ClauseElement) else self._statement(dialect)
+            positional = type(dialect)(paramstyle="qmark" if dialect.name == "sqlite" else "format")  # type: ignore[call-arg]
+            compiled: Any = statement.compile(dialect=positional)
+            self._compiled[dialect.name] = str(compiled), compiled.positiontup, compiled.params
+        return self._compiled[dialect.name]
+
+    def rows(self, connection: Connection, **values: object) -> list[Any]:
+        sql, names, constants = self._compile(connection.dialect)
+        cursor = driver_of(connection).execute(sql, [values[n] if n in values else constants[n] for n in names])
+        return cursor.fetchall() if cursor.description else []
+
+    def many(self, connection: Connection, rows: Iterable[Sequence[object]]) -> None:
+        """Run once for each row, whose values stand in the order of the statement's parameters."""
+        driver_of(connection).cursor().executemany(self._compile(connection.dialect)[0], rows)

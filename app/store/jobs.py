@@ -1,0 +1,59 @@
+"""The job queue. A worker holds a job by a lease, and each change names its attempt, so a late worker changes nothing."""
+
+import time
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from sqlalchemy import Connection, exists, insert, select, update
+
+from app.store.schema import jobs
+
+State: TypeAlias = Literal["queued", "running", "done", "failed"]
+
+
+class Job(NamedTuple):
+    id: str
+    site_id: int
+    kind: str
+    state: State
+    payload: dict[str, Any]
+    progress: dict[str, Any] | None
+    result: dict[str, Any] | None
+    actor: str
+    attempt: int
+    lease_until: float | None
+    created_at: float
+    finished_at: float | None
+
+
+def add(connection: Connection, job: Job) -> None:
+    connection.execute(insert(jobs).values(job._asdict()))
+
+
+def get(connection: Connection, job_id: str) -> Job | None:
+    row = connection.execute(select(jobs).where(jobs.c.id == job_id)).first()
+    return Job(*row) if row else None
+
+
+def latest(connection: Connection, site_id: int, kind: str | None = None, limit: int = 1) -> list[Job]:
+    query = select(jobs).where(jobs.c.site_id == site_id).order_by(jobs.c.created_at.desc()).limit(limit)
+    return [Job(*row) for row in connection.execute(query.where(jobs.c.kind == kind) if kind else query)]
+
+
+def next_free(connection: Connection) -> Job | None:
+    """The oldest job that waits or whose worker fell silent, unless its site is busy with another of its kind."""
+    now, other = time.time(), jobs.alias()
+    busy = exists().where(
+        other.c.state == "running",
+        other.c.lease_until >= now,
+        other.c.site_id == jobs.c.site_id,
+        other.c.kind == jobs.c.kind,
+    )
+    query = select(jobs).where(jobs.c.state.in_(("queued", "running")), ~busy).order_by(jobs.c.created_at).limit(1)
+    row = connection.execute(query).first()
+    return Job(*row) if row else None
+
+
+def change(connection: Connection, job: Job, **changes: object) -> bool:
+    """False if the job has ended or passed to another attempt."""
+    still_ours = (jobs.c.id == job.id, jobs.c.attempt == job.attempt, jobs.c.state == job.state)
+    return connection.execute(update(jobs).where(*still_ours).values(**changes)).rowcount > 0

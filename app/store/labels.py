@@ -1,0 +1,90 @@
+"""The append-only log of labels."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+import orjson
+from sqlalchemy import ColumnElement, Connection, Text, bindparam, delete, func, insert, select
+
+from app.domain import Label
+from app.store.dialects import Prepared, each
+from app.store.schema import labels, sites, suspect_labels
+
+Subject: TypeAlias = Literal["submission", "account"]
+
+
+class Event(NamedTuple):
+    """A label given or, with `undoes`, withdrawn."""
+
+    site_id: int
+    number: int
+    subject: Subject
+    subject_id: str
+    label: Label | None
+    undoes: int | None
+    decision: str
+    actor: str
+    at: float
+
+
+_INSERT = Prepared(insert(labels).values({name: bindparam(name) for name in Event._fields}))
+_ABOUT = (
+    labels.c.site_id == bindparam("site"),
+    labels.c.subject == bindparam("about"),
+    labels.c.subject_id.in_(select(each("ids", Text))),
+)
+
+
+def last_number(connection: Connection, site_id: int) -> int:
+    """Never less than what training has seen, even when the newest labels were erased with their submission."""
+    newest = select(func.max(labels.c.number)).where(labels.c.site_id == site_id).scalar_subquery()
+    found = connection.execute(select(newest, sites.c.trained_through).where(sites.c.id == site_id)).one()
+    return int(max(found[0] or 0, found[1]))
+
+
+def append(connection: Connection, events: Sequence[Event]) -> None:
+    _INSERT.many(connection, events)
+
+
+def about(connection: Connection, site_id: int, subject: Subject, ids: Collection[str]) -> list[Event]:
+    """Oldest first."""
+    values = {"site": site_id, "about": subject, "ids": orjson.dumps(list(ids)).decode()}
+    return sorted(Event._make(row) for row in connection.execute(select(labels).where(*_ABOUT), values))
+
+
+def of_decision(connection: Connection, site_id: int, decision: str) -> list[Event]:
+    return _given(connection, site_id, labels.c.decision == decision)
+
+
+def by_actor(connection: Connection, site_id: int, actor: str, since: float, until: float) -> list[Event]:
+    return _given(connection, site_id, labels.c.actor == actor, labels.c.at >= since, labels.c.at < until)
+
+
+def _given(connection: Connection, site_id: int, *conditions: ColumnElement[bool]) -> list[Event]:
+    query = select(labels).where(labels.c.site_id == site_id, labels.c.label.is_not(None), *conditions)
+    return [Event._make(row) for row in connection.execute(query)]
+
+
+def erase(connection: Connection, site_id: int, subject: Subject, ids: Collection[str]) -> None:
+    values = {"site": site_id, "about": subject, "ids": orjson.dumps(list(ids)).decode()}
+    numbers = select(labels.c.number).where(*_ABOUT)
+    suspected = (suspect_labels.c.site_id == site_id, suspect_labels.c.label_number.in_(numbers))
+    connection.execute(delete(suspect_labels).where(*suspected), values)
+    connection.execute(delete(labels).where(*_ABOUT), values)
+
+
+def replace_suspects(connection: Connection, site_id: int, suspects: Iterable[tuple[int, str]]) -> None:
+    connection.execute(delete(suspect_labels).where(suspect_labels.c.site_id == site_id))
+    rows = [{"site_id": site_id, "label_number": number, "reason": reason} for number, reason in suspects]
+    if rows:
+        connection.execute(insert(suspect_labels), rows)
+
+
+def suspects(connection: Connection, site_id: int, *, before: int | None, limit: int) -> list[tuple[Event, str]]:
+    """The labels that the last retraining set aside, newest first, each with the reason."""
+    same = (suspect_labels.c.site_id == labels.c.site_id) & (suspect_labels.c.label_number == labels.c.number)
+    query = select(labels, suspect_labels.c.reason).join(suspect_labels, same).where(labels.c.site_id == site_id)
+    if before is not None:
+        query = query.where(suspect_labels.c.label_number < before)
+    rows = connection.execute(query.order_by(suspect_labels.c.label_number.desc()).limit(limit))
+    return [(Event._make(row[:-1]), row[-1]) for row in rows]

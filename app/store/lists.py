@@ -1,0 +1,35 @@
+"""Allow and block lists."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+from sqlalchemy import Connection, delete, insert, select
+
+from app.store.schema import list_entries
+
+Action: TypeAlias = Literal["allow", "block"]
+EntryKind: TypeAlias = Literal["author", "domain", "network", "word"]
+
+
+class Entry(NamedTuple):
+    id: str
+    action: Action
+    kind: EntryKind
+    value: str
+    created_at: float
+
+
+def of_site(connection: Connection, site_id: int) -> list[Entry]:
+    query = select(*list_entries.c[Entry._fields]).where(list_entries.c.site_id == site_id)
+    return [Entry(*row) for row in connection.execute(query.order_by(list_entries.c.kind, list_entries.c.value))]
+
+
+def put(connection: Connection, site_id: int, entry: Entry) -> None:
+    """A value is on one list at a time, so this takes it off the other."""
+    same = (list_entries.c.site_id == site_id, list_entries.c.kind == entry.kind, list_entries.c.value == entry.value)
+    connection.execute(delete(list_entries).where(*same))
+    connection.execute(insert(list_entries).values(**entry._asdict(), site_id=site_id))
+
+
+def drop(connection: Connection, site_id: int, entry_id: str) -> bool:
+    query = delete(list_entries).where(list_entries.c.site_id == site_id, list_entries.c.id == entry_id)
+    return connection.execute(query).rowcount > 0

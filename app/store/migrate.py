@@ -1,0 +1,38 @@
+"""Brings a database to this release's schema."""
+
+from importlib.resources import files
+
+from sqlalchemy import inspect
+
+from app.errors import Refusal
+from app.store.database import EVERY_SITE, Database
+
+_SCRIPTS = files("migrations")
+
+
+def migrate(db: Database) -> None:
+    """Safe when several nodes start together: one migrates, in one transaction, and the others wait."""
+    known = sorted(script.name[:4] for script in (_SCRIPTS / "versions").iterdir() if script.name[0].isdigit())
+    current = _revision(db)
+    if current == known[-1]:
+        return
+    if current is not None and current not in known:
+        raise Refusal(f"This database (schema {current}) was made by a newer Chaffwall. Upgrade this one.")
+
+    from alembic import command  # slow to import, and seldom needed
+    from alembic.config import Config
+
+    if db.file:
+        with db.exclusive(), db.read() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+    with db.write(EVERY_SITE) as connection, connection.begin():
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(_SCRIPTS).replace("%", "%%"))
+        command.upgrade(config, "head")
+
+
+def _revision(db: Database) -> str | None:
+    with db.exclusive(), db.read() as connection:
+        if not inspect(connection).has_table("alembic_version"):
+            return None
+        return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()

@@ -1,0 +1,16 @@
+"""Reads the counts that `app.store.derived` keeps."""
+
+from typing import Any
+
+from sqlalchemy import BigInteger, Connection, cast, func, select
+
+from app.store.schema import tallies
+
+
+def totals(connection: Connection, site_id: int, *by: str, since_day: int | None = None) -> dict[tuple[Any, ...], int]:
+    """How many submissions there are for each combination of the named columns of `tallies`."""
+    groups = tallies.c[by]
+    query = select(*groups, cast(func.sum(tallies.c.total), BigInteger)).where(tallies.c.site_id == site_id)
+    if since_day is not None:
+        query = query.where(tallies.c.day >= since_day)
+    return {tuple(row[:-1]): row[-1] for row in connection.execute(query.group_by(*groups)) if row[-1]}

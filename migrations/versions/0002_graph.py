@@ -1,0 +1,8 @@
+"""Graph scans and rings."""
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    pass
