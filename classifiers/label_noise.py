@@ -16,6 +16,7 @@ MIN_PER_CLASS = 25
 _CLEAN_PURITY = 0.96  # honest moderators also slip
 _CONFIDENCE = 2.0  # standard errors
 _CORROBORATED = 3
+_MIN_OUTSIDE = 15  # members that chance would put outside the class: with fewer, their absence shows nothing
 
 
 def suspect_labels(
@@ -53,8 +54,11 @@ def _taken_from(
     # Classes that merely overlap also have an impure core, but trail off gradually, whereas a class with flipped labels
     # ends sharply. The line lies between the two on simulated overlap and on public sets with and without flips.
     found, chance = np.average(inside[member], weights=weight[member]), np.average(inside, weights=weight)
-    sharpness = (found - chance) / (1 - chance)
-    return inside & ~member if sharpness >= 0.68 + 0.14 * purity else nothing
+    if (1 - chance) * weight[member].sum() < _MIN_OUTSIDE or (found - chance) / (1 - chance) < 0.68 + 0.14 * purity:
+        return nothing
+    suspect = inside & ~member
+    # Most of a class cannot be overruled: it is likelier that the model cannot tell the two apart.
+    return suspect if weight[suspect].sum() <= weight[~member].sum() / 2 else nothing
 
 
 def _wilson_upper(share: float, count: float) -> float:

@@ -1,0 +1,1 @@
+"""Measure the detectors on labelled rows that they were not trained on."""

@@ -1,0 +1,108 @@
+"""Train from scratch on each fold as the service would, label screening included, and score what was held out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifiers import learning, training
+from classifiers.accounts.model import MIN_LABELS, MIN_PER_CLASS, AccountModel, can_learn
+from classifiers.accounts.screening import suspect_accounts
+from classifiers.evaluation.metrics import Metrics, StarRates, rates_by_star
+from classifiers.evaluation.splits import CannotEvaluate, Fold
+from classifiers.graph.spreading import spread
+from classifiers.item import Item, Progress, no_progress
+from classifiers.model import Model
+from classifiers.reviews.rating_bias import rating_bias_warning
+from classifiers.text.reading import read
+
+Scores: TypeAlias = dict[str, NDArray[np.float64]]
+"""By detector, with `verdict` among them. NaN is an abstention."""
+Learner: TypeAlias = Callable[[Sequence[Item], NDArray[np.bool_], Sequence[Item], int, bool], Scores]
+"""From training rows, their labels, test rows, a seed and whether to screen the labels, to the test rows' scores."""
+
+
+def score_submissions(
+    train: Sequence[Item], is_spam: NDArray[np.bool_], test: Sequence[Item], seed: int, screen: bool
+) -> Scores:
+    kinds = np.array([item.kind for item in train])
+    if not any(learning.can_learn(is_spam[kinds == kind]) for kind in training.KINDS):
+        raise CannotEvaluate(
+            f"Too few labels: training needs {learning.MIN_PER_CLASS} spam and {learning.MIN_PER_CLASS} ham of one "
+            "kind, comments or reviews, besides those held out."
+        )
+    if screen:
+        untrained = Model(use_starter=False)
+        labelled = training.LabelledSet(train, is_spam, seen=np.zeros(len(train), bool))
+        model = training.retrain(untrained, labelled, seed=seed).model or untrained
+    else:
+        model = training.fit(train, is_spam, use_starter=False, seed=seed)
+    assessments = model.assess(test, read(test))
+    scores = {name: np.array([a.signals[name] for a in assessments], np.float64) for name in assessments[0].signals}
+    return scores | {"verdict": np.array([assessment.score for assessment in assessments])}
+
+
+def score_accounts(
+    train: Sequence[Item], is_spam: NDArray[np.bool_], test: Sequence[Item], seed: int, screen: bool
+) -> Scores:
+    """An account is an item with a profile. Its verdict is its risk or, without evidence, the base rate."""
+    profiles = [item.profile for item in train]
+    if screen:
+        kept = ~suspect_accounts(profiles, is_spam, seed=seed)
+        profiles, is_spam = [profiles[row] for row in np.flatnonzero(kept)], is_spam[kept]
+    if not can_learn(profiles, is_spam):
+        raise CannotEvaluate(
+            f"Too few labelled accounts: training needs {MIN_LABELS} with a profile, {MIN_PER_CLASS} of each kind, "
+            "besides those held out."
+        )
+    risks, _ = AccountModel.fit(profiles, is_spam, seed=seed).assess([item.profile for item in test])
+    return {"account": risks, "verdict": np.where(np.isnan(risks), is_spam.mean(), risks)}
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    folds: int
+    spam: int  # among the rows tested
+    ham: int
+    detectors: dict[str, Metrics]
+    baseline: Metrics
+    by_kind: dict[str, Metrics]  # the verdict, where comments and reviews are mixed
+    by_rating: list[StarRates]
+    warnings: list[str]
+
+
+def cross_validate(
+    learner: Learner,
+    items: Sequence[Item],
+    is_spam: NDArray[np.bool_],
+    folds: list[Fold],
+    *,
+    seed: int,
+    progress: Progress = no_progress,
+) -> Evaluation:
+    """Metrics are taken once, over the pooled test rows. A detector that always abstained is left out."""
+    steps = [
+        partial(learner, [items[row] for row in train], is_spam[train], [items[row] for row in test], seed, True)
+        for train, test in folds
+    ]
+    results = spread(steps, "Cross-validating", progress)
+    scores = {name: np.concatenate([result[name] for result in results]) for name in results[0]}
+    tested = np.concatenate([fold.test for fold in folds])
+    truth, verdict = is_spam[tested], scores["verdict"]
+    kinds = np.array([items[row].kind for row in tested])
+    by_kind = {kind: Metrics.of(verdict[kinds == kind], truth[kinds == kind]) for kind in sorted(set(kinds.tolist()))}
+    by_rating = rates_by_star([items[row].rating for row in tested], verdict, truth)
+    bias = rating_bias_warning([star.spam for star in by_rating], [star.ham for star in by_rating])
+    return Evaluation(
+        folds=len(folds),
+        spam=int(truth.sum()),
+        ham=int((~truth).sum()),
+        detectors={name: Metrics.of(row, truth) for name, row in scores.items() if not np.isnan(row).all()},
+        baseline=Metrics.of_majority(truth),
+        by_kind=by_kind if len(by_kind) > 1 else {},
+        by_rating=by_rating,
+        warnings=[bias] if bias else [],
+    )
