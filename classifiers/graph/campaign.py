@@ -43,7 +43,7 @@ class Campaign:
                 f"The game needs at least {FEWEST_REVIEWS} reviews with an author and a product; "
                 f"there are {len(graph)}."
             )
-        rated = np.unique(graph.product[~np.isnan(graph.stars)])
+        rated = np.flatnonzero(np.bincount(graph.product[~np.isnan(graph.stars)]))
         if not len(rated):
             raise Unplayable("The game measures how far an attack moves ratings, and these reviews have no ratings.")
         if len(rated) < 2:

@@ -27,15 +27,8 @@ from classifiers.item import Progress, no_progress
 
 __all__ = ["DEFAULT_WEIGHTS", "GameResult", "Unplayable", "nash_score", "play"]
 
-DEFAULT_WEIGHTS = {
-    "prior": 0.1,
-    "gang": 0.05,
-    "speagle": 0.05,
-    "fbox": 0.0,
-    "fraudar": 0.05,
-    "burst": 0.45,
-    "meetings": 0.3,
-}
+# For a graph that has had no game. Bursts come first, because honest reviewers of related products also meet.
+DEFAULT_WEIGHTS = dict.fromkeys(DETECTORS, 0.01) | {"burst": 0.7, "meetings": 0.25}
 MIXED_DRAWS = 10
 RECALLS = np.linspace(0, 1, 21)
 SECOND_START_QUANTILE = 0.6

@@ -131,12 +131,12 @@ def _low(values: Floats) -> Floats:
 
 def _high(values: Floats) -> Floats:
     """The share of entities with a value no smaller, leaving out the entity itself."""
-    return _low(-values) - 1 / max(1, np.count_nonzero(~np.isnan(values)))
+    return _low(-values) - 1 / max(1, int(np.count_nonzero(~np.isnan(values))))
 
 
 def _flagged(flag: NDArray[np.bool_], *, known: NDArray[np.bool_]) -> Floats:
     """`_high` for a feature that is 0 or 1, without the sort."""
-    n = max(1, np.count_nonzero(known))
+    n = max(1, int(np.count_nonzero(known)))
     return np.where(known, np.where(flag, np.count_nonzero(flag) - 1, n - 1) / n, np.nan)
 
 

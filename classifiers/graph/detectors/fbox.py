@@ -29,7 +29,7 @@ def reconstructed_degrees(matrix: csr_array, rank: int) -> Floats | None:
     if not len(values):
         return None
     if wide:
-        return np.sqrt(vectors**2 @ np.maximum(values, 0))
+        return np.asarray(np.sqrt(vectors**2 @ np.maximum(values, 0)))
     vectors = np.ascontiguousarray(vectors)
     blocks = (matrix[start : start + ROWS_AT_ONCE] @ vectors for start in range(0, matrix.shape[0], ROWS_AT_ONCE))
     return np.sqrt(np.concatenate([np.einsum("ij,ij->i", block, block) for block in blocks]))

@@ -4,6 +4,7 @@ Messages are log odds, and all of one kind are updated at once.
 """
 
 import numpy as np
+from scipy.special import expit
 
 from classifiers.graph.priors import Priors
 from classifiers.graph.review_graph import Floats, ReviewGraph
@@ -35,7 +36,7 @@ def review_beliefs(graph: ReviewGraph, priors: Priors) -> Floats:
     for _ in range(SWEEPS):
         from_product = via_products(review + from_account)
         from_account = via_accounts(review + from_product)
-    return 1 / (1 + np.exp(-(review + from_account + from_product)))
+    return np.asarray(expit(review + from_account + from_product))
 
 
 def _log_odds(prior: Floats) -> Floats:
