@@ -7,8 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from classifiers.accounts.model import AccountModel
-from classifiers.explanation import NO_TEXT, PADDING, cues_reason, waiting_reason, words_reason, written_words
-from classifiers.fusion import Floats, logit, sigmoid
+from classifiers.explanation import (
+    NO_TEXT,
+    PADDING,
+    cues_reason,
+    strongest_words,
+    waiting_reason,
+    words_reason,
+    written_words,
+)
+from classifiers.fusion import Flags, Floats, logit, sigmoid
 from classifiers.item import Item, Kind, Reason
 from classifiers.panel import ACCOUNT, BAYES, ENSEMBLE, NGRAMS, SIGNALS, STARTER, STRUCTURE, TEXT, Panel
 from classifiers.reviews.ensemble import MIN_LABELS, ReviewEnsemble
@@ -93,19 +101,12 @@ class Model:
         log_odds, shown, is_padded = _judge(items, readings, features, others, learned, starter)
 
         telling_cues = (learned.panel.telling_cues if learned else 0) | (starter.panel.telling_cues if starter else 0)
-        pulls = _pulls(features.word_ids, learned, starter).tolist()
-        assessments, end = [], 0
-        for row, (reading, mask, count, score, opinions) in enumerate(
-            zip(
-                readings,
-                features.cue_masks,
-                features.word_counts,
-                sigmoid(log_odds).tolist(),
-                sigmoid(shown).tolist(),
-                strict=True,
-            )
-        ):
-            start, end = end + 1, end + count
+        reads_as_spam = (log_odds >= 0) & (is_padded | (shown[:, BAYES] > -0.5) | (shown[:, NGRAMS] > -0.5))
+        strongest = strongest_words(_pulls(features.word_ids, learned, starter), features, reads_as_spam)
+        scores, leanings = sigmoid(log_odds).tolist(), reads_as_spam.tolist()
+        assessments = []
+        for row, opinions in enumerate(sigmoid(shown).tolist()):
+            reading, mask, score, is_spam = readings[row], features.cue_masks[row], scores[row], leanings[row]
             signals: dict[str, float | None] = {"bayes": None, "ngrams": None, "structure": None, **other_signals[row]}
             if is_blank(reading):
                 score, reasons = _blank_score(others[row], learned), [NO_TEXT]
@@ -113,8 +114,7 @@ class Model:
                 signals["bayes"], signals["ngrams"] = opinions[BAYES], opinions[NGRAMS]
                 if mask & EVIDENCE:
                     signals["structure"] = opinions[STRUCTURE]
-                is_spam = score >= 0.5 and (is_padded[row] or max(opinions[BAYES], opinions[NGRAMS]) >= 0.4)
-                reasons = [words_reason(reading, pulls[start:end], kind, is_spam=is_spam)]
+                reasons = [words_reason(reading, strongest[row], kind, is_spam=is_spam)]
                 if score >= 0.25 and mask & telling_cues:
                     reasons.insert(is_spam or score < 0.5, cues_reason(mask & telling_cues))
                 if is_spam and is_padded[row]:
@@ -156,7 +156,7 @@ def _judge(
     opinions: Floats,
     learned: Learned | None,
     starter: Starter | None,
-) -> tuple[Floats, Floats, list[bool]]:
+) -> tuple[Floats, Floats, Flags]:
     """Log odds of the verdict and of each text signal, and whether a passage decided. Completes `opinions`."""
     shown, padding = opinions[:, TEXT], opinions[:, STARTER].copy()
     if starter:
@@ -166,10 +166,10 @@ def _judge(
         opinions[:, TEXT], passages = learned.panel.text.opinions(items, readings, features)
         log_odds, own_padding = learned.panel.fuse(opinions, passages)
         shown = shown + learned.share * (opinions[:, TEXT] - shown)
-        return log_odds, shown, (np.maximum(padding, own_padding) > 1).tolist()
+        return log_odds, shown, np.maximum(padding, own_padding) > 1
     # A real account's spam is still spam, so a low risk takes little off.
     log_odds = (opinions[:, STARTER] if starter else _BLANK) + ACCOUNT_WEIGHT * np.maximum(opinions[:, ACCOUNT], -1.0)
-    return log_odds, shown, (padding > 1).tolist()
+    return log_odds, shown, padding > 1
 
 
 def _blank_score(opinions: Floats, learned: Learned | None) -> float:

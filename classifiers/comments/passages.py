@@ -1,6 +1,5 @@
 """The most spam-like stretch of a long text, to be judged alone so that innocent padding cannot bury it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,7 +14,8 @@ from classifiers.text.words import count_words
 _SHORTEST_TEXT = 30  # words; less than this has no room for padding
 _SHORTEST_PASSAGE = 5
 _LEAST_EVIDENCE = 2.5
-_SENTENCE_END = re.compile(r"[.!?:\n]\W")
+_LONGEST_SHARE = 0.7
+_BARRIER = -(1 << 40)
 
 
 def find_passages(
@@ -24,22 +24,21 @@ def find_passages(
     """Which submissions have such a stretch, and its features, with the links and the author of the whole."""
     if max(features.word_counts) <= _SHORTEST_TEXT:
         return [], None
-    totals = (bayes.of(features.word_ids) + bayes.of(features.pair_ids)).cumsum() * bayes.step
+    evidence = np.add(bayes.of(features.word_ids), bayes.of(features.pair_ids), dtype=np.int64)
+    starts = features.word_starts
+    evidence[starts] = _BARRIER
+    totals = evidence.cumsum()
+    gains = totals - np.minimum.accumulate(totals)  # the best stretch that ends at each word (Kadane's algorithm)
+    best = np.maximum.reduceat(gains, starts).tolist()
     rows, passages = [], []
-    end = 0
     for row, count in enumerate(features.word_counts):
-        start, end = end, end + count
-        if count <= _SHORTEST_TEXT:
-            continue
-        running = totals[start:end]
-        gains = running - np.minimum.accumulate(running)
-        last = int(gains.argmax())
-        if gains[last] < _LEAST_EVIDENCE:
-            continue
-        first = int(running[: last + 1].argmin())
-        if _SHORTEST_PASSAGE <= last - first < 0.7 * count:
-            rows.append(row)
-            passages.append(_passage(readings[row], first, last))
+        if count > _SHORTEST_TEXT and best[row] * bayes.step >= _LEAST_EVIDENCE:
+            start = starts[row]
+            last = int(gains[start : start + count].argmax())
+            first = int(totals[start : start + last + 1].argmin())
+            if _SHORTEST_PASSAGE <= last - first < _LONGEST_SHARE * count:
+                rows.append(row)
+                passages.append(_passage(readings[row], first, last))
     if not rows:
         return [], None
     parts = [replace(items[row], content=passage.prose) for row, passage in zip(rows, passages, strict=True)]

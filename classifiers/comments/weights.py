@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.fusion import Floats
-from classifiers.text.features import Features
+from classifiers.text.features import BITS, Features
 
 _LARGEST = 2_000  # finer steps add nothing, and compress worse
 
@@ -29,12 +29,13 @@ class HashedWeights:
         return replace(self, step=self.step * slope, bias=self.bias * slope + intercept)
 
     def of(self, ids: NDArray[Any]) -> NDArray[np.int16]:
-        return self.steps.take(ids & (len(self.steps) - 1))
+        size = len(self.steps)
+        return self.steps.take(ids if size >> BITS else ids & (size - 1))
 
     def log_odds(self, features: Features, block_weights: Floats) -> Floats:
         """Uses as many of the leading blocks as are given a weight."""
         blocks = len(block_weights)
         starts = features.starts[: blocks * features.size + 1]
-        sums = np.add.reduceat(self.of(features.ids[: starts[-1]]), starts[:-1], dtype=np.int64)
+        sums = np.add.reduceat(self.of(features.ids[: starts[-1]]), starts[:-1], dtype=np.int32)
         scaled = sums.reshape(blocks, -1) * features.worth[:blocks]
         return np.asarray(block_weights @ scaled * self.step + self.bias)

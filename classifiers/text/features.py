@@ -6,6 +6,8 @@ long text cannot drown its links and its author's name.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,10 +30,11 @@ _DROP = np.uint32(32 - BITS)
 _ID = np.uint32((1 << BITS) - 1)
 _MIX = np.uint32(0x9E3779B1)
 _EDGE = xxh32_digest(b"\0edge")
-_GRAM_SIZES = (3, 4, 5)
-_GAP = "\x02" * (_GRAM_SIZES[-1] - 1)
+_GRAM_SIZES = (2, 4)
+_GAP = "\x02" * (_GRAM_SIZES[-1] - 1)  # folding removes this sign, and no n-gram reaches across a gap
 _MOST_LINKS = 12
-_ASCII_SHAPES = bytes.maketrans(b"l013457\n\r\t", b"ioieast   ")
+_SAME_SHAPE = bytes.maketrans(b"l013457", b"ioieast")
+_SPACING = b" \t\r\n\\"  # n-grams run across spaces, so breaking a word up changes none of them
 
 
 @dataclass(slots=True)
@@ -39,7 +42,7 @@ class Features:
     """`ids[starts[r]:starts[r + 1]]` are the features of row r: block b of submission i is row `b * size + i`."""
 
     size: int
-    ids: NDArray[np.uint32]
+    ids: NDArray[np.intp]
     starts: NDArray[np.intp]
     worth: NDArray[np.float64]  # of one feature, by block and submission
     cue_masks: list[int]
@@ -47,6 +50,7 @@ class Features:
     word_ids: NDArray[np.uint32]  # each submission's words in order, after one place for its edge
     pair_ids: NDArray[np.uint32]  # each of those with the next
     word_counts: list[int]
+    word_starts: list[int]
 
 
 def extract(items: Sequence[Item], readings: Sequence[Reading]) -> Features:
@@ -66,13 +70,14 @@ def extract(items: Sequence[Item], readings: Sequence[Reading]) -> Features:
     lengths = [len(run) // 4 + 1 for run in runs]
     tokens = np.frombuffer(_EDGE.join([b"", *runs, b""]), "<u4")
     token_rows = _ROW_KEYS[: 2 * size].repeat(lengths)
-    places = sum(lengths[:size])
+    *word_starts, places = accumulate(lengths[:size], initial=0)
     singles = tokens[:-1] >> _DROP
     pairs = (tokens[:places] * _MIX + tokens[1 : places + 1]) * _MIX >> _DROP
 
-    texts = [_shapes(reading.prose) for reading in readings] + [_shapes(side) for side in sides]
-    letters = np.frombuffer(_GAP.join([*texts, _GAP]).encode("utf-32-le"), "<u4")
-    letter_rows = _ROW_KEYS[2 * size : 4 * size].repeat([len(text) + len(_GAP) for text in texts])
+    joined = _GAP.join(["", *[reading.prose for reading in readings], *sides, ""])
+    joined = joined.encode().translate(_SAME_SHAPE, _SPACING).decode()
+    letters = np.frombuffer(joined.encode("utf-32-le"), "<u4")
+    letter_rows = _ROW_KEYS[2 * size : 4 * size].repeat([len(text) + len(_GAP) for text in joined.split(_GAP)[1:-1]])
     grams = _grams(letters, len(letter_rows))
     grams |= letter_rows
 
@@ -84,8 +89,10 @@ def extract(items: Sequence[Item], readings: Sequence[Reading]) -> Features:
     keys = keys.compress(is_new)
     starts = keys.searchsorted(_ROW_KEYS[: BLOCKS * size + 1])
     worth = (starts[1:] - starts[:-1]).reshape(BLOCKS, size) ** -0.5
-    ids = keys & _ID
-    return Features(size, ids, starts, worth, masks, cue_table(masks), singles[:places], pairs, lengths[:size])
+    ids = (keys & _ID).astype(np.intp)
+    return Features(
+        size, ids, starts, worth, masks, cue_table(masks), singles[:places], pairs, lengths[:size], word_starts
+    )
 
 
 def word_ids(words: list[str]) -> NDArray[np.uint32]:
@@ -97,16 +104,10 @@ def _grams(letters: NDArray[np.uint32], places: int) -> NDArray[np.uint32]:
     rolling = letters[:places] * _MIX
     for length in range(2, _GRAM_SIZES[-1] + 1):
         rolling += letters[length - 1 : places + length - 1]
-        # Four gap signs precede the next text, so an n-gram that starts among them must not read on into it.
         rolling *= _MIX
         if length in _GRAM_SIZES:
             np.right_shift(rolling, _DROP, out=grams[_GRAM_SIZES.index(length)])
-    grams[:, letters[:places] == 2] = 0
     return grams
-
-
-def _shapes(text: str) -> str:
-    return " ".join(["", *text.encode().translate(_ASCII_SHAPES).decode().split(), ""])
 
 
 def _beside_the_text(name: str, links: list[Link], author_link: Link | None) -> tuple[bytes, str]:
@@ -122,5 +123,6 @@ def _beside_the_text(name: str, links: list[Link], author_link: Link | None) -> 
     return hash_words(words) + domains, " ".join(words)
 
 
+@lru_cache(maxsize=1 << 12)
 def _cue_hashes(mask: int) -> bytes:
     return b"".join([xxh32_digest(b"cue:%d" % bit) for bit in range(mask.bit_length()) if mask >> bit & 1])

@@ -17,27 +17,34 @@ _DRAWN_LETTER = re.compile(
 )
 _BORROWED_SCRIPTS = ("LATIN", "CHEROKEE", "LISU", "CANADIAN", "COPTIC", "CARIAN", "LYCIAN", "OLD ITALIC", "DESERET")
 _PUNCTUATION = dict(zip("‘’‚‛´“”„«»‐‑‒–—―−。․·•∙⁄∕∶⭕❌➕", "'''''\"\"\"\"\"-------..***//:Ox+", strict=True))
-_NOT_PLAIN = re.compile(r"[^\t\n\r -~]+")
-_LONGEST_CACHED = 32
+_PLAIN = bytes(range(32, 127)) + b"\t\n\r"
+_FEW = 8
 
 
 def plain_letters(text: str) -> str:
     """Keeps case, and the letters of living scripts as they are."""
-    if not text.isascii():
-        text = disarm.normalize(text, form="NFC")  # unicodedata is quadratic in a run of combining marks
-    elif text.isprintable():
+    unusual = unusual_letters(text)
+    if not unusual:
         return text
-    return _NOT_PLAIN.sub(_plain_match, text)
+    if any(map(_may_combine, unusual)):
+        text = disarm.normalize(text, form="NFC")  # unicodedata is quadratic in a run of combining marks
+        unusual = unusual_letters(text)
+    changes = {char: plain for char in unusual if (plain := _plain_letter(char)) != char}
+    if len(changes) > _FEW:
+        return text.translate(str.maketrans(changes))
+    for char, plain in changes.items():
+        text = text.replace(char, plain)
+    return text
 
 
-def _plain_match(match: re.Match[str]) -> str:
-    run = match[0]
-    return _plain_short_run(run) if len(run) <= _LONGEST_CACHED else "".join(map(_plain_letter, run))
+def unusual_letters(text: str) -> set[str]:
+    """The characters that are not printable ASCII."""
+    return set(text.encode(errors="surrogatepass").translate(None, _PLAIN).decode(errors="surrogatepass"))
 
 
 @lru_cache(maxsize=1 << 14)
-def _plain_short_run(run: str) -> str:
-    return "".join(map(_plain_letter, run))
+def _may_combine(char: str) -> bool:
+    return unicodedata.category(char).startswith("M") or "\u1100" <= char <= "\u11ff"  # marks and Hangul's parts
 
 
 @lru_cache(maxsize=1 << 14)

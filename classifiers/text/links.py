@@ -17,7 +17,7 @@ _ADDRESS = re.compile(
 )
 _SCHEME = re.compile(r"(?:mailto|javascript|tel|data):|[#.?]|/(?!/)", re.IGNORECASE)
 _URL_CHARACTERS = r"""[^\s<>"\[\]{}|`\u2018-\u201f\u3000-\u303f\uff01-\uff0c\uff1a-\uff1f]"""
-_WRITTEN = re.compile(rf"(?:h(?:tt|xx)ps?://|(?<![a-z0-9.@])www\.){_URL_CHARACTERS}++", re.IGNORECASE)
+_WRITTEN = re.compile(rf"[hHwW](?i:(?<=h)(?:tt|xx)ps?://|(?<=w)(?<![a-z0-9.@]w)ww\.){_URL_CHARACTERS}++")
 _UNSPACED_TAIL = re.compile(r"(?<=[a-z0-9])[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af].*")
 _TRAILING = ".,;:!?'*)\\"
 # Endings that are not also file extensions or everyday words; any other counts once a path follows it.
@@ -33,15 +33,16 @@ _BARE = re.compile(
     rf"{_PATH}?",
     re.IGNORECASE,
 )
-_DOT = r"(?:dot|d0t|punto|ponto|точка|点)"
+_DOT = r"(?:dot|punto|ponto|точка|点)"
 _BROKEN = re.compile(
     rf"(?:h\w\wps? ?: ?/ ?/ ?)?(?:www ?[. ] ?)?{_NAME}(?: ?[(\[{{] ?(?:\.|{_DOT}) ?[)\]}}] ?(?P<ending>[a-z]{{2,12}})"
     rf"|(?: {_DOT} |点| \. )(?P<spoken>{_ENDINGS}|me)|(?: \.|\. )(?P<sure>(?-i:com|org|ru|xyz|biz)))(?![a-z0-9'-]){_PATH}?",
     re.IGNORECASE,
 )
-_BARE_HINT = re.compile(r"\.[A-Za-z]{2}")
-_BROKEN_HINT = re.compile(r"\.(?:[)\]}]|(?<= \.)[ corxb]| (?:com|org|ru|xyz|biz)\b)")
-_SPOKEN_DOTS = ("dot", "DOT", "d0t", "punto", "ponto", "точка", "点")
+# These start with a literal, which makes them ten times quicker to rule out than the patterns above.
+_BARE_HINT = re.compile(rf"\.(?=[a-zC])(?<!asp\.)(?:(?:{_ENDINGS}|COM|Com)(?![a-z])|[a-z]{{2}}/)")
+_BROKEN_HINT = re.compile(r"\.(?:[)\]}](?<=[(\[{]..)| [)\]}]|(?<= \.)[ corxb]| (?:com|org|ru|xyz|biz)\b)")
+_SPOKEN_HINT = re.compile(r"dot\b|DOT|p[ou]nto |точка|点[a-z]")
 _NOT_NAMES = frozenset({"asp", "vb", "ado", "system", "java", "the", "a", "of", "in", "and", "or", "to", "for", "my"})
 
 
@@ -69,7 +70,7 @@ def parse_link(url: str, text: str = "", style: Style = "written", *, is_last: b
 
 def take_written_links(text: str, links: list[Link]) -> str:
     """Move addresses that start with a scheme or "www." from the text to `links`."""
-    if "://" not in text and "ww." not in text and "WW." not in text:
+    if not (("/" in text and "://" in text) or "ww." in text or "WW." in text):
         return text
 
     def take(match: re.Match[str]) -> str:
@@ -100,7 +101,8 @@ def take_hidden_links(text: str, links: list[Link]) -> str:
         links.append(link)
         return " "
 
-    if _BROKEN_HINT.search(text) or any(map(text.__contains__, _SPOKEN_DOTS)):
+    is_spoken = "dot" in text or "DOT" in text or "nto " in text or not text.isascii()
+    if (is_spoken and _SPOKEN_HINT.search(text)) or _BROKEN_HINT.search(text):
         text = _BROKEN.sub(take, text)
     return _BARE.sub(take, text) if _BARE_HINT.search(text) else text
 

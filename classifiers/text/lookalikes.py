@@ -6,6 +6,7 @@ hidden in Russian words. So each word goes to the alphabet that its other letter
 
 import re
 from functools import lru_cache
+from itertools import repeat
 
 import disarm
 
@@ -24,7 +25,8 @@ _RARE = "ѕјԁһӏԛԝѵүЅЈԚԜҮӀіІϲϳ"  # never the target of a fold, 
 _LETTERS = {"latin": "A-Za-z", "cyrillic": "\u0400-\u052f", "greek": "\u0370-\u03ff", "armenian": "\u0531-\u0587"}
 _SISTERS = "".join(letters for script, letters in _LETTERS.items() if script != "latin")
 _SISTER = re.compile(f"[{_SISTERS}]")
-_WORD = re.compile(f"[A-Za-z{_SISTERS}]{{1,40}}")
+_NOT_JUST_RUSSIAN = re.compile("[A-Za-z\u0370-\u040f\u0450-\u0587]")
+_WORD = re.compile(f"([A-Za-z{_SISTERS}]{{1,40}})")
 _OF_SCRIPT = {script: re.compile(f"[{letters}]") for script, letters in _LETTERS.items()}
 _PAIRS = {script: [*zip(*_TWINS[script], strict=True), *zip(*_COUSINS[script], strict=True)] for script in _TWINS}
 _TO_LATIN = {ord(letter): latin for pairs in _PAIRS.values() for letter, latin in pairs}
@@ -39,14 +41,14 @@ _LATIN_TWINS = frozenset("aeopcyxABEKMHOPCTXY")
 
 
 def one_alphabet(text: str) -> str:
-    if not _SISTER.search(text):
+    if not _SISTER.search(text) or not _NOT_JUST_RUSSIAN.search(text):
         return text
-    votes = dict.fromkeys(_LETTERS, 0)
-    for word in _WORD.findall(text):
-        if script := _own_script(word):
-            votes[script] += 1
-    main = max(votes, key=votes.__getitem__) if any(votes.values()) else None
-    return _WORD.sub(lambda word: _restore(word[0], main), text)
+    pieces = _WORD.split(text)
+    words = pieces[1::2]
+    scripts = list(map(_own_script, words))
+    main = max(_LETTERS, key=scripts.count) if any(scripts) else None
+    pieces[1::2] = map(_restore, words, repeat(main))
+    return "".join(pieces)
 
 
 @lru_cache(maxsize=1 << 15)

@@ -30,7 +30,7 @@ _BB_LINK = re.compile(
 _MARKDOWN_LINK = re.compile(
     r"""!?\[(?P<text>[^\[\]]*+)\]\(\s*+(?P<url>(?:https?:|www\.|//)[^\s()]*+(?:\([^\s()]*+\))?)(?:\s[^()]*+)?\)"""
 )
-_EMPHASIS = re.compile(r"(\*\*|__|~~|`|(?<![\w*])\*|(?<!\w)_)(?=[^\s*_])([^*_~`\n]{1,300}+)\1")
+_EMPHASIS = re.compile(r"([*_~`](?:(?<=`)|(?<=\*)\*|(?<=~)~|(?<![\w*/=].)(?<!~)_?))(?=[^\s*_])([^*_~`\n]{1,300}+)\1")
 _ADDED_SLASHES = re.compile(r"""\\++(['"]?)""")
 _LONG_ENTITY = re.compile(r"&#0*+(?=\d{8})")
 
@@ -47,14 +47,15 @@ def strip_markup(source: str) -> tuple[str, list[Anchor]]:
     if "\\" in source:
         source = _ADDED_SLASHES.sub(lambda slashes: slashes[1] or "\\", source)
     if "<" in source:
-        anchors += _anchors(_HTML_LINK, source, "html")
+        if "=" in source:
+            anchors += _anchors(_HTML_LINK, source, "html")
         source = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n", source))
     if "[" in source:
         anchors += _anchors(_BB_LINK, source, "bbcode") + _anchors(_MARKDOWN_LINK, source, "markdown")
         source = _MARKDOWN_LINK.sub(r"\g<text>", _BB_TAG.sub("", source))
-    if "*" in source or "`" in source or "~~" in source or " _" in source or source.startswith("_"):
+    if "*" in source or "`" in source or "~" in source or "_" in source:
         source = _EMPHASIS.sub(r"\2", source)
-    return _unescape(source).strip(), anchors
+    return _unescape(source).strip().strip("\ufeff"), anchors
 
 
 def _anchors(pattern: re.Pattern[str], source: str, markup: Markup) -> list[Anchor]:

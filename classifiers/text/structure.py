@@ -6,10 +6,11 @@ from functools import lru_cache
 from classifiers.item import Item
 from classifiers.text import cues
 from classifiers.text.folding import fold
+from classifiers.text.letters import unusual_letters
 from classifiers.text.link_cues import author_link_cues, link_cues, name_cues
 from classifiers.text.links import Link
 from classifiers.text.reading import Reading
-from classifiers.text.words import hash_words, is_unspaced, split_words
+from classifiers.text.words import COMMON_WORDS, hash_words, is_unspaced, split_words
 
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _PHONE = re.compile(
@@ -19,19 +20,17 @@ _MESSENGER = re.compile(
     r"(?:whats ?app?|telegram|wechat|viber|snapchat|\b(?:wa|tg|kik|vx|qq|zalo|line id)\b|телеграм|\bтг\b|ватсап|微信|카톡|텔레)"
     r"[^@+\d:：\n]{0,20}(?:@\w{4}|\+ ?\d|\d[\d -]{6}|: ?[a-z]+[\d_])"
 )
+_LIKE_AN_ID = re.compile(rb"0(?:[0 -]{6}|(?<=[a-z_]0)0)")
 _EMAIL = re.compile(r"@(?<=\w@)[\w-]{1,63}\.[a-z]{2}")
 _MONEY = re.compile(r"[$€£₽₹¥](?: ?\d|(?<=\d.)|(?<=\d .))")
 _ROBOT_BREAK = re.compile(r"\n(?:(?<=[\w,] \r\n)|(?<=[\w,] \n))[a-z]")
-_CODE = re.compile(r"<(?:pre|code|blockquote)\b|`|\w\(\)|\);|=>|^> ", re.MULTILINE)
+_QUOTING_TAG = re.compile(r"<(?:pre|code|blockquote)\b")
+_CALL = re.compile(r"\)(?:;|(?<=\w\(\)))")
 _STYLED = re.compile(
     "[\U0001d400-\U0001d7ff\U0001f130-\U0001f189\u24b6-\u24e9\u1d00-\u1d2b\uff21-\uff3a\uff41-\uff5a]{2}"
     "|[A-Za-z][\u0370-\u052f\u13a0-\u13ff\u200b-\u200f\u2060-\u2069\u0332-\u0338]|[\u0400-\u052f][A-Za-z\u0370-\u03ff]"
 )
-_COMMON = frozenset(
-    "about after also been before best does from good great have here into just like make more most much only other "
-    "over post blog some than that their them then there these they this time using very were what when which will "
-    "with would your the and for you are not how why can our was but all one new out get has its".split()
-)
+_TYPOGRAPHY = frozenset("‘’“”–—…\xa0")
 _CONTEXT_READ = 3_000
 _TITLE_WORDS = 12
 
@@ -64,22 +63,22 @@ def _wording_cues(source: str, reading: Reading) -> int:
     prose, plain = reading.prose, reading.plain
     found = cues.QUESTION if "?" in prose else 0
     outline = prose.encode().translate(_DIGITS_AS_ZERO)
-    has_digits = b"00" in outline
-    if has_digits and outline.count(b"0") > 8 and _PHONE.search(outline):
+    digits = outline.count(b"0")
+    if digits > 8 and _PHONE.search(outline):
         found |= cues.PHONE
-    if (has_digits or "@" in prose) and _MESSENGER.search(prose):
+    if "@" in prose:
+        found |= cues.EMAIL * bool(_EMAIL.search(prose))
+    if ("@" in prose or (digits > 1 and _LIKE_AN_ID.search(outline))) and _MESSENGER.search(prose):
         found |= cues.MESSENGER
-    if "@" in prose and _EMAIL.search(prose):
-        found |= cues.EMAIL
-    if has_digits and _MONEY.search(prose):
+    if digits > 1 and ("$" in prose or not prose.isascii()) and _MONEY.search(prose):
         found |= cues.MONEY
     if "\n" in plain and _ROBOT_BREAK.search(plain):
         found |= cues.ROBOT_BREAKS
     if prose.startswith(("[...]", "... [")):
         found |= cues.CLIPPED_QUOTE
-    if ("(" in source or ">" in source or "`" in source) and _CODE.search(source):
+    if "`" in source or (")" in prose and _CALL.search(prose)) or ("<" in source and _QUOTING_TAG.search(source)):
         found |= cues.CODE
-    if not plain.isascii() and _STYLED.search(plain):
+    if not plain.isascii() and _is_disguised(plain):
         found |= cues.DISGUISE
     if plain.islower():
         found |= cues.LOWER_CASE
@@ -88,11 +87,15 @@ def _wording_cues(source: str, reading: Reading) -> int:
     return found | cues.UNFINISHED if prose[-1:].isalnum() else found
 
 
+def _is_disguised(plain: str) -> bool:
+    return not _TYPOGRAPHY.issuperset(unusual_letters(plain)) and _STYLED.search(plain) is not None
+
+
 @lru_cache(maxsize=512)
 def _topic(context: str) -> tuple[frozenset[int], frozenset[int]]:
     """The telling words of the page's title, taken to be its opening, and of the page."""
     words = [
-        word for word in split_words(fold(context)) if (len(word) > 2 or is_unspaced(word)) and word not in _COMMON
+        word for word in split_words(fold(context)) if (len(word) > 2 or is_unspaced(word)) and word not in COMMON_WORDS
     ]
     hashes = memoryview(hash_words(words)).cast("I")
     return frozenset(hashes[:_TITLE_WORDS]), frozenset(hashes)

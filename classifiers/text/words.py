@@ -1,11 +1,19 @@
 """Folded text as words, and words as stable numbers."""
 
 import re
-from functools import lru_cache
+from string import ascii_lowercase, digits
 
 import regex
 import Stemmer
 from xxhash import xxh32_digest
+
+from classifiers.text.outline import outline_table
+
+COMMON_WORDS = frozenset(
+    "about after also been before best does from good great have here into just like make more most much only other "
+    "over post blog some than that their them then there these they this time using very were what when which will "
+    "with would your the and for you are not how why can our was but all one new out get has its".split()
+)
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
 _LONGEST = 40
@@ -15,9 +23,12 @@ _WORD = regex.compile(
 )
 _UNSPACED_SIGN = regex.compile(f"[{_UNSPACED}]")
 _ASCII_WORD = re.compile(rf"[a-z0-9]{{1,{_LONGEST}}}|\$")
-_SPACE_OUT = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
-_OUTLINE = bytes(ord("a") if chr(code).isalnum() else ord(" ") for code in range(256))
+_SPACE_OUT = outline_table({sign: sign for sign in ascii_lowercase + digits}, wide=" ")
+_OUTLINE = outline_table({"a": ascii_lowercase + digits}, wide=" ")
 _TOO_LONG = b"a" * (_LONGEST + 1)
+_ALPHABETIC_WORD = re.compile(f"[a-z0-9а-яα-ω]{{1,{_LONGEST}}}")
+_BEYOND_ALPHABETS = re.compile("[^\\t-#%-~а-яα-ω]")
+_CACHED_WORDS = 1 << 16
 _SAME_SHAPE = str.maketrans("l013457", "ioieast")  # "1" and "I" stand in for both "i" and "l"
 _STEM_LETTERS = 6
 _stem = Stemmer.Stemmer("porter", 0).stemWord
@@ -26,7 +37,7 @@ _stem = Stemmer.Stemmer("porter", 0).stemWord
 def split_words(folded: str) -> list[str]:
     """In scripts without spaces each sign is a word, so that word pairs are character bigrams. So is each emoji."""
     if not folded.isascii():
-        return _WORD.findall(folded)
+        return (_WORD if _BEYOND_ALPHABETS.search(folded) else _ALPHABETIC_WORD).findall(folded)
     raw = folded.encode()
     if "$" in folded or _TOO_LONG in raw.translate(_OUTLINE):
         return _ASCII_WORD.findall(folded)
@@ -35,24 +46,34 @@ def split_words(folded: str) -> list[str]:
 
 def count_words(folded: str, words: list[str]) -> int:
     """About as many as a translation into English would have."""
-    return len(words) if folded.isascii() else len(words) - len(_UNSPACED_SIGN.findall(folded)) // 2
+    if folded.isascii() or len(words) * 3 < len(folded):
+        return len(words)
+    return len(words) - len(_UNSPACED_SIGN.findall(folded)) // 2
 
 
 def is_unspaced(word: str) -> bool:
     return not word.isascii() and _UNSPACED_SIGN.match(word) is not None
 
 
-@lru_cache(maxsize=1 << 16)
-def word_hash(word: str) -> bytes:
-    """Four bytes that a word shares with its inflections. Numbers of one length are one word."""
-    if word.isdigit():
-        stem = "#" * len(word)
-    elif word.isascii():
-        stem = _stem(word if word.isalpha() else word.translate(_SAME_SHAPE)).translate(_SAME_SHAPE)
-    else:
-        stem = word[:_STEM_LETTERS]
-    return xxh32_digest(stem.encode())
-
-
 def hash_words(words: list[str]) -> bytes:
-    return b"".join(map(word_hash, words))
+    """Four bytes a word, which it shares with its inflections. Numbers of one length are one word."""
+    return b"".join(map(_hashes.__getitem__, words))
+
+
+class _Hashes(dict[str, bytes]):
+    """A cache that is emptied when full: a hit costs half of what it does in `lru_cache`."""
+
+    def __missing__(self, word: str) -> bytes:
+        if len(self) >= _CACHED_WORDS:
+            self.clear()
+        if word.isdigit():
+            stem = "#" * len(word)
+        elif word.isascii():
+            stem = _stem(word if word.isalpha() else word.translate(_SAME_SHAPE)).translate(_SAME_SHAPE)
+        else:
+            stem = word[:_STEM_LETTERS]
+        self[word] = digest = xxh32_digest(stem.encode())
+        return digest
+
+
+_hashes = _Hashes()
