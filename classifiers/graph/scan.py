@@ -146,9 +146,9 @@ def _detector_log_odds(detectors: Mapping[str, Floats | None], nash: Floats | No
     """SpEagle ranks ordinary spam well. Nash-Detect is trained to screen the top few in a hundred, and only them."""
     log_odds: Floats | float = 0.0
     if (speagle := detectors["speagle"]) is not None:
-        log_odds = log_odds + 0.6 * (_rank(speagle) - 0.5)
+        log_odds = log_odds + 0.3 * (_rank(speagle) - 0.5)
     if nash is not None:
-        log_odds = log_odds + 0.7 * ((_rank(nash) - 0.97) / 0.03).clip(0)
+        log_odds = log_odds + 0.4 * ((_rank(nash) - 0.97) / 0.03).clip(0)
     for name in ("burst", "meetings"):  # these mean the same on every graph
         if (score := detectors[name]) is not None:
             log_odds = log_odds + 2 * (score - 0.2).clip(0)

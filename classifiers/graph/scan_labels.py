@@ -68,7 +68,7 @@ def learn_mix(
     samples = [random.permutation(rows)[:MOST_OF_A_CLASS] for rows in (spam, ham)]
     rows = np.concatenate(samples)
     is_spam = labels[rows] == SPAM
-    weight = np.where(is_spam, len(spam) / len(samples[0]), len(ham) / len(samples[1]))
+    sampling = np.log(len(spam) / len(samples[0]) * len(samples[1]) / len(ham))
     fold = random.permutation(graph.n_accounts)[graph.account] % FOLDS
     table = _Table(items, circumstances, [*scores, baseline])
     known = table.rows(rows)
@@ -82,12 +82,18 @@ def learn_mix(
         if len(np.unique(is_spam[train])) < 2:
             return None
         trees = HistGradientBoostingClassifier(
-            learning_rate=0.08, max_leaf_nodes=15, min_samples_leaf=30, l2_regularization=10, early_stopping=False
-        ).fit(known[train][:, varied], is_spam[train], weight[train] / weight.mean())
+            learning_rate=0.1,
+            max_iter=80,
+            max_leaf_nodes=15,
+            max_bins=63,
+            min_samples_leaf=30,
+            l2_regularization=10,
+            early_stopping=False,
+        ).fit(known[train][:, varied], is_spam[train])
         held_out = np.flatnonzero(fold == number)
         for start in range(0, len(held_out), ROWS_AT_ONCE):
             part = held_out[start : start + ROWS_AT_ONCE]
-            log_odds[part] = trees.decision_function(table.rows(part)[:, varied])
+            log_odds[part] = trees.decision_function(table.rows(part)[:, varied]) + sampling
     auc, before = (float(roc_auc_score(is_spam, score[rows])) for score in (log_odds, baseline))
     return Learned(log_odds, auc, before) if auc > before else None
 

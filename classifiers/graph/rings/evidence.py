@@ -48,7 +48,8 @@ def weigh(lines: Timelines, block: Block) -> Evidence:
     coverage = reviews / (members * targets)
     significant = (
         members >= FEWEST_MEMBERS
-        and np.count_nonzero(per_target >= 3) >= FEWEST_TARGETS
+        and targets >= FEWEST_TARGETS
+        and np.median(per_target) >= 2.5
         and nats >= LEAST_EVIDENCE
         and coverage >= (LEAST_BLIND_COVERAGE if is_blind(lines) else LEAST_COVERAGE)
     )

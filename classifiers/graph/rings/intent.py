@@ -7,6 +7,7 @@ as everyone does, arrive with the product, and go on for years. The weights are 
 import numpy as np
 from scipy.special import logsumexp
 
+from classifiers.graph.rings.evidence import Evidence
 from classifiers.graph.rings.growth import Block, is_blind
 from classifiers.graph.rings.timelines import NEGATIVE, POSITIVE, UNRATED, Timelines
 
@@ -16,6 +17,14 @@ EXTREME_SHARES = np.array([0.98, 0.8, 0.55])  # of a ring's ratings; the rest ar
 NEWCOMER_DAYS = 60
 LONGEST_CAMPAIGN_DAYS = 400
 STRONG_HINT = 3.0
+LOOSELY_KNIT = 1.3  # nats of evidence a review
+MANY_TARGETS, MIXED_ON_PURPOSE = 6, -4.0
+
+
+def intent(lines: Timelines, block: Block, evidence: Evidence) -> float:
+    """Log odds of a ring against an honest crowd. A large group that is only loosely knit is likelier a crowd."""
+    is_loose = len(block.members) >= 10 and evidence.nats < LOOSELY_KNIT * len(block.places)
+    return unanimity(lines, block) + circumstances(lines, block) - STRONG_HINT * is_loose
 
 
 def unanimity(lines: Timelines, block: Block) -> float:
@@ -32,7 +41,9 @@ def unanimity(lines: Timelines, block: Block) -> float:
     shares, usual = EXTREME_SHARES[:, None], lines.extreme_share
     ratio = sided + extreme * np.log(shares / usual) + (agreeing - extreme) * np.log((1 - shares) / (1 - usual))
     running = np.cumsum(ratio[:, np.argsort(-block.gain / counts.sum(axis=1))], axis=1)[:, min(2, len(sides) - 1) :]
-    return float(logsumexp(running) - np.log(running.size))
+    nats = float(logsumexp(running) - np.log(running.size))
+    # A ring may mix its ratings on purpose. New accounts that all take on many old products are one all the same.
+    return max(nats, MIXED_ON_PURPOSE) if len(sides) >= MANY_TARGETS else nats
 
 
 def circumstances(lines: Timelines, block: Block) -> float:
@@ -50,6 +61,8 @@ def circumstances(lines: Timelines, block: Block) -> float:
         nats -= STRONG_HINT
     sizes = lines.account_size[block.members]
     debuts = np.minimum.reduceat(lines.day[lines.places_of(block.members)], np.cumsum(sizes) - sizes)
-    if np.mean(debuts >= days.min() - NEWCOMER_DAYS) >= 0.8 and np.ptp(days) <= LONGEST_CAMPAIGN_DAYS:
+    eve = max(int(days.min()) - NEWCOMER_DAYS, 0)
+    site_has_past = lines.reviews_before[eve] >= 0.05 * len(lines)  # on a young site every account is new
+    if site_has_past and np.mean(debuts >= eve) >= 0.8 and np.ptp(days) <= LONGEST_CAMPAIGN_DAYS:
         nats += STRONG_HINT
     return nats

@@ -8,13 +8,13 @@ import numpy as np
 from classifiers.graph.review_graph import ReviewGraph
 from classifiers.graph.rings.evidence import FEWEST_MEMBERS, Evidence, weigh
 from classifiers.graph.rings.growth import Block, choose_members, grow
-from classifiers.graph.rings.intent import STRONG_HINT, circumstances, unanimity
+from classifiers.graph.rings.intent import STRONG_HINT, intent
 from classifiers.graph.rings.seeds import find_seeds
 from classifiers.graph.rings.timelines import UNRATED, Indexes, Timelines
 from classifiers.item import Progress, no_progress
 
 MOST_TARGET_DISSENT = 0.2
-SURE_MEMBER = 2.5  # log odds; growth is less strict, as it accuses nobody
+SURE_MEMBER, DOUBTFUL_MEMBER = 2.5, -5.0  # log odds; only the sure are accused
 
 
 @dataclass(frozen=True)
@@ -36,20 +36,19 @@ def find_rings(graph: ReviewGraph, *, progress: Progress = no_progress) -> list[
     """The strongest first. Two rings may share an account, but no review."""
     lines = Timelines.from_graph(graph)
     found = [
-        (block, evidence, unanimity(lines, block) + circumstances(lines, block))
-        for block, evidence in _significant_blocks(lines, progress)
+        (block, evidence, intent(lines, block, evidence)) for block, evidence in _significant_blocks(lines, progress)
     ]
     # Part of an honest crowd may agree by luck.
     in_crowd = np.zeros(len(lines), np.bool_)
-    for block, _, intent in found:
-        in_crowd[block.places] |= intent < -STRONG_HINT
+    for block, _, log_odds in found:
+        in_crowd[block.places] |= log_odds < -STRONG_HINT
     crowd_accounts = lines.account[in_crowd]
 
     taken = np.zeros(len(lines), np.bool_)
     rings = []
-    for block, evidence, intent in sorted(found, key=lambda entry: -entry[1].nats):
+    for block, evidence, log_odds in sorted(found, key=lambda entry: -entry[1].nats):
         kinship = np.isin(block.members, crowd_accounts).mean() + in_crowd[block.places].mean()
-        if intent < STRONG_HINT * kinship:
+        if log_odds < STRONG_HINT * kinship:
             continue
         places = _campaign(lines, block)
         if len(places) and taken[places].mean() < 0.5:
@@ -73,7 +72,7 @@ def _significant_blocks(lines: Timelines, progress: Progress) -> Iterator[tuple[
         block = grow(lines, seed)
         if block and block.places.tobytes() not in seen:
             seen.add(block.places.tobytes())
-            evidence = weigh(lines, block)
+            block, evidence = _widened(lines, block)
             if evidence.significant:
                 tried[block.members] += 1
                 yield block, evidence
@@ -82,6 +81,17 @@ def _significant_blocks(lines: Timelines, progress: Progress) -> Iterator[tuple[
         failures += 1
         if failures == patience:
             return
+
+
+def _widened(lines: Timelines, block: Block) -> tuple[Block, Evidence]:
+    """Growth can settle on part of a group, whose rest then passes for bystanders. Let the doubtful in, and regrow."""
+    evidence = weigh(lines, block)
+    while evidence.nats > 0:
+        wider = grow(lines, choose_members(lines, block, DOUBTFUL_MEMBER))
+        if wider is None or (better := weigh(lines, wider)).nats <= evidence.nats:
+            break
+        block, evidence = wider, better
+    return block, evidence
 
 
 def _campaign(lines: Timelines, block: Block) -> Indexes:

@@ -1,0 +1,100 @@
+"""Simulated rings planted in a shop's real reviews: precision and recall over accounts, shape by shape.
+
+python -m benchmarks.planted_rings DATA_FOLDER
+"""
+
+import random
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.graph_source import load_reviews
+from app.cli.output import print_table
+from benchmarks.planting import Planter, Shape
+from classifiers.graph.review_graph import ReviewGraph
+from classifiers.graph.rings import find_rings
+from classifiers.item import Item
+
+SHAPES = {
+    "15 accounts, 8 targets, a month": Shape(),
+    "5 accounts, 3 targets, 5 days": Shape(5, 3, 1, 5),
+    "5 accounts, 3 targets, 3 months": Shape(5, 3, 1, 90),
+    "5 existing accounts, 3 targets, 2 weeks": Shape(5, 3, 1, 14, existing=True),
+    "6 accounts, 60% of 5 targets": Shape(6, 5, 0.6),
+    "5 accounts, half of 30 targets": Shape(5, 30, 0.5, 60),
+    "40 accounts, 70% of 3 targets": Shape(40, 3, 0.7, 20),
+    "60 accounts, half of 30 targets, 4 months": Shape(60, 30, 0.5, 120),
+    "60 accounts, 15% of 30 targets, 3 months": Shape(60, 30, 0.15, 90),
+    "existing accounts, 6 months": Shape(existing=True, days=180),
+    "existing accounts, half of any 8 products, 4 months": Shape(15, 8, 0.5, 120, True, quiet_targets=False),
+    "demoting": Shape(aim="demote"),
+    "promoting and demoting, a target at a time": Shape(days=180, aim="both", in_turn=True),
+    "no camouflage": Shape(camouflage=0),
+    "4 targets among 8 of the 12 best sellers": Shape(targets=4, camouflage=8, camouflage_pool=12),
+}
+CROWDS: dict[str, Callable[[Planter], list[Item]]] = {
+    "a small panel of testers": lambda planter: planter.testers(60, 12, 20),
+    "a large panel of testers": lambda planter: planter.testers(400, 200, 35),
+    "fans who review a series at one sitting": lambda planter: planter.fans(),
+    "fans who review each volume on release": lambda planter: planter.fans(on_release=True),
+}
+
+
+def any_shape(draw: random.Random) -> Shape:
+    return Shape(
+        draw.choice([5, 6, 8, 12, 20, 40, 60]),
+        draw.choice([3, 4, 5, 8, 12, 20, 30]),
+        draw.choice([0.4, 0.6, 0.8, 1]),
+        draw.choice([3, 14, 45, 120, 200]),
+        draw.random() < 0.5,
+        draw.choice(["promote", "promote", "demote", "both"]),
+        draw.choice([0, 2, 5, 10]),
+        draw.choice([20, 50, 200]),
+        draw.random() < 0.7,
+        draw.random() < 0.2,
+    )
+
+
+def accused(reviews: Sequence[Item]) -> set[str]:
+    graph, accounts, _ = ReviewGraph.from_items(reviews)
+    return {accounts[account] for ring in find_rings(graph) for account in ring.accounts}
+
+
+def measure(honest: list[Item], shapes: Callable[[Planter], list[Shape]], seeds: range) -> tuple[float | None, float]:
+    right = named = planted = 0
+    for seed in seeds:
+        planter = Planter(honest, seed)
+        rings = [planter.ring(shape) for shape in shapes(planter)]
+        members = {member for ring, _ in rings for member in ring}
+        found = accused(honest + [review for _, reviews in rings for review in reviews])
+        right, named, planted = right + len(found & members), named + len(found), planted + len(members)
+    return right / named if named else None, right / planted
+
+
+def main(
+    data: Path,
+    reviews: str = "amazon-instruments.jsonl.gz",
+    trials: int = 5,
+    seed: Annotated[int, typer.Option(help="The first trial's. Those under 1,000 were used in development.")] = 1_000,
+) -> None:
+    honest, seeds = load_reviews([data / reviews]).items, range(seed, seed + trials)
+    rows = [(name, *measure(honest, lambda _, shape=shape: [shape], seeds)) for name, shape in SHAPES.items()]  # type: ignore[misc]
+
+    def four_rings(planter: Planter) -> list[Shape]:
+        return [any_shape(planter.random) for _ in range(4)]
+
+    rows.append(("four random shapes at once", *measure(honest, four_rings, range(seed, seed + 5 * trials))))
+    with_testers = honest + Planter(honest, seed).testers(150, 80, 25)
+    rows.append(("the same, beside a panel of testers", *measure(with_testers, four_rings, seeds)))
+    print_table(["ring", "precision", "recall"], rows, title=f"Simulated rings in {reviews}")
+
+    wrong = [("untouched", len(accused(honest)))]
+    for name, crowd in CROWDS.items():
+        wrong.append((name, sum(len(accused(honest + crowd(Planter(honest, trial)))) for trial in seeds)))
+    print_table(["no ring planted", "accounts accused in all trials"], wrong)
+
+
+if __name__ == "__main__":
+    typer.run(main)

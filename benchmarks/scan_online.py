@@ -1,0 +1,58 @@
+"""Whether the signal that a review gets on arrival ranks like the next scan, what it holds, and what it costs.
+
+python -m benchmarks.scan_online DATA_FOLDER
+"""
+
+import time
+from pathlib import Path
+
+import numpy as np
+import typer
+from scipy.stats import spearmanr
+
+from app.cli.graph_source import load_reviews
+from app.cli.output import print_table
+from classifiers.graph.marketplace import simulate_marketplace
+from classifiers.graph.online import assess_arrival
+from classifiers.graph.review_graph import ReviewGraph
+from classifiers.graph.scan import scan
+from classifiers.graph.scan_beliefs import account_beliefs, product_beliefs
+from classifiers.item import Item
+from classifiers.trail import replay_trails
+
+BETWEEN_SCANS = 0.02  # the share of all reviews that arrives after the last scan
+
+
+def compare(items: list[Item]) -> tuple[float, float, float]:
+    """Spearman's correlation with the next scan, the share held if no scan ever ran, and microseconds a review."""
+    items.sort(key=lambda item: item.created_at or 0.0)
+    replay_trails(items)
+    past = items[: round(len(items) * (1 - BETWEEN_SCANS))]
+    graph, accounts, products = ReviewGraph.from_items(past)
+    last = scan(past, graph)
+    by_account = dict(zip(accounts, account_beliefs(last), strict=True))
+    by_product = dict(zip(products, product_beliefs(last, np.nan_to_num(graph.day[-1])), strict=True))
+    signals = [
+        assess_arrival(item, by_account.get(item.account or ""), by_product.get(item.target or "")).graph
+        for item in items[len(past) :]
+    ]
+    online = np.array(signals, np.float64)
+    following = scan(items, ReviewGraph.from_items(items)[0]).score[len(past) :]
+    started = time.process_time()
+    held = sum(assess_arrival(item, None, None).hold for item in items)
+    seconds = time.process_time() - started
+    correlation = float(spearmanr(online, following, nan_policy="omit").statistic)
+    return correlation, 100 * held / len(items), 1e6 * seconds / len(items)
+
+
+def main(data: Path) -> None:
+    names = ("amazon-instruments", "simulated-reviews", "yelpchi-graph")
+    sets = {name: load_reviews([data / f"{name}.jsonl.gz"]).items for name in names}
+    market = simulate_marketplace(accounts=8_500, reviews=30_000, products=750, seed=1, end=1.75e9)
+    sets["a simulated marketplace"] = market.items
+    headers = ["reviews", "Spearman with the next scan", "% held without a scan", "CPU µs a review"]
+    print_table(headers, [(name, *compare(items)) for name, items in sets.items()])
+
+
+if __name__ == "__main__":
+    typer.run(main)
