@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.graph.ddf.activity import calendar, count_distinct, distinct_pairs
-from classifiers.graph.ddf.simhash import CHARACTERS_READ, fingerprints, has_near_copy, read_words
+from classifiers.graph.ddf.simhash import CHARACTERS_READ, fingerprints, has_near_copy, read_batches, read_words
 from classifiers.graph.review_graph import SECONDS_A_DAY, ReviewGraph
 from classifiers.item import Item
 
 # The paper's dictionaries are not published. These are words of first-hand use, and of advertising.
 _ALLOWED_WORDS = "however although though except returned replaced compared weeks months years"
 _BLOCKED_WORDS = "http https whatsapp telegram wechat promo coupon cashback giveaway"
-_TEXTS_AT_ONCE = 2048  # keeps the arrays of characters in the processor's cache
 
 _Columns = Iterator[tuple[str, NDArray[Any]]]
 
@@ -43,12 +42,10 @@ def _content(items: Sequence[Item], graph: ReviewGraph) -> _Columns:
     prints, symbols = np.zeros(len(texts), np.uint64), np.zeros(len(texts), np.int32)
     allowed, blocked = np.zeros((2, len(texts)), np.bool_)
     dictionaries = read_words([_ALLOWED_WORDS]).hashes, read_words([_BLOCKED_WORDS]).hashes
-    for start in range(0, len(texts), _TEXTS_AT_ONCE):
-        batch = slice(start, start + _TEXTS_AT_ONCE)
-        words = read_words(texts[batch])
+    for batch, words in read_batches(texts):
         prints[batch], symbols[batch] = fingerprints(words), words.symbols
         for flags, dictionary in zip((allowed, blocked), dictionaries, strict=True):
-            flags[start + words.text[np.isin(words.hashes, dictionary)]] = True
+            flags[batch.start + words.text[np.isin(words.hashes, dictionary)]] = True
     length = np.fromiter(map(len, texts), np.int64, len(texts))
     reviews = graph.account_degree
     yield "reviews", reviews  # RQ
@@ -65,8 +62,8 @@ def _nickname(items: Sequence[Item], graph: ReviewGraph) -> _Columns:
     names = dict(zip(graph.account.tolist(), (item.author_name for item in items), strict=True))
     latest = [names.get(account, "") for account in range(graph.n_accounts)]
     symbols = np.zeros(len(latest))
-    for start in range(0, len(latest), _TEXTS_AT_ONCE):
-        symbols[start : start + _TEXTS_AT_ONCE] = read_words(latest[start : start + _TEXTS_AT_ONCE]).symbols
+    for batch, words in read_batches(latest):
+        symbols[batch] = words.symbols
     length = np.fromiter(map(len, latest), np.int64, len(latest))
     yield "name_symbols", symbols  # NSN
     yield "name_length", length  # NL

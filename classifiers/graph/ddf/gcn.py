@@ -23,7 +23,8 @@ class Gcn:
     inputs: NDArray[Any]  # P X, which no parameter changes
 
     def initial(self, random: np.random.Generator) -> NDArray[np.float64]:
-        return random.normal(0, 0.1, (self.inputs.shape[1] + 2) * _HIDDEN + 1)
+        size: int = (self.inputs.shape[1] + 2) * _HIDDEN + 1
+        return random.normal(0, 0.1, size)
 
     def voices(self, parameters: NDArray[np.float64]) -> NDArray[Any]:
         """What each account tells its neighbours in the second layer."""

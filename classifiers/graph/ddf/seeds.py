@@ -6,7 +6,7 @@ import numpy as np
 
 from classifiers.graph.ddf.activity import calendar, count_distinct
 from classifiers.graph.ddf.settings import DdfSettings
-from classifiers.graph.ddf.simhash import fingerprints, has_near_copy, read_words
+from classifiers.graph.ddf.simhash import fingerprints, has_near_copy, read_batches
 from classifiers.graph.review_graph import ReviewGraph
 from classifiers.item import Item
 
@@ -23,11 +23,11 @@ def find_seeds(items: Sequence[Item], graph: ReviewGraph, settings: DdfSettings)
     account, stars, n = graph.account[rows], graph.stars[rows], graph.n_accounts
     rated = np.bincount(account, np.isfinite(stars), n)
     one_sided = np.bincount(account, (stars <= 1) | (stars >= 5), n) >= settings.extreme_share * rated
-    devices = count_distinct(account, (items[row].device for row in rows), n)
+    reviews = [items[row] for row in rows.tolist()]
+    devices = count_distinct(account, (review.device for review in reviews), n)
     seeds = {}
     if settings.copies is not None:
-        batches = np.array_split(rows, len(rows) // 2048 + 1)
-        prints = np.concatenate([fingerprints(read_words([items[row].content for row in rows])) for rows in batches])
+        prints = np.concatenate([fingerprints(words) for _, words in read_batches([r.content for r in reviews])])
         copies = np.bincount(account[has_near_copy(prints)], minlength=n)
         for seed in np.flatnonzero(one_sided & (copies >= settings.copies)).tolist():
             seeds[seed] = f"Posted on {days.streak[seed]} days in a row, and {copies[seed]} reviews are near copies"

@@ -1,6 +1,6 @@
 """Words, symbols and SimHash fingerprints (Charikar, 2002) of many texts at once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 from unicodedata import category
@@ -13,6 +13,7 @@ _MOST_WORDS = 255  # the votes for one bit must fit in a byte
 _SHORTEST_WORD = 4  # shorter words are mostly grammar, and make unrelated texts look alike
 _FEWEST_WORDS = 4  # "Works well" is written independently every day
 _NEAR_BITS = 6
+_TEXTS_AT_ONCE = 2048  # bounds the memory that arrays of characters take
 _SPACE, _SYMBOL, _LETTER, _IDEOGRAPH = range(4)
 
 
@@ -41,6 +42,12 @@ def read_words(texts: Sequence[str]) -> Words:
     order = np.argsort(starts, kind="stable")
     symbols = np.bincount(np.searchsorted(ends, np.flatnonzero(kinds == _SYMBOL)), minlength=len(texts))
     return Words(_scramble(hashes[order]), np.searchsorted(ends, starts[order]), symbols)
+
+
+def read_batches(texts: Sequence[str]) -> Iterator[tuple[slice, Words]]:
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        batch = slice(start, start + _TEXTS_AT_ONCE)
+        yield batch, read_words(texts[batch])
 
 
 def fingerprints(words: Words) -> NDArray[np.uint64]:
