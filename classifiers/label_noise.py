@@ -16,6 +16,7 @@ MIN_PER_CLASS = 25
 _CLEAN_PURITY = 0.96  # honest moderators also slip
 _CONFIDENCE = 2.0  # standard errors
 _CORROBORATED = 3
+_SHARP = 0.85
 _MIN_OUTSIDE = 15  # members that chance would put outside the class: with fewer, their absence shows nothing
 
 
@@ -50,13 +51,16 @@ def _taken_from(
     true_share = np.average(member, weights=weight) / purity
     if _wilson_upper(purity, weight[core].sum()) >= _CLEAN_PURITY or true_share >= 1:
         return nothing
-    inside = score > np.quantile(score, 1 - true_share, weights=weight, method="inverted_cdf")
-    # Classes that merely overlap also have an impure core, but trail off gradually, whereas a class with flipped labels
-    # ends sharply. The line lies between the two on simulated overlap and on public sets with and without flips.
-    found, chance = np.average(inside[member], weights=weight[member]), np.average(inside, weights=weight)
-    if (1 - chance) * weight[member].sum() < _MIN_OUTSIDE or (found - chance) / (1 - chance) < 0.68 + 0.14 * purity:
+    if (1 - true_share) * weight[member].sum() < _MIN_OUTSIDE:
         return nothing
-    suspect = inside & ~member
+    # Classes that merely overlap also have an impure core, but trail off gradually, whereas a class with flipped labels
+    # ends sharply. The lines lie between the two on simulated overlap and on public sets with and without flips.
+    levels, level = np.unique(score, return_inverse=True)
+    members, everyone = (np.bincount(level, w / w.sum(), len(levels))[::-1].cumsum() for w in (weight * member, weight))
+    sharpness = (members - everyone) / (1 - true_share)  # 1 where a cut takes in the whole class and nothing else
+    if sharpness.max() < _SHARP or np.interp(true_share, everyone, sharpness) < 0.57 + purity / 4:
+        return nothing
+    suspect = ~member & (score > np.quantile(score, 1 - true_share, weights=weight, method="inverted_cdf"))
     # Most of a class cannot be overruled: it is likelier that the model cannot tell the two apart.
     return suspect if weight[suspect].sum() <= weight[~member].sum() / 2 else nothing
 
