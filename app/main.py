@@ -8,7 +8,7 @@ from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 
-from app.api import accounts, admin, judging, models, probes, problems, submissions
+from app.api import accounts, admin, judging, models, probes, problems, submissions, transfer
 from app.api.callers import BEARER
 from app.api.gateway import Gateway
 from app.services.runtime import Runtime
@@ -20,6 +20,7 @@ _KEYED_ROUTERS = (
     accounts.router,
     models.router,
     admin.router,
+    transfer.router,
 )
 
 
@@ -43,4 +44,4 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
     for router in _KEYED_ROUTERS:
         app.include_router(router, dependencies=[BEARER], responses=problems.DOCUMENTED)
     app.include_router(probes.router)
-    return Gateway(app, direct_posts={**judging.DIRECT_POSTS}, body_limits={**judging.BODY_LIMITS})
+    return Gateway(app, direct_posts={**judging.DIRECT_POSTS}, body_limits={**judging.BODY_LIMITS, **transfer.BODY_LIMITS})

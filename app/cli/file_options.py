@@ -18,10 +18,11 @@ from classifiers.item import Progress, no_progress
 
 if TYPE_CHECKING:
     from app.domain import FileRecord
+    from app.files.remarks import Remark
 
-_FORMATS = "CSV, XLSX, JSON, JSON Lines, WordPress or Disqus XML, or Isso's database; gzipped, zipped or not."
-FileArgument: TypeAlias = Annotated[Path, typer.Argument(metavar="FILE", help=_FORMATS, show_default=False)]
-FilesArgument: TypeAlias = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_FORMATS, show_default=False)]
+FORMATS = "CSV, XLSX, JSON, JSON Lines, WordPress or Disqus XML, or Isso's database; gzipped, zipped or not."
+FileArgument: TypeAlias = Annotated[Path, typer.Argument(metavar="FILE", help=FORMATS, show_default=False)]
+FilesArgument: TypeAlias = Annotated[list[Path], typer.Argument(metavar="FILE...", help=FORMATS, show_default=False)]
 MapOption: TypeAlias = Annotated[
     list[str] | None,
     typer.Option("--map", metavar="FIELD=COLUMN", help="Read a field from this column; FIELD= leaves it out."),
@@ -42,6 +43,13 @@ def parse_mapping(pairs: Iterable[str] | Mapping[str, str] | None) -> dict[str, 
     from app.files.columns import parse_pairs
 
     return dict(pairs) if isinstance(pairs, Mapping) else parse_pairs(pairs or ())
+
+
+def report(remark: "Remark") -> None:
+    from app.files.remarks import Repair, Skipped
+
+    heading = "Skipped" if isinstance(remark, Skipped) else "Repaired" if isinstance(remark, Repair) else "Note on"
+    print(heading, printable(str(remark)), file=sys.stderr)
 
 
 def stream_records(
@@ -69,7 +77,7 @@ def stream_records(
         ):
             if isinstance(entry, Remark):
                 skipped |= isinstance(entry, Skipped)
-                print("Skipped" if isinstance(entry, Skipped) else "Note:", printable(str(entry)), file=sys.stderr)
+                report(entry)
             else:
                 read = True
                 yield entry

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from app.services import models
+from app.services import models, uploads
 from app.settings import Settings
 from app.store.database import Database
 from app.store.sites import Site
@@ -25,9 +25,12 @@ class Chore(NamedTuple):
 
 # Named, not imported: only the child process should load scikit-learn. Each takes a `Work` and returns the result.
 JOBS = {
+    "import": "app.services.imports:import_upload",
     "retrain": "app.services.training:retrain_site",
 }
 SCHEDULES = {
     "retrain": Schedule(lambda settings: settings.retrain_seconds, models.retraining_is_due),
 }
-CHORES: list[Chore] = []
+CHORES: list[Chore] = [
+    Chore(uploads.sweep, 60),
+]

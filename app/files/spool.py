@@ -1,0 +1,125 @@
+"""Records set aside on disk, to come back in time order. Memory holds a few numbers for each."""
+
+import hashlib
+import math
+import os
+from array import array
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from operator import itemgetter
+from typing import IO, Any
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from app.domain import FileRecord
+
+_BATCH_BYTES = 8_000_000
+_OPINIONS = ("label", "removed")
+_FACTS = tuple(name for name in FileRecord.model_fields if name not in (*_OPINIONS, "created_at"))
+_facts_of = itemgetter(*_FACTS)
+_STORED = (*_FACTS, "created_at")
+_ALL_SET = set(FileRecord.model_fields)
+_LABELS = (None, "ham", "spam")
+
+
+def site_key(record: FileRecord) -> int:
+    """The same for all versions of a record that has an `external_id`, within this process."""
+    return hash((record.judged_as, record.target_id, record.external_id))
+
+
+class Spool:
+    """`secret` keys the ids that are made from a record's fields, so that none gives away a blanked address."""
+
+    def __init__(self, file: IO[bytes], secret: bytes) -> None:
+        self._file, self._hash = file, hashlib.blake2b(key=secret, digest_size=8)
+        self._ends, self._keys, self._versions = array("q", [0]), array("q"), array("i")
+        self._times, self._opinions, self._digests = array("d"), bytearray(), bytearray()
+        self._file_starts: list[int] = []
+        self._time = -math.inf
+        self.edited_keys: set[int] = set()
+        """Each `site_key` that different rows share. Known once `batches` has begun."""
+
+    def __len__(self) -> int:
+        return len(self._times)
+
+    def begin_file(self) -> None:
+        self._file_starts.append(len(self))
+
+    def add(self, record: FileRecord) -> None:
+        moment = record.created_at and record.created_at.timestamp()
+        facts = orjson.dumps((*_facts_of(record.__dict__), moment), option=orjson.OPT_SORT_KEYS)
+        self._ends.append(self._ends[-1] + self._file.write(facts))
+        digest = self._hash.copy()
+        digest.update(facts.replace(b"\\r\\n", b"\\n"))  # saving a file on Windows does not make its rows new
+        self._digests += digest.digest()
+        if moment is not None:  # a row without a date stays behind the one above it
+            self._time = moment
+        self._times.append(self._time)
+        self._keys.append(site_key(record) if record.external_id else 0)
+        self._versions.append(record.version or 0)
+        self._opinions.append(2 * _LABELS.index(record.label) + record.removed)
+
+    def batches(self, size: int) -> Iterator[list[FileRecord]]:
+        """Rows that repeat each other under one id come once. Rows without an id get one."""
+        self._file.flush()
+        digests = np.frombuffer(self._digests, np.uint64).copy()
+        keys = np.frombuffer(self._keys, np.int64)
+        for start, end in zip(self._file_starts, [*self._file_starts[1:], len(self)], strict=True):
+            # Two equal rows without ids are two posts, and the same two when the file is imported again.
+            digests[start:end] += _occurrences(digests[start:end]) * (keys[start:end] == 0)
+        order = self._order(digests, keys)
+        batch: list[FileRecord] = []
+        length, descriptor = 0, self._file.fileno()
+        for rows in np.array_split(order, len(order) // size + 1):
+            for row, digest in zip(rows.tolist(), digests[rows].tolist(), strict=True):
+                facts = os.pread(descriptor, self._ends[row + 1] - self._ends[row], self._ends[row])
+                batch.append(_record(orjson.loads(facts), self._opinions[row], digest))
+                length += len(facts)
+                if len(batch) == size or length > _BATCH_BYTES:
+                    yield batch
+                    batch, length = [], 0
+        if batch:
+            yield batch
+
+    def _order(self, digests: NDArray[np.uint64], keys: NDArray[np.int64]) -> NDArray[np.intp]:
+        # Of equal rows, the last with a label speaks.
+        rows = np.lexsort((np.frombuffer(self._opinions, np.uint8) > 1, digests))
+        is_last = np.ones(len(rows), dtype=bool)
+        is_last[:-1] = digests[rows[1:]] != digests[rows[:-1]]
+        rows = np.sort(rows[is_last])
+        times = np.frombuffer(self._times).copy()
+        rows_with_keys = rows[keys[rows] != 0]
+        self.edited_keys = set(keys[rows_with_keys[_occurrences(keys[rows_with_keys]) > 0]].tolist())
+        # An edit follows the version that it replaces, whatever their dates say.
+        edited = rows_with_keys[np.isin(keys[rows_with_keys], list(self.edited_keys))]
+        versions = np.frombuffer(self._versions, np.int32)
+        by_version = edited[np.lexsort((times[edited], versions[edited], keys[edited]))]
+        by_time = edited[np.lexsort((times[edited], keys[edited]))]
+        source = np.arange(len(self))
+        source[by_time] = by_version
+        return source[rows[np.argsort(times[rows], kind="stable")]]
+
+
+def _occurrences(values: NDArray[Any]) -> NDArray[np.uint64]:
+    """How many times each value has come before."""
+    order = np.argsort(values, kind="stable")
+    ranked = values[order]
+    counts = np.empty(len(values), np.uint64)
+    counts[order] = np.arange(len(values)) - np.searchsorted(ranked, ranked)
+    return counts
+
+
+def _record(facts: list[Any], opinions: int, digest: int) -> FileRecord:
+    fields = dict(zip(_STORED, facts, strict=True))
+    moment = fields["created_at"]
+    if moment is not None:
+        fields["created_at"] = datetime.fromtimestamp(moment, UTC)
+    fields["label"], fields["removed"] = _LABELS[opinions >> 1], bool(opinions & 1)
+    if fields["id"] is None and (fields["external_id"] is None or fields["version"]):
+        # It starts as `new_id` would have then, so that the index on ids grows at one end.
+        fields["id"] = f"{max(0, int((moment or 0) * 1000)) >> 16:08x}{digest:016x}"
+    record = FileRecord.__new__(FileRecord)  # as unpickling does: these values were validated on their way in
+    record.__setstate__({"__dict__": fields, "__pydantic_fields_set__": _ALL_SET})
+    return record
