@@ -5,6 +5,7 @@ Noto, "Learning Classifiers from Only Positive and Unlabeled Data", 2008). That 
 and so the ranks that the class really fills. Only the order of the scores matters, so they need no calibration.
 
 A lone label that contradicts the model is never suspect: it is a moderator's correction, or a new kind of spam.
+For the same reason, wrong labels that cover one whole kind of row cannot be told from right ones.
 """
 
 from typing import Any

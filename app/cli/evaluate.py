@@ -17,7 +17,7 @@ from app.cli.file_options import (
 from app.cli.labelled_rows import JobsOption, Labelled, SeedOption, labelled_rows, measuring
 from app.cli.output import JsonOption, print_json, print_table, progress_bar
 from app.errors import Refusal
-from classifiers.item import Kind, Progress
+from classifiers.item import Progress
 
 if TYPE_CHECKING:
     from classifiers.evaluation.splits import Split
@@ -51,8 +51,10 @@ def evaluate(
     with progress_bar() as progress, measuring(jobs):
         records = stream_records(files, mapping, date_order, spam_values, encoding, progress=progress)
         submissions, accounts = labelled_rows(records)
+        if compare and accounts.items and not submissions.items:
+            raise Refusal("--compare needs labelled comments or reviews, and the labelled rows are all accounts.")
         if compare == "ensemble":
-            report = _compare_ensemble(_only("review", submissions), split, seed, progress)
+            report = _compare_ensemble(_reviews_among(submissions), split, seed, progress)
         elif compare == "slides":
             progress("Comparing configurations", 0, 0)
             report = _compare_slides(submissions, seed)
@@ -91,10 +93,10 @@ def _cross_validate(
     return report
 
 
-def _only(kind: Kind, rows: Labelled) -> Labelled:
-    chosen = [row for row, item in enumerate(rows.items) if item.kind == kind]
+def _reviews_among(rows: Labelled) -> Labelled:
+    chosen = [row for row, item in enumerate(rows.items) if item.kind == "review"]
     if rows.items and not chosen:
-        raise Refusal(f"No labelled row is a {kind}. A row is a review when it has a rating or its kind says so.")
+        raise Refusal("No labelled row is a review. A row is a review when it has a rating or its kind says so.")
     return Labelled([rows.items[row] for row in chosen], rows.is_spam[chosen])
 
 

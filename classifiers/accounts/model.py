@@ -18,9 +18,10 @@ from classifiers.trees import FlatTrees
 
 MIN_LABELS = 20
 MIN_PER_CLASS = 5
-ROUNDS = 60
+ROUNDS = 50
 FOLDS = 4
 _MAX_ROWS = 20_000  # of one class, for one booster: a few hundred stumps learn nothing from more
+_COLUMNS_TRIED = 12  # by each stump, at random: as accurate as trying all, and quicker
 _FIELDS_NAMED = 3
 
 
@@ -63,6 +64,7 @@ class AccountModel:
         from sklearn.ensemble import AdaBoostClassifier
         from sklearn.linear_model import LogisticRegression
         from sklearn.model_selection import StratifiedKFold
+        from sklearn.tree import DecisionTreeClassifier
 
         columns = ProfileColumns.fit(profiles)
         table = columns.encode(profiles)
@@ -74,11 +76,12 @@ class AccountModel:
         gaps = np.flatnonzero(np.isnan(table).sum(axis=0) >= MIN_PER_CLASS)
         rows = _complete(table, typical, gaps)
 
+        stump = DecisionTreeClassifier(max_depth=1, max_features=_COLUMNS_TRIED)
         boosters, votes = [], np.zeros(len(rows))
         random = np.random.default_rng(seed)
         for train, test in StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(rows, is_spam):
             train, weights = _thin(train, is_spam, random)
-            booster = AdaBoostClassifier(n_estimators=ROUNDS, learning_rate=0.5, random_state=seed)
+            booster = AdaBoostClassifier(stump, n_estimators=ROUNDS, learning_rate=0.5, random_state=seed)
             # Stumps that tell nothing apart are refused at an error of exactly one half; ties go to real accounts.
             booster.fit(rows[train], is_spam[train], sample_weight=weights * np.where(is_spam[train], 1, 1 + 1e-6))
             votes[test] = FlatTrees.from_adaboost(booster).score(rows[test])
