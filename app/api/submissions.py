@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from app.api.callers import Cursor, Db, Limit, Moderator
 from app.api.schemas import DecisionOut, LabelIn, Listing, Page, SubmissionOut, WithdrawnOut
 from app.domain import MAX_BATCH, Id, Label, Moment, Verdict
-from app.services import labels, stats, submissions
+from app.services import labels, search, stats, submissions
 from app.services.shapes import stored_shape
 from app.store.submission import Folder
 from app.store.submissions import Filter
@@ -51,6 +51,7 @@ def list_submissions(
     external_id: Id | None = None,
     since: Moment | None = None,
     until: Moment | None = None,
+    q: Annotated[str, Query(max_length=search.MAX_QUERY, description="Whole words, all of which must occur.")] = "",
     order: Literal["newest", "oldest"] = "newest",
     limit: Limit = 50,
     cursor: Cursor = None,
@@ -58,7 +59,7 @@ def list_submissions(
     """Stored submissions in order of arrival, earlier versions of edited ones included."""
     period = {"since": since and since.timestamp(), "until": until and until.timestamp()}
     wanted = Filter(verdict, label, folder, kind, target_id, author_id, campaign, external_id, None, **period)
-    rows, after = submissions.page(db, caller.site, wanted, cursor=cursor, limit=limit, oldest_first=order == "oldest")
+    rows, after = search.page(db, caller.site, wanted, q, cursor=cursor, limit=limit, oldest_first=order == "oldest")
     return Page[Any].of([stored_shape(row) for row in rows], after)
 
 

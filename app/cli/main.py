@@ -15,7 +15,19 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for name in ("serve", "check", "transfer", "train", "evaluate", "poison", "demo", "operate", "access", "lists"):
+for name in (
+    "serve",
+    "check",
+    "transfer",
+    "train",
+    "evaluate",
+    "poison",
+    "demo",
+    "operate",
+    "access",
+    "users",
+    "lists",
+):
     if find_spec(f"app.cli.{name}"):
         cli.add_typer(import_module(f"app.cli.{name}").commands)
 graph = typer.Typer(help="Look for fake reviews in the graph of accounts and products.", no_args_is_help=True)

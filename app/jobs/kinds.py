@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from app.services import models, uploads
+from app.services import models, scans, search, sessions, uploads
 from app.settings import Settings
 from app.store.database import Database
 from app.store.sites import Site
@@ -27,10 +27,14 @@ class Chore(NamedTuple):
 JOBS = {
     "import": "app.services.imports:import_upload",
     "retrain": "app.services.training:retrain_site",
+    scans.JOB: "app.services.scanning:scan_site",
 }
 SCHEDULES = {
     "retrain": Schedule(lambda settings: settings.retrain_seconds, models.retraining_is_due),
+    scans.JOB: Schedule(lambda settings: settings.scan_seconds, scans.scan_is_due),
 }
 CHORES: list[Chore] = [
+    Chore(search.index_gently, search.CHORE_SECONDS),
+    Chore(sessions.drop_expired, 3600),
     Chore(uploads.sweep, 60),
 ]

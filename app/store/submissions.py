@@ -8,7 +8,7 @@ import orjson
 from sqlalchemy import Connection, Select, Text, bindparam, delete, insert, select, update
 
 from app.domain import Label, Verdict
-from app.store import derived, labels
+from app.store import derived, labels, search
 from app.store.database import Database
 from app.store.dialects import Prepared, each
 from app.store.schema import submissions
@@ -86,6 +86,7 @@ def erase(connection: Connection, site_id: int, rows: Sequence[Submission]) -> N
     """Delete for good, labels included."""
     ids = [row.id for row in rows]
     labels.erase(connection, site_id, "submission", ids)
+    search.forget(connection, site_id, ids)
     connection.execute(
         delete(submissions).where(_OF_SITE, _LISTED), {"site": site_id, "ids": orjson.dumps(ids).decode()}
     )

@@ -14,3 +14,8 @@ def totals(connection: Connection, site_id: int, *by: str, since_day: int | None
     if since_day is not None:
         query = query.where(tallies.c.day >= since_day)
     return {tuple(row[:-1]): row[-1] for row in connection.execute(query.group_by(*groups)) if row[-1]}
+
+
+def in_folder(connection: Connection, site_id: int, folder: str) -> int:
+    query = select(func.sum(tallies.c.total)).where(tallies.c.site_id == site_id, tallies.c.folder == folder)
+    return int(connection.scalar(query) or 0)

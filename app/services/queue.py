@@ -1,0 +1,80 @@
+"""Submissions as a moderator needs them: with their telling words, their authors' records and their copies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from app.services import search
+from app.services.site_state import SiteStates
+from app.store import accounts, browsing, labels, tallies
+from app.store.accounts import Account
+from app.store.browsing import Copies
+from app.store.database import Database
+from app.store.sites import Site
+from app.store.submission import Submission
+from app.store.submissions import Filter
+from classifiers.item import Item
+from classifiers.text.markup import Anchor, strip_markup
+
+PAGE = 25
+EXCERPT = 1_500
+_ROWS_FOLDED = 500  # a campaign with more copies than this in a row appears again on the next page
+
+
+@dataclass(frozen=True)
+class Entry:
+    row: Submission
+    text: str  # what a reader sees, cut to the excerpt
+    hidden_characters: int
+    links: list[Anchor]
+    telling: dict[str, float]
+    author: Account | None
+    decider: str | None
+    copies: Copies | None = None  # set where the entry stands for its whole campaign
+
+
+def page(
+    db: Database, site: Site, states: SiteStates, wanted: Filter, query: str, *, cursor: int | None, oldest_first: bool
+) -> tuple[list[Entry], int | None]:
+    """In the whole queue, the copies of a campaign are one entry."""
+    folds = wanted == Filter(folder="queue") and not query.strip()
+    shown: dict[str, Submission] = {}
+    size = PAGE
+    while True:
+        rows, after = search.page(db, site, wanted, query, cursor=cursor, limit=size, oldest_first=oldest_first)
+        for row in rows:
+            shown.setdefault((folds and row.campaign) or row.id, row)
+        cursor, size = after, 2 * size
+        if not folds or cursor is None or len(shown) > PAGE // 4 or size > _ROWS_FOLDED:
+            break
+    entries = describe(db, site, states, list(shown.values()))
+    if folds:
+        with db.read() as connection:
+            for place, entry in enumerate(entries):
+                copies = browsing.copies_of(connection, site.id, entry.row.campaign) if entry.row.campaign else None
+                if copies and copies.undecided.get("queue", 0) > 1:
+                    entries[place] = replace(entry, copies=copies)
+    return entries, cursor
+
+
+def describe(
+    db: Database, site: Site, states: SiteStates, rows: Sequence[Submission], *, excerpt: int | None = EXCERPT
+) -> list[Entry]:
+    with db.read() as connection:
+        model = states.current(connection, site.id).live.model
+        authors = accounts.named(connection, site.id, {row.account for row in rows if row.account})
+        labelled = [row.id for row in rows if row.label]
+        events = labels.about(connection, site.id, "submission", labelled) if labelled else []
+    givers = {event.number: event.actor for event in events}
+    entries = []
+    for row in rows:
+        visible, links = strip_markup(row.content or "")
+        text = visible[:excerpt]
+        telling = model.telling_words(Item(row.kind, text, row.title or ""))
+        author, decider = authors.get(row.account or ""), givers.get(row.label_number or 0)
+        entries.append(Entry(row, text, len(visible) - len(text), links, telling, author, decider))
+    return entries
+
+
+def waiting(db: Database, site: Site) -> int:
+    with db.read() as connection:
+        return tallies.in_folder(connection, site.id, "queue")

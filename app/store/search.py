@@ -1,0 +1,172 @@
+"""The search index: for each block of row numbers and each term, the places of the rows that hold it.
+
+It is one plain table on both databases. The block leads its key, so new rows touch only the index's last pages, and
+a search reads blocks in order and stops when its page is full.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import reduce
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    Dialect,
+    LargeBinary,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    func,
+    select,
+    true,
+)
+
+from app.store.dialects import Prepared, Upsert, each, upsert
+from app.store.schema import metadata, site_column, sites, submissions
+from app.store.search_terms import SEARCHED, term_id, terms_of
+
+BLOCK = 8192
+_PLACE = np.dtype("<u2")
+
+Postings: TypeAlias = dict[int, dict[int, bytes]]
+"""By block, then term: packed places."""
+
+search_postings = Table(
+    "search_postings",
+    metadata,
+    Column("site_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("block", BigInteger, primary_key=True, autoincrement=False),
+    Column("term", BigInteger, primary_key=True, autoincrement=False),
+    Column("places", LargeBinary, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# A site's rows commit in the order of `seq`, so one number says which of them are indexed.
+search_marks = Table(
+    "search_marks", metadata, site_column(primary_key=True), Column("through", BigInteger, nullable=False)
+)
+
+
+class Extent(NamedTuple):
+    """A site's first row number, the last that is indexed, and its last."""
+
+    first: int
+    indexed: int
+    last: int
+
+
+def _put(dialect: Dialect) -> Upsert:
+    statement = upsert(dialect, search_postings).values({column.name: bindparam(column.name) for column in _P})
+    replaced = {"places": statement.excluded.places}
+    return statement.on_conflict_do_update(index_elements=search_postings.primary_key.columns, set_=replaced)
+
+
+_P = search_postings.c
+_PUT = Prepared(_put)
+_DROP = Prepared(delete(search_postings).where(*(key == bindparam(key.name) for key in search_postings.primary_key)))
+_blocks, _terms = each("blocks", BigInteger), each("terms", BigInteger)
+# A look-up for each pair, whatever the planner believes of the table.
+_places = select(_P.places).where(
+    _P.site_id == bindparam("site"), _P.block == _blocks.c.value, _P.term == _terms.c.value
+)
+_STORED = Prepared(
+    select(_blocks.c.value, _terms.c.value, _places.scalar_subquery()).join_from(_blocks, _terms, true())
+)
+
+_SEQ, _OF_SITE = submissions.c.seq, submissions.c.site_id == sites.c.id
+_FIRST, _LAST = (select(end(_SEQ)).where(_OF_SITE).scalar_subquery() for end in (func.min, func.max))
+_MARK = func.coalesce(select(search_marks.c.through).where(search_marks.c.site_id == sites.c.id).scalar_subquery(), 0)
+_EXTENT = Prepared(select(_FIRST, _MARK, _LAST).where(sites.c.id == bindparam("site")))
+_TEXTS = select(_SEQ, *submissions.c[SEARCHED])
+
+
+def extent(connection: Connection, site_id: int) -> Extent:
+    return Extent(*(number or 0 for number in _EXTENT.rows(connection, site=site_id)[0]))
+
+
+def sites_behind(connection: Connection) -> dict[int, float]:
+    """The sites that have rows to index, each with the time of its latest arrival."""
+    behind = select(_LAST).select_from(sites).where(_LAST > _MARK)
+    query = select(submissions.c.site_id, submissions.c.received_at).where(_SEQ.in_(behind.correlate(None)))
+    return {site_id: received_at for site_id, received_at in connection.execute(query)}
+
+
+def texts_after(connection: Connection, site_id: int, after: int, *, rows: int, characters: int) -> list[Any]:
+    """Rows of `seq` and the searched fields, up to either limit."""
+    query = _TEXTS.where(submissions.c.site_id == site_id, after < _SEQ).order_by(_SEQ).limit(rows)
+    found = []
+    with connection.execute(query) as result:
+        for row in result:
+            found.append(row)
+            if (characters := characters - len(row.content or "")) <= 0:
+                break
+    return found
+
+
+def postings_of(texts: Iterable[Sequence[Any]]) -> Postings:
+    places: dict[int, dict[str, bytes]] = defaultdict(lambda: defaultdict(bytes))
+    for seq, *fields in texts:
+        in_block, place = places[seq // BLOCK], (seq % BLOCK).to_bytes(_PLACE.itemsize, "little")
+        for term in terms_of(*fields):
+            in_block[term] += place
+    return {block: {term_id(term): at for term, at in terms.items()} for block, terms in places.items()}
+
+
+def extend(connection: Connection, site_id: int, postings: Postings, *, after: int, through: int, rows: int) -> None:
+    """Index the rows that were read, unless another worker has or one of them has been deleted since."""
+    still = select(func.count()).where(submissions.c.site_id == site_id, _SEQ.between(after + 1, through))
+    if extent(connection, site_id).indexed != after or connection.scalar(still) != rows:
+        return
+    for block, new in postings.items():
+        old = _stored(connection, site_id, [block], new).get(block, {})
+        _PUT.many(connection, [(site_id, block, term, old.get(term, b"") + new[term]) for term in sorted(new)])
+    mark = upsert(connection.dialect, search_marks).values(site_id=site_id, through=through)
+    connection.execute(mark.on_conflict_do_update(index_elements=["site_id"], set_={"through": through}))
+
+
+def forget(connection: Connection, site_id: int, ids: Collection[str]) -> None:
+    """Call before these submissions are deleted."""
+    query = _TEXTS.where(submissions.c.site_id == site_id, submissions.c.id.in_(select(each("ids", Text))))
+    texts = connection.execute(query, {"ids": orjson.dumps(list(ids)).decode()})
+    for block, gone in postings_of(texts).items():
+        left = {
+            term: np.setdiff1d(_unpack(places), _unpack(gone[term]), assume_unique=True).tobytes()
+            for term, places in _stored(connection, site_id, [block], gone).get(block, {}).items()
+        }
+        _PUT.many(connection, [(site_id, block, term, places) for term, places in left.items() if places])
+        _DROP.many(connection, [(site_id, block, term) for term, places in left.items() if not places])
+
+
+def matches(connection: Connection, site_id: int, blocks: Sequence[int], terms: Collection[str]) -> NDArray[np.int64]:
+    """The numbers of the rows in these blocks that hold every term, in rising order."""
+    found = [np.zeros(0, np.int64)]
+    for block, lists in sorted(_stored(connection, site_id, blocks, map(term_id, terms)).items()):
+        if len(lists) == len(terms):
+            common = reduce(_intersect, map(_unpack, sorted(lists.values(), key=len)))
+            found.append(common.astype(np.int64) + block * BLOCK)
+    return np.concatenate(found)
+
+
+def _intersect(few: NDArray[np.uint16], many: NDArray[np.uint16]) -> NDArray[np.uint16]:
+    present = np.zeros(BLOCK, bool)
+    present[many] = True
+    return few[present[few]]
+
+
+def _unpack(places: bytes) -> NDArray[np.uint16]:
+    return np.frombuffer(places, _PLACE)
+
+
+def _stored(connection: Connection, site_id: int, blocks: Iterable[int], terms: Iterable[int]) -> Postings:
+    wanted = {"blocks": orjson.dumps(list(blocks)).decode(), "terms": orjson.dumps(list(terms)).decode()}
+    found: Postings = defaultdict(dict)
+    for block, term, places in _STORED.rows(connection, site=site_id, **wanted):
+        if places:
+            found[block][term] = places
+    return found

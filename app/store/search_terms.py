@@ -1,0 +1,46 @@
+"""The terms under which a submission is found, and those that a query asks for."""
+
+import unicodedata
+from itertools import pairwise
+
+from xxhash import xxh3_64_intdigest
+
+from classifiers.text.folding import fold
+from classifiers.text.markup import strip_markup
+from classifiers.text.words import is_unspaced, split_words
+
+SEARCHED = ("content", "title", "author_name", "author_url", "author_id", "target_id", "external_id")
+
+
+def terms_of(content: str | None, *others: str | None) -> set[str]:
+    """For the `SEARCHED` fields: their words as written and with disguises and accents taken off."""
+    plain, anchors = strip_markup(content or "")
+    text = "\n".join([plain, *(anchor.url for anchor in anchors), *filter(None, others)])
+    terms: set[str] = set()
+    for form in {_lower(text), fold(text)}:
+        words = split_words(form)
+        terms.update(words)
+        if not form.isascii():
+            terms.update(_pairs(words))
+    return terms
+
+
+def query_terms(query: str) -> set[str]:
+    terms: set[str] = set()
+    for chunk in _lower(query).split():
+        words = split_words(chunk)
+        terms.update(words, _pairs(words))
+    return terms
+
+
+def term_id(term: str) -> int:
+    return xxh3_64_intdigest(term.encode()) - (1 << 63)
+
+
+def _lower(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _pairs(words: list[str]) -> list[str]:
+    """In scripts without spaces each sign is a word, and pairs keep them in order."""
+    return [one + two for one, two in pairwise(words) if is_unspaced(one) and is_unspaced(two)]
