@@ -8,7 +8,7 @@ from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 
-from app.api import accounts, admin, judging, models, probes, problems, submissions, transfer
+from app.api import accounts, admin, graph, judging, models, probes, problems, submissions, transfer
 from app.api.callers import BEARER
 from app.api.gateway import Gateway
 from app.services.runtime import Runtime
@@ -18,6 +18,7 @@ _KEYED_ROUTERS = (
     judging.router,
     submissions.router,
     accounts.router,
+    graph.router,
     models.router,
     admin.router,
     transfer.router,

@@ -19,6 +19,9 @@ class Settings(BaseSettings):
     job_slots: int = Field(2, ge=0, description="Jobs that this process runs at once; 0 leaves them to a worker.")
     job_lease_seconds: float = Field(60, gt=0, description="How long a silent worker keeps its job.")
     retrain_seconds: float = Field(900, gt=0, description="The least time between a site's scheduled retrainings.")
+    scan_seconds: float = Field(900, gt=0, description="The least time between a site's scheduled graph scans.")
+    ddf_consecutive_days: int = Field(7, ge=1, description="The days running on which one of DDF's seeds posts.")
+    ddf_devices: int = Field(20, ge=1, description="The devices from which one of DDF's seeds posts in a month.")
 
     @property
     def url(self) -> str:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -9,6 +10,7 @@ import typer
 from app.cli.file_options import DateOrderOption, EncodingOption, MapOption, SpamValueOption
 from app.cli.graph_source import ReviewFilesArgument, Reviews, SiteOption, load_reviews
 from app.cli.output import JsonOption, print_table, printable, progress_bar
+from app.cli.site_option import open_site
 
 if TYPE_CHECKING:
     from classifiers.graph.review_graph import Indices
@@ -35,15 +37,22 @@ def scan_reviews(
     encoding: EncodingOption = None,
 ) -> None:
     """Score each review that has an author and a target, and find rings. Nothing is stored or changed."""
+    from app.settings import load_settings
+    from classifiers.graph.ddf import DdfSettings
     from classifiers.graph.review_graph import ReviewGraph
     from classifiers.graph.scan import scan
     from classifiers.graph.scan_labels import FEWEST_SPAM_ACCOUNTS, encode_labels
 
+    settings = load_settings()
+    ddf = DdfSettings(consecutive_days=settings.ddf_consecutive_days, devices=settings.ddf_devices)
     with progress_bar() as progress:
         reviews = load_reviews(files, site, mapping, date_order, spam_values, encoding, progress=progress)
         graph, accounts, products = ReviewGraph.from_items(reviews.items)
         labels = encode_labels(reviews.labels) if use_labels else None
-        result = scan(reviews.items, graph, labels=labels, seed=seed, progress=progress)
+        weights = None if files else _trained_weights(site or "default")
+        result = scan(
+            reviews.items, graph, labels=labels, weights=weights, ddf_settings=ddf, seed=seed, progress=progress
+        )
     if not reviews.items:
         print("No review has both an author and a target, so there is nothing to score.", file=sys.stderr)
         return
@@ -57,6 +66,14 @@ def scan_reviews(
         _print_lines(reviews, result)
     else:
         _print_report(reviews, result, accounts, products, top)
+
+
+def _trained_weights(name: str) -> dict[str, float] | None:
+    from app.services import scans
+
+    db, site = open_site(name)
+    with closing(db):
+        return scans.weights_of(db, site)
 
 
 def _columns(reviews: Reviews, result: "Scan", rows: "Indices") -> dict[str, list[Any]]:

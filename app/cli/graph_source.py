@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, TypeAlias
 import typer
 
 from app.cli.file_options import stream_records
+from app.cli.site_option import open_site
 from app.errors import Refusal
 from classifiers.item import Item, Progress, no_progress
 
@@ -82,14 +83,11 @@ def _of_files(records: Iterable["FileRecord"]) -> Iterator[_Row]:
 
 
 def _of_site(name: str | None) -> Iterator[_Row]:
-    from app.services import sites
-    from app.services.startup import open_database
-    from app.settings import load_settings
     from app.store import graph_reviews
 
-    db = open_database(load_settings())
+    db, site = open_site(name or "default")
     try:
-        for review in graph_reviews.stream(db, sites.named(db, name or sites.DEFAULT_SITE).id):
+        for review in graph_reviews.stream(db, site.id):
             yield review.external_id or review.id, review.item, review.label
     finally:
         db.close()

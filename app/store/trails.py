@@ -64,6 +64,15 @@ def save_beliefs(
     _SET_BELIEFS.many(connection, _rows(site_id, accounts, products))
 
 
+def believed(connection: Connection, site_id: int) -> tuple[set[str], set[str]]:
+    """The accounts and the products of which something is believed."""
+    query = select(trails.c.subject).where(trails.c.site_id == site_id, trails.c.belief != "{}")
+    names: dict[str, set[str]] = {_ACCOUNT: set(), _PRODUCT: set()}
+    for subject in connection.scalars(query):
+        names[subject[0]].add(subject[1:])
+    return names[_ACCOUNT], names[_PRODUCT]
+
+
 def _rows(site_id: int, accounts: Mapping[str, object], products: Mapping[str, object]) -> list[tuple[int, str, str]]:
     return [
         (site_id, letter + name, orjson.dumps(value, default=tuple).decode())

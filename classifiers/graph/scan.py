@@ -16,6 +16,7 @@ from classifiers.graph.detectors import run_detectors
 from classifiers.graph.game import DEFAULT_WEIGHTS, nash_score
 from classifiers.graph.online import burst_log_odds
 from classifiers.graph.online_burst import Burst
+from classifiers.graph.priors import group_mean
 from classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
 from classifiers.graph.rings import Ring, find_rings
 from classifiers.graph.scan_bursts import find_bursts
@@ -52,6 +53,17 @@ class Scan:
         np.maximum.at(highest, self.graph.account, self.score)
         return highest
 
+    def products_by_harm(self) -> Indices:
+        """Those whose rating suspect reviews moved most come first; then the most suspected, then the largest."""
+        graph = self.graph
+        every, unsuspected = (
+            group_mean(graph.product, stars, graph.n_products)
+            for stars in (graph.stars, np.where(self.suspect, np.nan, graph.stars))
+        )
+        # With no other review left, the comparison is with a middling rating.
+        moved = np.nan_to_num(np.abs(every - np.nan_to_num(unsuspected, nan=3.0)))
+        return np.lexsort((-graph.product_degree, -np.bincount(graph.product, self.suspect, graph.n_products), -moved))
+
     def reasons(self, review: int) -> list[Reason]:
         """Why a review is suspect; nothing if it is not."""
         if not self.suspect[review]:
@@ -73,7 +85,7 @@ def scan(
     labels: NDArray[np.int8] | None = None,
     binding: bool = False,
     account_labels: Mapping[int, bool] | None = None,
-    weights: Mapping[str, float] = DEFAULT_WEIGHTS,
+    weights: Mapping[str, float] | None = None,
     ddf_settings: ddf_method.DdfSettings | None = None,
     seed: int = 0,
     progress: Progress = no_progress,
@@ -85,11 +97,13 @@ def scan(
     """
     progress("Running the detectors", 0, 0)
     detectors = run_detectors(graph)
-    nash = nash_score(detectors, weights)
+    nash = nash_score(detectors, weights or DEFAULT_WEIGHTS)
     rings = find_rings(graph, progress=progress)
     bursts = find_bursts(items, graph, detectors["burst"])
     decided = labels if binding and labels is not None else np.full(len(graph), UNLABELLED, np.int8)
     known = known_accounts(graph, decided) | dict(account_labels or {})
+    trusted = np.isin(graph.account, [account for account, fraud in (account_labels or {}).items() if not fraud])
+    decided = np.where(trusted & (decided == UNLABELLED), np.int8(HAM), decided)
     settings = ddf_settings or ddf_method.DdfSettings()
     ddf = (
         ddf_method.detect(items, graph, known=known, settings=settings, seed=seed, progress=progress) if items else None

@@ -32,12 +32,11 @@ def encode_labels(labels: Sequence[str | None]) -> NDArray[np.int8]:
 
 
 def known_accounts(graph: ReviewGraph, labels: NDArray[np.int8]) -> dict[int, bool]:
-    """True where most labels say spam; false where none does and moderators passed half of the account's reviews."""
+    """True for fraud, false for cleared. One label says little of an account that wrote many reviews."""
     spam, ham = (np.bincount(graph.account[labels == label], minlength=graph.n_accounts) for label in (SPAM, HAM))
+    fraud = (spam > ham) & ((spam >= 2) | (2 * spam >= graph.account_degree))
     cleared = (spam == 0) & (ham > 0) & (2 * ham >= graph.account_degree)
-    return dict.fromkeys(np.flatnonzero(cleared).tolist(), False) | dict.fromkeys(
-        np.flatnonzero(spam > ham).tolist(), True
-    )
+    return dict.fromkeys(np.flatnonzero(cleared).tolist(), False) | dict.fromkeys(np.flatnonzero(fraud).tolist(), True)
 
 
 def learn_mix(

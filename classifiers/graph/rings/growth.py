@@ -18,7 +18,7 @@ WIDEST_SHARE = 0.7  # of a product's reviews: a wider window is no campaign
 PRIOR_REVIEWS = 5  # the weight of the site's calendar against a product's own
 MOST_IN_WINDOW = 3_000
 MOST_MEMBERS = 2_000
-ROUNDS = 8
+ROUNDS, HOPEFUL_ROUNDS = 9, 2
 DISSENT = 0.04  # how often a member is expected to rate against the ring
 COVERAGE_WEIGHT = 8  # how alike members are in the share of targets that they review
 TASTE = 2.0  # how much likelier an honest reviewer of one target is to review another
@@ -52,14 +52,15 @@ def is_blind(lines: Timelines) -> bool:
 
 def grow(lines: Timelines, seed: Indexes) -> Block | None:
     members = np.sort(seed)
-    for _ in range(ROUNDS):
-        block = choose_targets(lines, members)
+    for number in range(ROUNDS):
+        hopeful = number < HOPEFUL_ROUNDS
+        block = choose_targets(lines, members, hopeful=hopeful)
         if block is None:
             return None
         members = choose_members(lines, block)
         if not 3 <= len(members) <= MOST_MEMBERS:
             return None
-        if np.array_equal(members, block.members):
+        if not hopeful and np.array_equal(members, block.members):
             return block
     return choose_targets(lines, members)
 
@@ -69,8 +70,12 @@ def sittings(lines: Timelines, places: Indexes) -> int:
     return len(np.unique(lines.account[places].astype(np.int64) * lines.n_days + lines.day[places]))
 
 
-def choose_targets(lines: Timelines, members: Indexes) -> Block | None:
-    """The products, each in its best window, on which the members gain more than naming the product costs."""
+def choose_targets(lines: Timelines, members: Indexes, *, hopeful: bool = False) -> Block | None:
+    """The products, each in its best window, on which the members gain more than naming the product costs.
+
+    A seed is a small part of its ring, whose other members look like a rush of honest reviews. So a `hopeful` choice
+    judges timing by the site's calendar alone.
+    """
     everywhere = np.sort(lines.places_of(members))
     _, which, counts = np.unique(lines.product[everywhere], return_inverse=True, return_counts=True)
     shared = counts[which] >= 2
@@ -92,9 +97,10 @@ def choose_targets(lines: Timelines, members: Indexes) -> Block | None:
     own = np.searchsorted(own_days, last, side="right") - np.searchsorted(own_days, first)
     site_share = (lines.site_reviews(first, last) - own + 1) / (len(lines) - len(everywhere) + 1)
     size = lines.product_size[product]
-    share = ((high - low - count + PRIOR_REVIEWS * site_share) / (size - by_members + PRIOR_REVIEWS)).clip(
-        site_share, 1
-    )
+    share = site_share
+    if not hopeful:
+        by_product = (high - low - count + PRIOR_REVIEWS * site_share) / (size - by_members + PRIOR_REVIEWS)
+        share = by_product.clip(site_share, 1)
 
     expected = size * len(everywhere) / len(lines)
     timing = sittings(lines, places) / len(places) * (count - 1) * -np.log(share)

@@ -1,50 +1,15 @@
 """A ring as a moderator reads it: who, where, when, and why it is no accident."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date, timedelta
 
 import numpy as np
 
 from classifiers.graph.priors import group_mean
 from classifiers.graph.review_graph import ReviewGraph
+from classifiers.graph.ring_story import Day, Member, Story, Target
 from classifiers.graph.rings.search import Ring
-
-
-@dataclass(frozen=True)
-class Member:
-    account: str
-    ring_reviews: int
-    all_reviews: int
-
-
-@dataclass(frozen=True)
-class Target:
-    """`rating` is the product's mean; `rating_without` leaves out the ring's reviews."""
-
-    target_id: str
-    ring_reviews: int
-    all_reviews: int
-    rating: float | None
-    rating_without: float | None
-    moved: float | None
-
-
-@dataclass(frozen=True)
-class Day:
-    date: str
-    reviews: int
-
-
-@dataclass(frozen=True)
-class Story:
-    strength: float  # nats of evidence, after the charge for the search
-    evidence: list[str]
-    members: list[Member]
-    products: list[Target]
-    timeline: list[Day]
 
 
 def tell(rings: Sequence[Ring], graph: ReviewGraph, accounts: Sequence[str], products: Sequence[str]) -> list[Story]:
@@ -80,20 +45,17 @@ def _evidence(
     if timeline:
         first, last = timeline[0].date, timeline[-1].date
         when = f" on {first}" if first == last else f" between {first} and {last}"
-    expected = ring.evidence.expected
+    expected = "under one" if ring.evidence.expected < 1 else f"about {round(ring.evidence.expected)}"
     words = [
         f"{len(members)} accounts wrote {len(own)} reviews of the same {len(targets)} products{when}.",
-        f"Accounts as active as these would have written {'under one' if expected < 1 else f'about {math.ceil(expected)}'} by chance.",
+        f"Accounts as active as these would have written {expected} by chance.",
     ]
     praise, scorn = int((own.stars > 3).sum()), int((own.stars < 3).sum())
     if praise and scorn:
         words.append(f"They take one side on each product: {praise} reviews are positive and {scorn} negative.")
     elif praise or scorn:
-        stars = 5 if praise else 1
-        extreme = int((np.abs(own.stars - stars) <= 0.5).sum())
-        words.append(
-            f"These reviews are all {'positive' if praise else 'negative'}, and {extreme} give {'five stars' if praise else 'one star'}."
-        )
+        side, extreme = ("positive", "five stars") if praise else ("negative", "one star")
+        words.append(f"These reviews are all {side}, and {(np.abs(own.stars - 3) >= 1.5).sum()} give {extreme}.")
     if only_this := sum(member.ring_reviews == member.all_reviews for member in members):
         words.append(f"{only_this} of the accounts reviewed nothing else.")
     most = max(targets, key=lambda target: abs(target.moved or 0))

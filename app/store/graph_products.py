@@ -1,0 +1,53 @@
+"""Products' ratings, and the reviews that the last scan suspects."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import orjson
+from sqlalchemy import Connection, Text, bindparam, case, delete, exists, func, insert, select
+
+from app.store.dialects import Prepared, each
+from app.store.graph_schema import product_order, suspect_reviews
+from app.store.schema import submissions
+
+
+class Tally(NamedTuple):
+    """A product's reviews that have one rating and one standing."""
+
+    target_id: str
+    rating: float | None
+    suspect: bool
+    reviews: int
+
+
+_ADD_SUSPECTS = Prepared(insert(suspect_reviews).values({c.name: bindparam(c.name) for c in suspect_reviews.c}))
+_ADD_ORDER = Prepared(insert(product_order).values({c.name: bindparam(c.name) for c in product_order.c}))
+
+
+def tallies(connection: Connection, site_id: int, targets: Collection[str]) -> list[Tally]:
+    """A label settles whether a review is suspect. Without one, the filter or the last scan may have said so."""
+    column = submissions.c
+    scanned = exists().where(suspect_reviews.c.site_id == column.site_id, suspect_reviews.c.submission_id == column.id)
+    suspect = case((column.label.is_not(None), column.label == "spam"), else_=(column.judged != "ham") | scanned)
+    reviews = (
+        select(column.target_id, column.rating, suspect.label("suspect"))
+        .where(column.site_id == site_id, column.target_id.in_(select(each("targets", Text))))
+        .where(column.kind == "review", ~column.superseded, ~column.removed)
+        .subquery()
+    )
+    query = select(reviews, func.count()).group_by(*reviews.c)
+    return [Tally(*row) for row in connection.execute(query, {"targets": orjson.dumps(list(targets)).decode()})]
+
+
+def in_order(connection: Connection, site_id: int, *, after: int, limit: int) -> list[str]:
+    """Positions count from 1, without gaps."""
+    wanted = product_order.c.site_id == site_id, product_order.c.position > after
+    query = select(product_order.c.target_id).where(*wanted).order_by(product_order.c.position).limit(limit)
+    return list(connection.scalars(query))
+
+
+def replace(connection: Connection, site_id: int, suspects: Sequence[str], targets: Sequence[str]) -> None:
+    for table in (suspect_reviews, product_order):
+        connection.execute(delete(table).where(table.c.site_id == site_id))
+    _ADD_SUSPECTS.many(connection, [(site_id, id_) for id_ in suspects])
+    _ADD_ORDER.many(connection, [(site_id, position, target) for position, target in enumerate(targets, 1)])

@@ -1,0 +1,206 @@
+import pytest
+
+from app.services import scanning, scans
+from classifiers.graph.game import Unplayable
+from tests.shop import honest_shop, records, review, slow_ring
+from tests.support import sqlite_only
+
+HISTORY = sorted(
+    records(honest_shop(400, 120, 50)) + records(slow_ring(), "ring"), key=lambda record: record["created_at"]
+)
+[NEXT_BY_MEMBER] = records([review("member-0", "product-3", 800)], "next")
+
+
+@pytest.fixture
+def without_games(monkeypatch):
+    """A game takes seconds, and one test plays it."""
+
+    def refuse(*_, **__):
+        raise Unplayable("not in this test")
+
+    monkeypatch.setattr(scanning, "play", refuse)
+
+
+@pytest.fixture
+def run_scan(client, run_jobs):
+    def run(**parameters):
+        asked = client.post("/v1/admin/graph-scan", params=parameters)
+        assert asked.status_code == 202
+        run_jobs()
+        job = client.get(f"/v1/admin/jobs/{asked.json()['id']}").json()
+        assert job["state"] == "done", job
+        return job["result"]
+
+    return run
+
+
+@pytest.fixture
+def ring_reviews(client, without_games):
+    """The ids of the ring's reviews, all of them published."""
+    results = send(client, HISTORY)
+    own = [result for result in results if result["external_id"].startswith("ring")]
+    assert {result["verdict"] for result in own} == {"ham"}
+    return [result["id"] for result in own]
+
+
+def send(client, items):
+    return client.post("/v1/submissions/batch", json={"items": items}).raise_for_status().json()["results"]
+
+
+def listed(client, path, **parameters):
+    return client.get(path, params=parameters).raise_for_status().json()["items"]
+
+
+def queue(client):
+    return {row["id"] for row in listed(client, "/v1/submissions", folder="queue", limit=1000)}
+
+
+def try_member(client):
+    return client.post("/v1/reviews?dry_run=true", json=NEXT_BY_MEMBER).json()
+
+
+def test_a_scan_finds_the_ring_reopens_its_reviews_and_holds_its_next(client, ring_reviews, run_scan):
+    assert try_member(client)["verdict"] == "ham"
+    result = run_scan()
+    assert (result["reviews"], result["rings"], result["new_rings"], result["reopened"]) == (432, 1, 1, 32)
+    assert queue(client) == set(ring_reviews)
+    reopened = client.get(f"/v1/submissions/{ring_reviews[0]}").json()
+    assert (reopened["verdict"], reopened["judged"], reopened["signals"]["graph"] > 0.9) == ("hold", "ham", True)
+    assert "One of 8 accounts" in reopened["reasons"][1]["text"]
+    assert try_member(client)["verdict"] == "hold"
+    assert client.get("/v1/accounts/member-0").json()["signals"]["graph"] > 0.9
+
+    [ring] = listed(client, "/v1/rings")
+    assert ring == client.get(f"/v1/rings/{ring['id']}").json()
+    assert {member["account"] for member in ring["members"]} == {f"member-{n}" for n in range(8)}
+    assert (len(ring["products"]), ring["label"], ring["undecided"]) == (4, None, 32)
+    assert listed(client, "/v1/rings", author_id="member-1", target_id="product-20") == [ring]
+    assert listed(client, "/v1/rings", author_id="buyer-1") == []
+    first = client.get(f"/v1/rings/{ring['id']}/reviews?limit=20").json()
+    rest = listed(client, f"/v1/rings/{ring['id']}/reviews", cursor=first["next_cursor"])
+    assert [row["id"] for row in first["items"] + rest] == ring_reviews
+
+    again = run_scan()
+    assert (again["new_rings"], again["reopened"]) == (0, 0)
+    assert [found["id"] for found in listed(client, "/v1/rings")] == [ring["id"]]
+
+
+def test_a_scan_never_overrules_a_moderator_even_one_who_decides_while_it_runs(
+    client, ring_reviews, run_scan, monkeypatch
+):
+    before, during = ring_reviews[:2]
+    client.put(f"/v1/submissions/{before}/label", json={"label": "ham"}).raise_for_status()
+    real_scan = scanning.scan
+
+    def interrupted(*arguments, **options):
+        client.put(f"/v1/submissions/{during}/label", json={"label": "ham"}).raise_for_status()
+        return real_scan(*arguments, **options)
+
+    monkeypatch.setattr(scanning, "scan", interrupted)
+    assert run_scan()["reopened"] == 30
+    assert [client.get(f"/v1/submissions/{id_}").json()["verdict"] for id_ in (before, during)] == ["ham", "ham"]
+
+
+def test_one_decision_labels_a_ring_and_each_can_be_taken_back(client, ring_reviews, run_scan):
+    run_scan()
+    path = f"/v1/rings/{listed(client, '/v1/rings')[0]['id']}"
+    decision = client.put(f"{path}/label", json={"label": "spam"}).json()
+    assert decision["labelled"] == 32
+    assert client.put(f"{path}/label", json={"label": "spam"}).json() == decision | {"labelled": 0}
+    assert (client.get(path).json()["label"], queue(client)) == ("spam", set())
+
+    client.put(f"{path}/label", json={"label": "ham"})
+    assert try_member(client)["verdict"] == "ham"
+    assert run_scan()["suspect_reviews"] == 0
+    assert (client.get(path).json()["label"], try_member(client)["verdict"]) == ("ham", "ham")
+
+    for label in ("spam", None):
+        assert client.delete(f"{path}/label").json() == {"withdrawn": 32}
+        assert client.get(path).json()["label"] == label
+    assert client.delete(f"{path}/label").json() == {"withdrawn": 0}
+    assert (queue(client), try_member(client)["verdict"]) == (set(ring_reviews), "hold")
+
+
+def test_a_product_shows_its_rating_with_and_without_suspect_reviews(client, without_games, run_scan):
+    past = [review(f"buyer-{n}", "lamps/1", 40 * n, 2.0) for n in range(6)]
+    burst = [review(f"new-{n}", "lamps/1", 300.1 + n / 100) for n in range(12)]
+    results = send(client, records(past + burst, "lamp") + records(honest_shop(100, 50, 10)))
+    assert [result["verdict"] for result in results[:18]] == ["ham"] * 10 + ["hold"] * 8
+    assert client.get("/v1/products/lamps/1").json()["suspect_reviews"] == 8
+
+    assert run_scan()["reopened"] == 4
+    first = client.get("/v1/products?limit=1").json()
+    expected = {"target_id": "lamps/1", "reviews": 18, "suspect_reviews": 12, "rating": 4}
+    assert first["items"] == [expected | {"rating_without_suspects": 2, "moved": 2}]
+    assert len(listed(client, "/v1/products", cursor=first["next_cursor"])) == 10
+
+    client.put(f"/v1/submissions/{results[17]['id']}/label", json={"label": "ham"})
+    assert client.get("/v1/products/lamps/1").json()["rating_without_suspects"] == 2.43
+    assert client.get("/v1/products/none").status_code == 404
+
+
+@sqlite_only
+def test_watch_only_mode_reports_the_ring_and_unpublishes_nothing(client, db, site, ring_reviews, run_scan):
+    scanning.sites.change_settings(db, site, {"watch_only": True}, "test")
+    result = run_scan()
+    assert (result["rings"], result["reopened"], queue(client)) == (1, 0, set())
+    assert client.get("/v1/products/product-20").json()["suspect_reviews"] == 8
+
+
+@sqlite_only
+def test_reviews_by_staff_are_not_reopened(client, without_games, run_scan):
+    send(client, [row | {"user_role": "administrator"} if row["author_id"] == "member-0" else row for row in HISTORY])
+    assert run_scan()["reopened"] == 28
+
+
+@sqlite_only
+def test_deleted_reviews_leave_their_ring_and_the_next_scan_forgets_it(client, ring_reviews, run_scan):
+    run_scan()
+    for id_ in ring_reviews[1:]:
+        client.delete(f"/v1/submissions/{id_}").raise_for_status()
+    assert [len(ring["members"]) for ring in listed(client, "/v1/rings")] == [1]
+    run_scan()
+    assert listed(client, "/v1/rings") == []
+    for member in ("member-0", "member-5"):
+        answer = client.post("/v1/reviews?dry_run=true", json=NEXT_BY_MEMBER | {"author_id": member}).json()
+        assert answer["verdict"] == "ham"
+
+
+@sqlite_only
+def test_rings_are_for_the_sites_own_moderators(client, db, ring_reviews, run_scan):
+    run_scan()
+    path = f"/v1/rings/{listed(client, '/v1/rings')[0]['id']}"
+    scanning.sites.create(db, "other", "test")
+    assert client.get(path, params={"site": "other"}).status_code == 404
+    assert client.put(f"{path}/label", params={"site": "other"}, json={"label": "spam"}).status_code == 404
+    assert listed(client, "/v1/products", site="other") == []
+    key = client.post("/v1/admin/keys", json={"role": "submit"}).json()["key"]
+    for guarded in (path, "/v1/products", "/v1/graph"):
+        assert client.get(guarded, headers={"Authorization": f"Bearer {key}"}).status_code == 403
+
+
+def test_a_scan_is_due_when_reviews_or_labels_have_changed(client, db, site, run_scan):
+    def due():
+        with db.read() as connection:
+            return scans.scan_is_due(connection, site)
+
+    client.post("/v1/comments", json={"content": "Thanks"})
+    assert not due()
+    assert run_scan()["game"].startswith("Not played")
+    [result] = send(client, HISTORY[:1])
+    assert due()
+    run_scan()
+    assert not due()
+    client.put(f"/v1/submissions/{result['id']}/label", json={"label": "ham"})
+    assert due()
+
+
+@sqlite_only
+def test_the_game_is_replayed_only_when_the_graph_has_changed_enough(client, db, site, run_scan):
+    assert client.get("/v1/graph").json()["scanned_at"] is None
+    send(client, records(honest_shop(1_000, 100, 60)))
+    assert run_scan()["game"].startswith("Played")
+    game = client.get("/v1/graph").json()["game"]
+    assert game["weights"] == scans.weights_of(db, site)
+    assert game["effect"]["nash"]["random"] <= game["effect"]["none"]["random"]
+    assert run_scan()["game"].startswith("Not replayed")
