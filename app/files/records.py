@@ -183,9 +183,10 @@ _plain = lru_cache(maxsize=64)(plain)
 
 
 def _as_given(cells: Fields) -> FileRecord | None:
-    """Our own JSON needs no conversion. Dates other than ISO's do: pydantic takes 20240131 for seconds."""
-    moment = cells.get("created_at")
-    if not (moment is None or (type(moment) is str and moment[4:5] == "-")):
+    """Our own JSON needs no conversion. Some dates do: pydantic takes 20240131 for seconds."""
+    moment: Any = cells.get("created_at")
+    since_epoch = type(moment) in (int, float) and (1e8 <= moment < 1e10 or 1e11 <= moment < 1e13)
+    if not (moment is None or since_epoch or (type(moment) is str and moment[4:5] == "-")):
         return None
     try:
         record: FileRecord = _validate(cells)
