@@ -7,7 +7,7 @@ from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 from classifiers.graph.review_graph import Floats
 
 DENSE_COLUMNS = 400  # up to here a full decomposition is quicker than Lanczos iteration
-MOST_RESTARTS = 100
+MOST_RESTARTS = 25  # real graphs need a few; one with no main patterns, such as a long chain, would need thousands
 
 
 def gram_operator(matrix: csr_array) -> LinearOperator:

@@ -32,7 +32,7 @@ def reconstructed_degrees(matrix: csr_array, rank: int) -> Floats | None:
         return np.asarray(np.sqrt(vectors**2 @ np.maximum(values, 0)))
     vectors = np.ascontiguousarray(vectors)
     blocks = (matrix[start : start + ROWS_AT_ONCE] @ vectors for start in range(0, matrix.shape[0], ROWS_AT_ONCE))
-    return np.sqrt(np.concatenate([np.einsum("ij,ij->i", block, block) for block in blocks]))
+    return np.concatenate([np.linalg.norm(block, axis=1) for block in blocks])
 
 
 def _percentile_among_peers(lengths: Floats, degree: Indices) -> Floats:
