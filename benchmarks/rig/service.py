@@ -88,7 +88,10 @@ class Installation:
             running(command, self.folder / "server.log", variables=self.variables) as process,
             httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=120, trust_env=False) as client,
         ):
-            wait_until(lambda: listens(port) and client.get("/readyz").is_success)
+            wait_until(lambda: listens(port) or process.status() == psutil.STATUS_ZOMBIE)
+            if not listens(port):
+                raise RuntimeError(f"The server did not start:\n{(self.folder / 'server.log').read_text()}")
+            wait_until(lambda: client.get("/readyz").is_success)
             yield Server(port, (process, *self.database), client, time.perf_counter() - started)
 
 
