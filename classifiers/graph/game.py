@@ -127,7 +127,9 @@ def _test(
     campaign = ledger.campaign
     plans = [partial(ATTACKS[name], campaign, _dice(seed, f"testing {name}")) for name in attacks]
     pure = spread(plans, "Planning attacks from fresh accounts", progress)
-    choices = _dice(seed, "mixes").integers(len(attacks), size=(MIXED_DRAWS, len(campaign.targets)))
+    # Dealt from an even deck: with one target, independent draws could miss the best attack altogether.
+    deck = np.arange(MIXED_DRAWS * len(campaign.targets)) % len(attacks)
+    choices = _dice(seed, "mixes").permutation(deck).reshape(MIXED_DRAWS, -1)
     every = [*pure, *(mixed(campaign, pure, choice) for choice in choices)]
     steps = [partial(_defend, ledger, fakes, detectors, defenders) for fakes in every]
     alone, in_mixes = np.split(np.array(spread(steps, "Testing the defenders", progress)), [len(pure)])
