@@ -7,10 +7,12 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from app.api import accounts, admin, graph, judging, models, probes, problems, submissions, transfer
+from app.api import accounts, admin, graph, judging, metrics, models, probes, problems, submissions, transfer, webhooks
 from app.api.callers import BEARER
 from app.api.gateway import Gateway
+from app.api.observing import Observed
 from app.services.runtime import Runtime
 from app.settings import Settings, load_settings
 
@@ -20,15 +22,27 @@ _KEYED_ROUTERS = (
     accounts.router,
     graph.router,
     models.router,
+    metrics.router,
     admin.router,
     transfer.router,
+    webhooks.router,
 )
 
 
 def create_app(settings: Settings | None = None) -> ASGIApp:
+    settings = settings or load_settings()
+    direct_posts = {**judging.DIRECT_POSTS}
+    body_limits = {**judging.BODY_LIMITS, **transfer.BODY_LIMITS}
+    app: ASGIApp = Gateway(create_routes(settings), direct_posts=direct_posts, body_limits=body_limits)
+    if settings.trusted_proxies:
+        app = ProxyHeadersMiddleware(app, list(map(str, settings.trusted_proxies)))  # type: ignore[arg-type, assignment]
+    return Observed(app, fixed_paths=direct_posts, access_log=settings.access_log)
+
+
+def create_routes(settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Runtime]]:
-        runtime = await Runtime.start(settings or load_settings())
+        runtime = await Runtime.start(settings)
         yield {"runtime": runtime}
         await runtime.stop()
 
@@ -45,4 +59,4 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
     for router in _KEYED_ROUTERS:
         app.include_router(router, dependencies=[BEARER], responses=problems.DOCUMENTED)
     app.include_router(probes.router)
-    return Gateway(app, direct_posts={**judging.DIRECT_POSTS}, body_limits={**judging.BODY_LIMITS, **transfer.BODY_LIMITS})
+    return app

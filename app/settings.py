@@ -1,11 +1,14 @@
 """The server's settings, from `CHAFFWALL_*` variables. A site's own are in `app.services.sites`."""
 
 from pathlib import Path
+from typing import Annotated, Literal
 
-from pydantic import Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BeforeValidator, Field, IPvAnyNetwork, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from app.errors import Refusal
+
+_COMMAS = BeforeValidator(lambda value: value.replace(",", " ").split() if isinstance(value, str) else value)
 
 
 class Settings(BaseSettings):
@@ -14,6 +17,14 @@ class Settings(BaseSettings):
     data_dir: Path = Field(Path("chaffwall-data"), description="Where the SQLite database lives.")
     database_url: SecretStr | None = Field(None, description="A PostgreSQL or SQLite URL to use instead.")
     admin_key: SecretStr | None = Field(None, min_length=32, description="An admin key for every site.")
+    metrics_key: SecretStr | None = Field(None, min_length=32, description="A key that reads /metrics and no more.")
+    trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, _COMMAS] = Field(
+        (), description="The addresses or networks, with commas between, whose X-Forwarded-For and -Proto are believed."
+    )
+    log_level: Literal["debug", "info", "warning", "error"] = Field("info", description="The least that is logged.")
+    access_log: bool = Field(False, description="Log a line for every request.")
+    address_days: float = Field(30, ge=0, description="How long a submission keeps its IP and e-mail address.")
+    dask_scheduler: str | None = Field(None, description="A Dask scheduler, such as tcp://HOST:8786, for heavy work.")
     rate_limit: int = Field(50_000, ge=1, description="Requests a second for one key, in each worker.")
     queue_limit: int = Field(10_000, ge=1, description="Submissions that may wait in a worker before it answers 503.")
     job_slots: int = Field(2, ge=0, description="Jobs that this process runs at once; 0 leaves them to a worker.")

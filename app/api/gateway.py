@@ -15,7 +15,7 @@ from app.api.problems import problem
 from app.errors import Refusal, TooLarge, Unauthenticated
 
 MAX_BODY = 4_000_000
-_KEYED_PATHS = ("/v1/", "/metrics")
+_KEYED_PATHS = "/v1/"
 
 Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
 
@@ -31,7 +31,7 @@ class Gateway:
         path, headers = scope["path"], dict(scope["headers"])
         try:
             if path.startswith(_KEYED_PATHS):
-                await _admit(scope, headers)
+                await admit(scope, headers)
             if "\0" in path or b"%00" in scope["query_string"]:
                 raise Refusal("The address holds a NUL character.")
             receive = _capped(receive, headers, self._body_limits.get(path, MAX_BODY))
@@ -44,7 +44,7 @@ class Gateway:
         await handler(scope, receive, send)
 
 
-async def _admit(scope: Scope, headers: Mapping[bytes, bytes]) -> None:
+async def admit(scope: Scope, headers: Mapping[bytes, bytes]) -> None:
     scheme, _, secret = headers.get(b"authorization", b"").decode("latin-1").partition(" ")
     if scheme.lower() != "bearer" or not secret:
         raise Unauthenticated("Send a key in the header `Authorization: Bearer KEY`.")

@@ -51,14 +51,15 @@ def play_game(
 ) -> None:
     """Attack the reviews in simulation, train the detectors' weights, and test them on fresh accounts."""
     import numpy as np
-    from joblib import parallel_config
 
+    from app.services.cluster import spreading
+    from app.settings import load_settings
     from classifiers.graph.game import play
     from classifiers.graph.review_graph import ReviewGraph
 
     if report:
         _check_report_path(report, files or ())
-    with progress_bar() as progress, parallel_config(n_jobs=jobs):
+    with progress_bar() as progress, spreading(load_settings(), jobs):
         reviews = load_reviews(files, site, mapping, date_order, spam_values, encoding, progress=progress)
         graph = ReviewGraph.from_items(reviews.items)[0]
         is_spam = np.array([label == "spam" for label in reviews.labels], bool)

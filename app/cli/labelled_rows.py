@@ -60,13 +60,15 @@ def _with_labels(rows: Iterable[tuple[Item, str | None]]) -> Labelled:
 
 @contextmanager
 def measuring(jobs: int | None) -> Iterator[None]:
-    """Spread the folds over `jobs` processes, and refuse rows that cannot be measured."""
-    from joblib import cpu_count, parallel_config
+    """Spread the folds over `jobs` processes or a cluster, and refuse rows that cannot be measured."""
+    from joblib import cpu_count
 
+    from app.services.cluster import spreading
+    from app.settings import load_settings
     from classifiers.evaluation.splits import CannotEvaluate
 
     try:
-        with parallel_config(n_jobs=jobs or min(_DEFAULT_JOBS, cpu_count())):
+        with spreading(load_settings(), jobs or min(_DEFAULT_JOBS, cpu_count())):
             yield
     except CannotEvaluate as error:
         raise Refusal(str(error)) from error

@@ -1,21 +1,31 @@
 """`chaffwall serve` and `chaffwall worker`."""
 
 import gc
+import logging
+import multiprocessing
 import os
 import signal
 import sys
+import tempfile
 import threading
-from contextlib import nullcontext
+from contextlib import ExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from app import logs
 from app.errors import Refusal
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
 
+    from app.settings import Settings
+
+log = logging.getLogger(__name__)
 commands = typer.Typer()
+
+_MEMORY_FOLDER = Path("/dev/shm")  # a mapped file on a full disk kills the process that writes to it
 
 
 @commands.command()
@@ -29,27 +39,38 @@ def serve(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import uvicorn
 
+    from app.api.http_protocol import BoundedProtocol
     from app.jobs.worker import Worker
     from app.services import keys
     from app.services.startup import open_database
-    from app.settings import load_settings
 
-    settings = load_settings()
+    settings = _start_up()
     db = open_database(settings)
     _greet(host, port, keys.issue_first(db, settings), settings.admin_key is not None)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # uvicorn raises it again once it has drained
-    with Worker(db, settings).working() if settings.job_slots else nullcontext():
+    with ExitStack() as stack:
+        os.environ.pop("PROMETHEUS_MULTIPROC_DIR", None)
+        if workers > 1:
+            parent = _MEMORY_FOLDER if os.access(_MEMORY_FOLDER, os.W_OK) else None
+            counts = tempfile.TemporaryDirectory(prefix="chaffwall-metrics-", dir=parent)
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(counts)
+        if settings.job_slots:
+            stack.enter_context(Worker(db, settings).working())
         uvicorn.run(
             "app.cli.serve:application",
             factory=True,
             host=host,
             port=port,
             workers=workers,
+            http=BoundedProtocol,
+            log_config=None,
             access_log=False,
+            proxy_headers=False,  # it would trust every local program
             server_header=False,
             ws="none",
             lifespan="on",
             timeout_graceful_shutdown=30,
+            timeout_worker_healthcheck=30,
         )
 
 
@@ -58,27 +79,49 @@ def worker() -> None:
     """Run background jobs only, beside any number of servers and other workers."""
     from app.jobs.worker import Worker
     from app.services.startup import open_database
-    from app.settings import load_settings
 
-    settings = load_settings()
+    settings = _start_up()
     if not settings.job_slots:
         raise Refusal("CHAFFWALL_JOB_SLOTS is 0, so this worker would run no job.")
     stop = threading.Event()
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: stop.set())
     with Worker(open_database(settings), settings).working():
-        print("Waiting for jobs.", file=sys.stderr, flush=True)
+        log.info("Waiting for jobs")
         stop.wait()
 
 
 def application() -> "ASGIApp":
     from app.main import create_app
+    from app.settings import load_settings
 
-    app = create_app()
+    settings = load_settings()
+    logs.configure(settings.log_level)
+    threading.Thread(target=_stop_with_supervisor, daemon=True).start()
+    app = create_app(settings)
     # What was imported lives for ever, and requests leave few cycles: looking for them less often saves pauses.
     gc.freeze()
     gc.set_threshold(20_000)
     return app
+
+
+def _start_up() -> "Settings":
+    from app.settings import Settings, load_settings
+
+    settings = load_settings()
+    logs.configure(settings.log_level)
+    known = {f"CHAFFWALL_{name.upper()}" for name in Settings.model_fields}
+    for name in sorted(os.environ.keys() - known):
+        if name.startswith("CHAFFWALL_") and "_TEST_" not in name:
+            log.warning("%s is not a setting, so it is ignored", name)
+    return settings
+
+
+def _stop_with_supervisor() -> None:
+    """Workers that outlived a killed supervisor would keep its port from the next one."""
+    if supervisor := multiprocessing.parent_process():
+        supervisor.join()
+        os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _greet(host: str, port: int, new_key: str | None, key_in_environment: bool) -> None:

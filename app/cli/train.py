@@ -15,12 +15,13 @@ commands.add_typer(models, name="models")
 @commands.command()
 def train(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """Retrain now, and say what was promoted and why."""
+    from app.services.cluster import spreading
     from app.services.jobs import Work
     from app.services.training import retrain_site
     from app.settings import load_settings
 
     db, found = open_site(site)
-    with progress_bar() as progress:
+    with progress_bar() as progress, spreading(load_settings()):
         result = retrain_site(Work(db, load_settings(), found, ACTOR, progress=progress))
     if as_json:
         print_json(result)

@@ -7,11 +7,13 @@ import pkgutil
 import signal
 import threading
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
+from app import logs
 from app.errors import Refusal, Unavailable
-from app.jobs.kinds import JOBS
+from app.jobs.kinds import JOBS, SPREAD
 from app.services import jobs
+from app.services.cluster import spreading
 from app.services.jobs import Work
 from app.settings import Settings
 from app.store import sites
@@ -27,7 +29,9 @@ def run(settings: Settings, job: Job) -> None:
     os.nice(10)  # verdicts come first
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the worker decides what an interrupt means
     threading.Thread(target=_die_with_worker, daemon=True).start()
-    perform(Database(settings.url), settings, job)
+    logs.configure(settings.log_level)
+    with suppress(Unavailable):  # the job is tried again
+        perform(Database(settings.url), settings, job)
 
 
 def perform(db: Database, settings: Settings, job: Job) -> None:
@@ -44,9 +48,11 @@ def perform(db: Database, settings: Settings, job: Job) -> None:
         with db.read() as connection:
             site = sites.get(connection, job.site_id)
         work = Work(db, settings, site, job.actor, job.payload, progress, job)
-        state, result = "done", pkgutil.resolve_name(JOBS[job.kind])(work)
-    except Unavailable:
-        return  # the job is tried again
+        with spreading(settings) if job.kind in SPREAD else nullcontext():
+            state, result = "done", pkgutil.resolve_name(JOBS[job.kind])(work)
+    except Unavailable as outage:
+        log.warning("Job %s (%s) was broken off: %s", job.id, job.kind, outage)
+        return  # and is tried again
     except Refusal as refusal:
         state, result = "failed", {"error": str(refusal)}
     except Exception as error:
@@ -56,6 +62,7 @@ def perform(db: Database, settings: Settings, job: Job) -> None:
             {"error": f"The job failed with {type(error).__name__}. The worker's log has the cause."},
         )
     jobs.change(db, job, state=state, result=result, progress=None, finished_at=time.time())
+    log.info("A job ended", extra={"fields": {"job": job.id, "kind": job.kind, "state": state, "attempt": job.attempt}})
 
 
 def _die_with_worker() -> None:

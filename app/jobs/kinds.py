@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from app.services import models, scans, search, sessions, uploads
+from app.services import models, scans, search, sessions, uploads, webhooks_delivery
 from app.settings import Settings
 from app.store.database import Database
 from app.store.sites import Site
@@ -29,6 +29,7 @@ JOBS = {
     "retrain": "app.services.training:retrain_site",
     scans.JOB: "app.services.scanning:scan_site",
 }
+SPREAD = {"retrain", scans.JOB}  # over a cluster, if there is one
 SCHEDULES = {
     "retrain": Schedule(lambda settings: settings.retrain_seconds, models.retraining_is_due),
     scans.JOB: Schedule(lambda settings: settings.scan_seconds, scans.scan_is_due),
@@ -37,4 +38,6 @@ CHORES: list[Chore] = [
     Chore(search.index_gently, search.CHORE_SECONDS),
     Chore(sessions.drop_expired, 3600),
     Chore(uploads.sweep, 60),
+    Chore(webhooks_delivery.send_due, 0.5),
+    Chore(webhooks_delivery.prune, 600),
 ]

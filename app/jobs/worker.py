@@ -59,7 +59,8 @@ class Worker:
                 thread.join(10)
             for running in self._running:
                 with suppress(Unavailable):
-                    self._release(running)
+                    # A deployment is no fault of the job's, and its process is dead before the number is used again.
+                    self._release(running, attempt=running.job.attempt - 1)
 
     def _repeat(self, task: Callable[[], object], seconds: float) -> None:
         pause = min(seconds, 1.0)
@@ -88,11 +89,11 @@ class Worker:
             process.start()
             self._running.append(_Running(job, process, time.monotonic()))
 
-    def _release(self, running: _Running) -> None:
+    def _release(self, running: _Running, **changes: object) -> None:
         """Ends the process and, unless the job has ended or passed to another worker, queues it again."""
         running.process.kill()
         running.process.join()
-        jobs.change(self._db, running.job, state="queued", lease_until=None, progress=None)
+        jobs.change(self._db, running.job, state="queued", lease_until=None, progress=None, **changes)
 
     def _schedule(self) -> None:
         self._unvisited = self._unvisited or sites.every(self._db)

@@ -99,7 +99,7 @@ class _Importer:
     def __init__(self, work: Work, summary: Summary) -> None:
         self._work, self._db, self._site, self._summary = work, work.db, work.site, summary
         self._actor = _BY_IMPORT + work.actor
-        self._moderation = Moderation(work.db)
+        self._moderation = Moderation(work.db, work.settings.trusted_proxies)
         self._edited: set[int] = set()
 
     def describe(self, records: Sequence[FileRecord]) -> None:

@@ -6,6 +6,7 @@ submissions at once.
 
 import asyncio
 import threading
+import time
 from collections.abc import Sequence
 from queue import SimpleQueue
 from typing import TypeAlias
@@ -15,6 +16,7 @@ from app.errors import Unavailable
 from app.services.moderation import Moderation, Offer, Outcome
 
 _CHARACTERS_A_PLACE = 5_000  # a long text takes several places in the queue, which bounds its memory too
+_STALLED_SECONDS = 10  # a database that hangs must not take every caller with it
 
 _Answer: TypeAlias = list[Outcome] | Exception
 _Waiting: TypeAlias = tuple[Offer, "asyncio.Future[list[Outcome]]"]
@@ -25,6 +27,7 @@ class Intake:
         self._moderation, self._limit = moderation, limit
         self._loop = asyncio.get_running_loop()
         self._queue: SimpleQueue[_Waiting | None] = SimpleQueue()
+        self._busy_since: float | None = None
         self._thread = threading.Thread(target=self._run, name="intake", daemon=True)
         self._thread.start()
         self.waiting = 0
@@ -32,8 +35,7 @@ class Intake:
     async def judge(self, offer: Offer) -> list[Outcome]:
         """Returns once the outcomes are on disk."""
         places = sum(1 + (len(r.content or "") + len(r.context or "")) // _CHARACTERS_A_PLACE for r in offer.records)
-        if self.waiting and self.waiting + places > self._limit:
-            raise Unavailable("The server is overloaded. Try again shortly.")
+        self.require_room(places)
         future: asyncio.Future[list[Outcome]] = self._loop.create_future()
         self._queue.put((offer, future))
         self.waiting += places
@@ -41,6 +43,12 @@ class Intake:
             return await future
         finally:
             self.waiting -= places
+
+    def require_room(self, places: int) -> None:
+        if self.waiting and self.waiting + places > self._limit:
+            raise Unavailable("The server is overloaded. Try again shortly.")
+        if (since := self._busy_since) and time.monotonic() - since > _STALLED_SECONDS:
+            raise Unavailable("The database is not keeping up. Try again shortly.")
 
     async def close(self) -> None:
         """Finishes what was accepted."""
@@ -60,7 +68,10 @@ class Intake:
                 batch.append(waiting)
                 size += len(waiting[0].records)
             if batch:
-                self._loop.call_soon_threadsafe(_deliver, batch, self._answers([offer for offer, _ in batch]))
+                self._busy_since = time.monotonic()
+                answers = self._answers([offer for offer, _ in batch])
+                self._busy_since = None
+                self._loop.call_soon_threadsafe(_deliver, batch, answers)
 
     def _answers(self, offers: Sequence[Offer]) -> Sequence[_Answer]:
         try:

@@ -90,7 +90,7 @@ def claim(db: Database, lease_seconds: float) -> Job | None:
     with db.write(EVERY_SITE) as connection:
         while job := jobs.next_free(connection):
             if job.attempt >= MAX_ATTEMPTS:
-                error = f"Its process died on each of {MAX_ATTEMPTS} attempts. It may have run out of memory."
+                error = f"It was broken off {MAX_ATTEMPTS} times: by a lack of memory or disk space, or by an outage."
                 jobs.change(connection, job, state="failed", result={"error": error}, finished_at=time.time())
             elif jobs.change(
                 connection, job, state="running", attempt=job.attempt + 1, lease_until=time.time() + lease_seconds

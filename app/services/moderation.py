@@ -3,13 +3,14 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from ipaddress import IPv4Network, IPv6Network
 from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection
 
-from app.domain import FileRecord, Record
+from app.domain import FileRecord, Record, parse_address
 from app.ids import new_id
-from app.services import judging, labels
+from app.services import judging, labels, webhooks_outbox
 from app.services.identity import identify, repeated_version
 from app.services.judging import Arrival
 from app.services.recent import Recent
@@ -52,6 +53,7 @@ class _Plan:
     superseded: list[str] = field(default_factory=list)
     founded_campaigns: list[str] = field(default_factory=list)
     actors: dict[str, str] = field(default_factory=dict)
+    announces_holds: bool = False
 
     def outcomes(self) -> Iterator[Outcome]:
         return (Outcome(status, self.rows[row_id]) for status, row_id in self.slots)
@@ -60,8 +62,8 @@ class _Plan:
 class Moderation:
     """Not thread-safe: a server reaches it through `Intake`."""
 
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    def __init__(self, db: Database, proxies: Sequence[IPv4Network | IPv6Network] = ()) -> None:
+        self._db, self._proxies = db, proxies
         self.states = SiteStates()
         self._recent = Recent()
 
@@ -91,6 +93,10 @@ class Moderation:
     def _plan(self, connection: Connection, site: Site, offers: Sequence[Offer]) -> _Plan:
         now = time.time()
         plan = _sort_out(connection, site, offers, now)
+        for arrival in plan.arrivals if self._proxies else ():
+            address = parse_address(arrival.record.ip or "")
+            if address and any(address in proxy for proxy in self._proxies):
+                arrival.item.network = None  # all its visitors would be taken for one
         if plan.arrivals:
             pulse = history.pulse(connection, site.id)
             state = self.states.get(connection, site.id, pulse.revision)
@@ -100,6 +106,7 @@ class Moderation:
             )
             plan.rows.update((row.id, row) for row in judged.rows)
             plan.founded_campaigns = judged.founded_campaigns
+            plan.announces_holds = state.announces_holds
         return plan
 
 
@@ -157,6 +164,9 @@ def _store(connection: Connection, plan: _Plan) -> None:
         rows = labels.label_imported(connection, plan.site, rows, dict(from_files), plan.actors)
         plan.rows.update((row.id, row) for row in rows)
     submissions.add(connection, rows)
+    if plan.announces_holds:
+        live = [row for a, row in zip(arrivals, rows, strict=True) if not isinstance(a.record, FileRecord)]
+        webhooks_outbox.announce_arrivals(connection, plan.site, live)
     if plan.superseded:
         earlier = submissions.by_id(connection, site_id, plan.superseded).values()
         submissions.change(connection, [(row, row.changed(superseded=True)) for row in earlier])

@@ -8,6 +8,7 @@ from app.services import sites
 from app.services.doorman import Doorman
 from app.services.intake import Intake
 from app.services.moderation import Moderation, Offer
+from app.services.readiness import Readiness
 from app.services.site_state import SiteStates
 from app.services.startup import open_database
 from app.settings import Settings
@@ -21,12 +22,14 @@ class Runtime:
     states: SiteStates
     intake: Intake
     doorman: Doorman
+    readiness: Readiness
 
     @classmethod
     async def start(cls, settings: Settings) -> Self:
         db = open_database(settings)
-        moderation = Moderation(db)
-        runtime = cls(settings, db, moderation.states, Intake(moderation, settings.queue_limit), Doorman(db, settings))
+        moderation = Moderation(db, settings.trusted_proxies)
+        intake = Intake(moderation, settings.queue_limit)
+        runtime = cls(settings, db, moderation.states, intake, Doorman(db, settings), Readiness(db, intake))
         # Loads the models now, so that the first caller does not wait for them.
         rehearsal = [Record(content="Hello, see https://a.example"), Record(content="Hello", rating=3)]
         await runtime.intake.judge(Offer(sites.named(db, sites.DEFAULT_SITE), rehearsal, dry_run=True))

@@ -3,7 +3,7 @@
 import time
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from sqlalchemy import Connection, exists, insert, select, update
+from sqlalchemy import Connection, exists, func, insert, select, update
 
 from app.store.schema import jobs
 
@@ -37,6 +37,14 @@ def get(connection: Connection, job_id: str) -> Job | None:
 def latest(connection: Connection, site_id: int, kind: str | None = None, limit: int = 1) -> list[Job]:
     query = select(jobs).where(jobs.c.site_id == site_id).order_by(jobs.c.created_at.desc()).limit(limit)
     return [Job(*row) for row in connection.execute(query.where(jobs.c.kind == kind) if kind else query)]
+
+
+def census(connection: Connection, site_id: int, *, since: float) -> list[tuple[str, State, int, float]]:
+    """For each kind and state of the unfinished and the recent jobs: how many, and when the oldest was asked for."""
+    wanted = jobs.c.finished_at.is_(None) | (jobs.c.created_at >= since)
+    query = select(jobs.c.kind, jobs.c.state, func.count(), func.min(jobs.c.created_at))
+    rows = connection.execute(query.where(jobs.c.site_id == site_id, wanted).group_by(jobs.c.kind, jobs.c.state))
+    return [(kind, state, total, oldest) for kind, state, total, oldest in rows]
 
 
 def next_free(connection: Connection) -> Job | None:

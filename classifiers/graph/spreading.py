@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
 from classifiers.item import Progress, no_progress
@@ -23,5 +23,6 @@ def spread(steps: Sequence[Callable[[], T]], stage: str = "", progress: Progress
 
 def _on_one_thread(step: Callable[[], T]) -> T:
     # BLAS sums in an order that depends on its number of threads, and a last digit can reorder a tie.
-    with threadpool_limits(1):
+    # On a cluster, a step would otherwise hand its own small parts on to other machines.
+    with threadpool_limits(1), parallel_config(backend="sequential"):
         return step()
