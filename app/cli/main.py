@@ -27,6 +27,7 @@ for name in (
     "access",
     "users",
     "lists",
+    "webhooks",
 ):
     if find_spec(f"app.cli.{name}"):
         cli.add_typer(import_module(f"app.cli.{name}").commands)

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from app.services.list_matching import Lists
 from app.services.sites import SiteSettings
+from app.services.webhooks_outbox import announces_holds
 from app.store import history, lists, models, sites
 from classifiers import bundle
 from classifiers.model import FEATURE_VERSION, Model
@@ -32,6 +33,7 @@ class SiteState(NamedTuple):
     lists: Lists | None
     live: LiveModel
     thresholds: dict[str, tuple[float, float]]
+    announces_holds: bool = False
 
 
 def load_model(connection: Connection, site_id: int, model_id: str | None) -> LiveModel:
@@ -80,4 +82,5 @@ class SiteStates:
             "comment": live.model.thresholds("comment", settings.false_alarm_rate),
             "review": live.model.thresholds("review", settings.false_alarm_rate),
         }
-        return SiteState(setup.revision, settings, Lists(entries) if entries else None, live, thresholds)
+        listed = Lists(entries) if entries else None
+        return SiteState(setup.revision, settings, listed, live, thresholds, announces_holds(connection, site_id))

@@ -6,6 +6,7 @@ from typing import Literal
 from sqlalchemy import Connection
 
 from app.errors import NotFound
+from app.services import webhooks_outbox
 from app.store import audit, submissions
 from app.store.database import Database
 from app.store.sites import Site
@@ -37,10 +38,11 @@ def record_changes(
     site: Site,
     changes: Sequence[tuple[Submission, Submission]],
     *,
-    cause: Literal["moderator", "scan"],
+    cause: Literal["moderator", "scan", "recheck"],
 ) -> None:
     """The one way in which a stored submission's standing changes."""
     submissions.change(connection, changes)
+    webhooks_outbox.announce_changes(connection, site, changes, cause)
 
 
 def set_removed(db: Database, site: Site, ids: Collection[str], removed: bool, actor: str) -> None:

@@ -1,0 +1,80 @@
+"""What Akismet's protocol keeps: each key's counts, where it has been used from, and look-ups of earlier checks."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+from sqlalchemy import BigInteger, Column, Connection, Integer, Table, Text, or_, select
+
+from app.store.dialects import upsert
+from app.store.schema import keys, metadata, site_column, submissions
+
+Measure: TypeAlias = Literal["spam", "ham", "missed_spam", "false_positives"]
+MEASURES: tuple[Measure, ...] = get_args(Measure)
+
+usage = Table(
+    "akismet_usage",
+    metadata,
+    site_column(primary_key=True),
+    Column("actor", Text, primary_key=True),  # the key, as labels name it
+    Column("day", Integer, primary_key=True, autoincrement=False),
+    Column("blog", Text, primary_key=True),
+    Column("measure", Text, primary_key=True),
+    Column("total", BigInteger, nullable=False),
+)
+
+callers = Table(
+    "akismet_callers",
+    metadata,
+    Column("mark", Text, primary_key=True),  # a hash of a key and a network from which it has worked
+    site_column(),
+)
+
+
+class Counted(NamedTuple):
+    site_id: int
+    actor: str
+    day: int
+    blog: str
+    measure: Measure
+
+
+class Posting(NamedTuple):
+    """Who posted a submission, and where."""
+
+    id: str
+    target_id: str | None
+    author_id: str | None
+    author_email: str | None
+    author_name: str | None
+    ip: str | None
+
+
+def add_usage(connection: Connection, totals: Mapping[Counted, int]) -> None:
+    statement = upsert(connection.dialect, usage)
+    sums = {"total": usage.c.total + statement.excluded.total}
+    connection.execute(
+        statement.on_conflict_do_update(index_elements=usage.primary_key.columns, set_=sums),
+        [{**counted._asdict(), "total": total} for counted, total in totals.items()],
+    )
+
+
+def usage_of(connection: Connection, site_id: int, actor: str, days: range) -> dict[Counted, int]:
+    query = select(usage).where(usage.c.site_id == site_id, usage.c.actor == actor)
+    rows = connection.execute(query.where(usage.c.day >= days.start, usage.c.day < days.stop))
+    return {Counted(*row[:-1]): row[-1] for row in rows}
+
+
+def note_caller(connection: Connection, site_id: int, mark: str) -> None:
+    connection.execute(upsert(connection.dialect, callers).values(mark=mark, site_id=site_id).on_conflict_do_nothing())
+
+
+def is_known_or_new(connection: Connection, mark: str, key_digest: str, issued_since: float) -> bool:
+    known = select(callers.c.mark).where(callers.c.mark == mark).exists()
+    new = select(keys.c.id).where(keys.c.digest == key_digest, keys.c.created_at >= issued_since).exists()
+    return bool(connection.scalar(select(or_(known, new))))
+
+
+def latest_postings(connection: Connection, site_id: int, limit: int, **indexed: str) -> list[Posting]:
+    """The site's newest, or those of one `account` or `target_id`."""
+    query = select(*submissions.c[Posting._fields]).filter_by(site_id=site_id, **indexed)
+    return [Posting(*row) for row in connection.execute(query.order_by(submissions.c.seq.desc()).limit(limit))]

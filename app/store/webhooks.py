@@ -1,0 +1,188 @@
+"""The addresses that admins have set, and the outbox of messages for them, which is also the delivery log."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import orjson
+from sqlalchemy import (
+    JSON,
+    Column,
+    Connection,
+    Double,
+    Index,
+    Integer,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    insert,
+    select,
+    update,
+)
+
+from app.store.dialects import Prepared, each
+from app.store.schema import RowNumber, metadata, partial_index, site_column
+
+EventType: TypeAlias = Literal["verdict.changed", "submission.held"]
+Form: TypeAlias = Literal["standard", "akismet"]
+State: TypeAlias = Literal["pending", "delivered", "failed", "replaced"]
+
+webhooks = Table(
+    "webhooks",
+    metadata,
+    Column("id", Text, primary_key=True),
+    site_column(),
+    Column("url", Text, nullable=False),
+    Column("form", Text, nullable=False),
+    Column("events", JSON, nullable=False),
+    Column("secret", Text, nullable=False),
+    Column("akismet_key", Text),
+    Column("created_at", Double, nullable=False),
+    Column("busy_until", Double, nullable=False),  # a worker's lease, or the rest after a failure
+    Index("webhooks_by_site", "site_id"),
+)
+
+deliveries = Table(
+    "webhook_deliveries",
+    metadata,
+    Column("seq", RowNumber, primary_key=True),
+    Column("id", Text, nullable=False),
+    site_column(),
+    Column("webhook_id", Text, nullable=False),
+    Column("event", Text, nullable=False),
+    Column("submission_id", Text),
+    Column("body", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("due_at", Double),  # only while pending
+    Column("state", Text, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("attempted_at", Double),
+    Column("status", Integer),
+    Column("error", Text),
+    Index("webhook_deliveries_by_site", "site_id", "seq"),
+    Index("webhook_deliveries_by_webhook", "webhook_id", "seq"),
+    Index("webhook_deliveries_by_age", "site_id", "created_at"),
+)
+_D = deliveries.c
+_PENDING = _D.due_at.is_not(None)
+partial_index("webhook_deliveries_due", _D.webhook_id, _D.due_at, _D.seq, where=_PENDING)
+partial_index("webhook_deliveries_by_submission", _D.webhook_id, _D.submission_id, where=_PENDING)
+
+
+class Webhook(NamedTuple):
+    id: str
+    site_id: int
+    url: str
+    form: Form
+    events: list[EventType]
+    secret: str
+    akismet_key: str | None  # the callback form proves itself by the key
+    created_at: float
+
+
+class Message(NamedTuple):
+    id: str
+    site_id: int
+    webhook_id: str
+    event: str
+    submission_id: str | None
+    body: str
+    created_at: float
+
+
+class Delivery(NamedTuple):
+    """A message and how its last attempt ended."""
+
+    seq: int
+    id: str
+    webhook_id: str
+    event: str
+    submission_id: str | None
+    body: str
+    created_at: float
+    due_at: float | None
+    state: State
+    attempts: int
+    attempted_at: float | None
+    status: int | None
+    error: str | None
+
+
+_WEBHOOKS = select(*webhooks.c[Webhook._fields])
+_DELIVERIES = select(*_D[Delivery._fields])
+_ENQUEUE = Prepared(
+    insert(deliveries)
+    .values({name: bindparam(name) for name in (*Message._fields, "due_at", "state", "attempts")})
+    .inline()
+)
+
+
+def add(connection: Connection, webhook: Webhook) -> None:
+    connection.execute(insert(webhooks).values(**webhook._asdict(), busy_until=0))
+
+
+def of_site(connection: Connection, site_id: int) -> list[Webhook]:
+    return sorted(Webhook(*row) for row in connection.execute(_WEBHOOKS.where(webhooks.c.site_id == site_id)))
+
+
+def remove(connection: Connection, webhook_id: str) -> None:
+    connection.execute(delete(deliveries).where(_D.webhook_id == webhook_id))
+    connection.execute(delete(webhooks).where(webhooks.c.id == webhook_id))
+
+
+def enqueue(connection: Connection, messages: Sequence[Message]) -> None:
+    _ENQUEUE.many(connection, [(*message, message.created_at, "pending", 0) for message in messages])
+
+
+def replace_pending(connection: Connection, webhook_id: str, event: EventType, submissions: Collection[str]) -> None:
+    about = (_D.webhook_id == webhook_id, _PENDING, _D.submission_id.in_(select(each("ids", Text))), _D.event == event)
+    stale = update(deliveries).where(*about).values(state="replaced", due_at=None)
+    connection.execute(stale, {"ids": orjson.dumps(list(submissions)).decode()})
+
+
+def with_work(connection: Connection, now: float, limit: int) -> list[Webhook]:
+    """Those with messages due that no worker holds, the longest idle first."""
+    has_due = select(_D.seq).where(_D.webhook_id == webhooks.c.id, _D.due_at <= now).exists()
+    query = _WEBHOOKS.where(webhooks.c.busy_until <= now, has_due).order_by(webhooks.c.busy_until).limit(limit)
+    return [Webhook(*row) for row in connection.execute(query)]
+
+
+def claim(connection: Connection, webhook_id: str, now: float, until: float) -> bool:
+    free = update(webhooks).where(webhooks.c.id == webhook_id, webhooks.c.busy_until <= now)
+    return connection.execute(free.values(busy_until=until)).rowcount == 1
+
+
+def release(connection: Connection, webhook_id: str, free_from: float) -> None:
+    connection.execute(update(webhooks).where(webhooks.c.id == webhook_id).values(busy_until=free_from))
+
+
+def due(connection: Connection, webhook_id: str, now: float, limit: int) -> list[Delivery]:
+    query = _DELIVERIES.where(_D.webhook_id == webhook_id, _D.due_at <= now).order_by(_D.due_at, _D.seq).limit(limit)
+    return [Delivery(*row) for row in connection.execute(query)]
+
+
+def record_attempts(connection: Connection, attempted: Sequence[Delivery]) -> None:
+    """A message that was replaced while it was on its way stays replaced."""
+    names = ("due_at", "state", "attempts", "attempted_at", "status", "error")
+    rows: list[dict[str, Any]] = [{"number": d.seq, **{name: getattr(d, name) for name in names}} for d in attempted]
+    if rows:
+        connection.execute(update(deliveries).where(_D.seq == bindparam("number"), _PENDING), rows)
+
+
+def page(
+    connection: Connection, site_id: int, webhook_id: str | None, *, before: int | None, limit: int
+) -> list[Delivery]:
+    query = _DELIVERIES.where(_D.site_id == site_id).order_by(_D.seq.desc()).limit(limit)
+    if webhook_id is not None:
+        query = query.where(_D.webhook_id == webhook_id)
+    return [Delivery(*row) for row in connection.execute(query if before is None else query.where(_D.seq < before))]
+
+
+def sites_with_messages_before(connection: Connection, moment: float) -> list[int]:
+    has_old = select(_D.seq).where(_D.site_id == webhooks.c.site_id, _D.created_at < moment).exists()
+    return list(connection.scalars(select(webhooks.c.site_id).where(has_old).distinct()))
+
+
+def delete_before(connection: Connection, site_id: int, moment: float, limit: int) -> None:
+    old = select(_D.seq).where(_D.site_id == site_id, _D.created_at < moment).limit(limit)
+    connection.execute(delete(deliveries).where(_D.seq.in_(old)))
