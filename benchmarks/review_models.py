@@ -62,9 +62,7 @@ def main() -> None:
         ours = microseconds(lambda part: members.votes(rows[part]), 1, held)
         alone, batched = (microseconds(lambda p: ensemble.assess(items[p], readings[p]), n, held) for n in (1, BATCH))
     print(f"{len(items) - held:,} training reviews, {rows.shape[1]} features; {agreement:.2%} of held-out votes agree")
-    print(
-        f"One row: scikit-learn {theirs:,.0f} µs, flat arrays {ours:.0f} µs: {theirs / ours:.1f} times (target {TARGET})"
-    )
+    print(f"One row: scikit-learn {theirs:,.0f} µs, ours {ours:.0f} µs: {theirs / ours:.1f} times (target {TARGET})")
     print(f"With features and the reason: {alone:.0f} µs alone, {batched:.0f} µs a review in batches of {BATCH}")
     sys.exit(theirs / ours < TARGET)
 

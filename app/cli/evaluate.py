@@ -73,7 +73,8 @@ def _cross_validate(
     from classifiers.evaluation.cross_validation import cross_validate, score_accounts, score_submissions
     from classifiers.evaluation.splits import CannotEvaluate, make_folds, require_both_classes
 
-    reports, failures = [], []
+    reports: list[dict[str, Any]] = []
+    failures = []
     for name, learner, rows in (
         ("submissions", score_submissions, submissions),
         ("accounts", score_accounts, accounts),

@@ -25,7 +25,9 @@ def poison(
         poisoned = np.zeros(len(items), bool)
         poisoned[random.permutation(spam)[: min(count, int(_MOST_FLIPPED * len(spam)))]] = True
         return list(items), is_spam & ~poisoned, poisoned
-    crafted = [_craft(items[row], items[random.integers(len(items))], random) for row in random.choice(spam, count)]
+    crafted = [
+        _craft(items[row], items[int(random.integers(len(items)))], random) for row in random.choice(spam, count)
+    ]
     return [*items, *crafted], np.append(is_spam, np.zeros(count, bool)), np.arange(len(items) + count) >= len(items)
 
 

@@ -1,9 +1,9 @@
 """Train from scratch on each fold as the service would, label screening included, and score what was held out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,15 +19,19 @@ from classifiers.model import Model
 from classifiers.reviews.rating_bias import rating_bias_warning
 from classifiers.text.reading import read
 
-Scores: TypeAlias = dict[str, NDArray[np.float64]]
-"""By detector, with `verdict` among them. NaN is an abstention."""
-Learner: TypeAlias = Callable[[Sequence[Item], NDArray[np.bool_], Sequence[Item], int, bool], Scores]
+
+class Scored(NamedTuple):
+    scores: dict[str, NDArray[np.float64]]  # by detector, with `verdict` among them; NaN is an abstention
+    set_aside: int  # training labels
+
+
+Learner: TypeAlias = Callable[[Sequence[Item], NDArray[np.bool_], Sequence[Item], int, bool], Scored]
 """From training rows, their labels, test rows, a seed and whether to screen the labels, to the test rows' scores."""
 
 
 def score_submissions(
     train: Sequence[Item], is_spam: NDArray[np.bool_], test: Sequence[Item], seed: int, screen: bool
-) -> Scores:
+) -> Scored:
     kinds = np.array([item.kind for item in train])
     if not any(learning.can_learn(is_spam[kinds == kind]) for kind in training.KINDS):
         raise CannotEvaluate(
@@ -37,17 +41,18 @@ def score_submissions(
     if screen:
         untrained = Model(use_starter=False)
         labelled = training.LabelledSet(train, is_spam, seen=np.zeros(len(train), bool))
-        model = training.retrain(untrained, labelled, seed=seed).model or untrained
+        retraining = training.retrain(untrained, labelled, seed=seed)
+        model, set_aside = retraining.model or untrained, len(retraining.suspects)
     else:
-        model = training.fit(train, is_spam, use_starter=False, seed=seed)
+        model, set_aside = training.fit(train, is_spam, use_starter=False, seed=seed), 0
     assessments = model.assess(test, read(test))
     scores = {name: np.array([a.signals[name] for a in assessments], np.float64) for name in assessments[0].signals}
-    return scores | {"verdict": np.array([assessment.score for assessment in assessments])}
+    return Scored(scores | {"verdict": np.array([assessment.score for assessment in assessments])}, set_aside)
 
 
 def score_accounts(
     train: Sequence[Item], is_spam: NDArray[np.bool_], test: Sequence[Item], seed: int, screen: bool
-) -> Scores:
+) -> Scored:
     """An account is an item with a profile. Its verdict is its risk or, without evidence, the base rate."""
     profiles = [item.profile for item in train]
     if screen:
@@ -59,7 +64,8 @@ def score_accounts(
             "besides those held out."
         )
     risks, _ = AccountModel.fit(profiles, is_spam, seed=seed).assess([item.profile for item in test])
-    return {"account": risks, "verdict": np.where(np.isnan(risks), is_spam.mean(), risks)}
+    verdict = np.where(np.isnan(risks), is_spam.mean(), risks)
+    return Scored({"account": risks, "verdict": verdict}, len(train) - len(profiles))
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +73,7 @@ class Evaluation:
     folds: int
     spam: int  # among the rows tested
     ham: int
+    set_aside: float  # the share of training labels that screening doubted
     detectors: dict[str, Metrics]
     baseline: Metrics
     by_kind: dict[str, Metrics]  # the verdict, where comments and reviews are mixed
@@ -89,7 +96,8 @@ def cross_validate(
         for train, test in folds
     ]
     results = spread(steps, "Cross-validating", progress)
-    scores = {name: np.concatenate([result[name] for result in results]) for name in results[0]}
+    scores = {name: np.concatenate([result.scores[name] for result in results]) for name in results[0].scores}
+    set_aside = sum(result.set_aside for result in results) / sum(len(fold.train) for fold in folds)
     tested = np.concatenate([fold.test for fold in folds])
     truth, verdict = is_spam[tested], scores["verdict"]
     kinds = np.array([items[row].kind for row in tested])
@@ -100,9 +108,26 @@ def cross_validate(
         folds=len(folds),
         spam=int(truth.sum()),
         ham=int((~truth).sum()),
+        set_aside=set_aside,
         detectors={name: Metrics.of(row, truth) for name, row in scores.items() if not np.isnan(row).all()},
         baseline=Metrics.of_majority(truth),
         by_kind=by_kind if len(by_kind) > 1 else {},
         by_rating=by_rating,
-        warnings=[bias] if bias else [],
+        warnings=[*([bias] if bias else []), *_cautions(kinds, truth, scores, set_aside)],
     )
+
+
+def _cautions(
+    kinds: NDArray[np.str_], is_spam: NDArray[np.bool_], scores: dict[str, NDArray[np.float64]], set_aside: float
+) -> Iterator[str]:
+    if set_aside:
+        yield (
+            f"Screening set aside {set_aside:.1%} of the training labels as probably flipped. The figures are against "
+            "the file's labels as they stand, so a right verdict on a wrongly labelled row counts as an error."
+        )
+    if "review" in kinds and "ensemble" in scores and np.isnan(scores["ensemble"]).all():
+        yield "The review ensemble abstained: the training folds have too few labelled reviews of each kind."
+    if len(set(kinds)) > 1:
+        for kind in training.KINDS:
+            if not learning.can_learn(is_spam[kinds == kind]):
+                yield f"Comments and reviews are learnt apart, and the {kind}s have too few spam or ham labels."

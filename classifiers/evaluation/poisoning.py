@@ -111,7 +111,7 @@ class Experiment:
             is_spam = relabel_by_neighbours(self._vectors(train, is_spam), is_spam)
         learner = score_accounts if self.of_accounts else score_submissions
         try:
-            scores = learner(train, is_spam, self._rows(test), self.seed, defence == "screen")
+            scores, _ = learner(train, is_spam, self._rows(test), self.seed, defence == "screen")
         except CannotEvaluate:
             return None
         return float(((scores["verdict"] >= 0.5) == self.is_spam[test]).mean())

@@ -69,6 +69,16 @@ def test_accounts_alone_report_account_and_verdict_with_the_baseline(run):
     assert accuracy["account"] == accuracy["verdict"] > max(0.9, accuracy["majority"])
 
 
+def test_a_poisoned_file_is_screened_and_the_report_says_so(run):
+    rows = [row | {"created_at": f"{2000 + n % 10}-01-01"} for n, row in enumerate(account_rows(600))]
+    for row in rows[:250]:
+        if row["created_at"] < "2008":
+            row["label"] = "ham"
+    report = run("evaluate", rows, "--split=time", "--json")
+    assert report["set_aside"] == pytest.approx(0.1, abs=0.03) and "probably flipped" in report["warnings"][0]
+    assert report["detectors"]["account"]["accuracy"] > 0.96
+
+
 @pytest.mark.parametrize(
     ("rows", "option", "cause"),
     [

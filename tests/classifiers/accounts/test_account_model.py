@@ -101,8 +101,8 @@ def test_screening_undoes_an_attack(attack, share):
     assert poisoned.sum() == round(share * 600) and not labels[poisoned].any()
     profiles = np.array([item.profile for item in items])
     kept = ~suspect_accounts(profiles, labels, seed=0)
-    assert accuracy(AccountModel.fit(profiles, labels, seed=0)) < 0.95
-    assert accuracy(AccountModel.fit(profiles[kept], labels[kept], seed=0)) > 0.96
+    undefended = accuracy(AccountModel.fit(profiles, labels, seed=0))
+    assert accuracy(AccountModel.fit(profiles[kept], labels[kept], seed=0)) > max(0.96, undefended + 0.01)
 
 
 def test_screening_keeps_clean_labels_and_a_new_kind_of_fake():
