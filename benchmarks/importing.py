@@ -9,9 +9,12 @@ import argparse
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
+
+import psutil
 
 from app.domain import MAX_BATCH
 from benchmarks.rig.bench import Bench
@@ -26,6 +29,16 @@ def through_batches(site: Installation, history: Path) -> tuple[float, float]:
         while batch := list(islice(lines, MAX_BATCH)):
             server.client.post("/v1/submissions/batch", content=b'{"items":[%b]}' % b",".join(batch)).raise_for_status()
         return time.perf_counter() - started, cpu_seconds(server.processes) - spent
+
+
+def megabytes_of_commands(site: Installation) -> float:
+    """Of everything that we started, except PostgreSQL."""
+    database = {member for root in site.database for member in (root, *root.children())}
+    total = 0
+    for process in set(psutil.Process().children(recursive=True)) - database:
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total / 2**20
 
 
 def main() -> None:
@@ -44,7 +57,12 @@ def main() -> None:
             seconds, cpu = through_batches(site, history)
         with installation(scratch / "import", arguments.backend) as site:
             before = cpu_seconds(site.database)
-            first = site.run("import", history)
+            with ThreadPoolExecutor(1) as pool:
+                running = pool.submit(site.run, "import", history)
+                megabytes = 0.0
+                while not wait([running], timeout=0.2).done:
+                    megabytes = max(megabytes, megabytes_of_commands(site))
+            first = running.result()
             first_cpu = first.cpu_seconds + cpu_seconds(site.database) - before
             again = site.run("import", history)
 
@@ -52,7 +70,9 @@ def main() -> None:
     print("|---|---|---|---|---|---|")
     bench.report("Against the batch route", rows / first.seconds, rows / seconds, "rows a second", least=1)
     bench.report("The same, by CPU time", rows / first_cpu, rows / cpu, "rows per CPU second")
-    bench.report("Peak memory", max(first.megabytes, again.megabytes), 500, "MB", most=1)
+    bench.report(
+        "Peak memory, all its processes together", max(megabytes, first.megabytes, again.megabytes), 500, "MB", most=1
+    )
     bench.report("A second import, against the first", rows / again.seconds, rows / first.seconds, "rows a second")
     sys.exit(f"Missed: {'; '.join(bench.missed)}" if bench.missed else 0)
 

@@ -71,9 +71,10 @@ def _typed(text: str | None, rating: float | None) -> "Record":
 
 def _judged(site: str, records: Iterable["Record"]) -> Iterator["Submission"]:
     from app.services.moderation import Moderation, Offer
+    from app.settings import load_settings
 
     db, found = open_site(site)
-    moderation = Moderation(db)
+    moderation = Moderation(db, load_settings().trusted_proxies)
     for batch in _batches(records):
         yield from (outcome.submission for outcome in moderation.judge([Offer(found, batch, dry_run=True)])[0])
 

@@ -14,7 +14,16 @@ from app.files.cells import protect
 ExportFormat: TypeAlias = Literal["jsonl", "csv"]
 Rows: TypeAlias = Iterable[Mapping[str, object]]
 
-COLUMNS = ("id", *(name for name in FileRecord.model_fields if name != "id"), "verdict", "score", "reasons", "model")
+# A program that overlooks the byte-order mark garbles the first name, so it is the one least wanted.
+_FIRST = ("version", "id")
+COLUMNS = (
+    *_FIRST,
+    *(name for name in FileRecord.model_fields if name not in _FIRST),
+    "verdict",
+    "score",
+    "reasons",
+    "model",
+)
 _CHUNK = 2**16
 
 

@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from operator import itemgetter
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import orjson
@@ -27,6 +27,16 @@ _LABELS = (None, "ham", "spam")
 def site_key(record: FileRecord) -> int:
     """The same for all versions of a record that has an `external_id`, within this process."""
     return hash((record.judged_as, record.target_id, record.external_id))
+
+
+class Batch(NamedTuple):
+    """Rows still packed, which are cheap to pass to another process."""
+
+    rows: list[tuple[bytes, int, int]]
+    edits_previous: bool  # it holds a later version of a row in the batch before it
+
+    def records(self) -> list[FileRecord]:
+        return [_record(orjson.loads(facts), opinions, digest) for facts, opinions, digest in self.rows]
 
 
 class Spool:
@@ -61,7 +71,7 @@ class Spool:
         self._versions.append(record.version or 0)
         self._opinions.append(2 * _LABELS.index(record.label) + record.removed)
 
-    def batches(self, size: int) -> Iterator[list[FileRecord]]:
+    def batches(self, size: int) -> Iterator[Batch]:
         """Rows that repeat each other under one id come once. Rows without an id get one."""
         self._file.flush()
         digests = np.frombuffer(self._digests, np.uint64).copy()
@@ -70,18 +80,19 @@ class Spool:
             # Two equal rows without ids are two posts, and the same two when the file is imported again.
             digests[start:end] += _occurrences(digests[start:end]) * (keys[start:end] == 0)
         order = self._order(digests, keys)
-        batch: list[FileRecord] = []
-        length, descriptor = 0, self._file.fileno()
-        for rows in np.array_split(order, len(order) // size + 1):
-            for row, digest in zip(rows.tolist(), digests[rows].tolist(), strict=True):
-                facts = os.pread(descriptor, self._ends[row + 1] - self._ends[row], self._ends[row])
-                batch.append(_record(orjson.loads(facts), self._opinions[row], digest))
-                length += len(facts)
-                if len(batch) == size or length > _BATCH_BYTES:
-                    yield batch
-                    batch, length = [], 0
-        if batch:
-            yield batch
+        sizes, descriptor = np.diff(self._ends), self._file.fileno()
+        previous_keys: set[int] = set()
+        start = 0
+        while len(rows := order[start : start + size]):
+            rows = rows[: 1 + np.searchsorted(sizes[rows].cumsum(), _BATCH_BYTES)]
+            start += len(rows)
+            packed = [
+                (os.pread(descriptor, length, self._ends[row]), self._opinions[row], digest)
+                for row, length, digest in zip(rows.tolist(), sizes[rows].tolist(), digests[rows].tolist(), strict=True)
+            ]
+            edited_keys = self.edited_keys.intersection(keys[rows].tolist())
+            yield Batch(packed, not edited_keys.isdisjoint(previous_keys))
+            previous_keys = edited_keys
 
     def _order(self, digests: NDArray[np.uint64], keys: NDArray[np.int64]) -> NDArray[np.intp]:
         # Of equal rows, the last with a label speaks.

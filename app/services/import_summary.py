@@ -2,12 +2,14 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
 from app.domain import Label, Verdict, storable
 from app.files.remarks import Remark, Repair, Skipped
 
 MAX_LISTED = 1_000
+
+Change: TypeAlias = Literal["added", "edits", "relabelled", "labels_kept"]
 
 _ONLY_HAM = (
     "These files hold ham and no spam, as most exports do. No model is trained on ham alone: the starter model keeps "
@@ -24,10 +26,7 @@ class Summary:
     dry_run: bool
     labels: Counter[Label | None] = field(default_factory=Counter)  # of every row read, accounts included
     accounts: int = 0
-    added: int = 0
-    edits: int = 0
-    relabelled: int = 0
-    labels_kept: int = 0
+    changes: Counter[Change] = field(default_factory=Counter)
     replay: Counter[tuple[Label | None, Verdict]] = field(default_factory=Counter)
     remark_counts: Counter[type[Remark]] = field(default_factory=Counter)
     remarks: list[Remark] = field(default_factory=list)
@@ -53,11 +52,8 @@ class Summary:
             "skipped": self.remark_counts[Skipped],
             "repaired": self.remark_counts[Repair],
             "accounts": self.accounts,
-            "added": self.added,
-            "edits": self.edits,
-            "duplicates": self.labels.total() - self.accounts - self.added,
-            "relabelled": self.relabelled,
-            "labels_kept": self.labels_kept,
+            **{change: self.changes[change] for change in get_args(Change)},
+            "duplicates": self.labels.total() - self.accounts - self.changes["added"],
             "skipped_rows": [asdict(remark) for remark in self.remarks if isinstance(remark, Skipped)],
             "repairs": [asdict(remark) for remark in self.remarks if isinstance(remark, Repair)],
             "notes": [str(remark) for remark in self.remarks if type(remark) is Remark] + self._advice(),

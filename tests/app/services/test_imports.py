@@ -1,9 +1,10 @@
 import json
+import multiprocessing
 import tempfile
 
 import pytest
 
-from app.errors import Refusal
+from app.errors import Refusal, Unavailable
 from app.services import exports, import_summary, imports, labels, sites
 from app.services import submissions as submission_service
 from app.services.jobs import Work
@@ -169,3 +170,38 @@ def test_export_and_import_round_trip(load, db, site, format_):
     assert sent(other) == sent(site)
     assert [row.content for row in stored(db, other) if row.superseded] == ["=1+1\r\n'x"]
     assert load(exported)["added"] == load(exported, into=other)["added"] == 0
+
+
+def test_two_processes_store_what_one_would(load, db, site, monkeypatch):
+    rows = [
+        {"external_id": str(number), "content": f"Text {number}", "label": "ham", "created_at": 1_700_000_000 + number}
+        for number in range(9)
+    ]
+    rows += [{"external_id": "e", "content": text, "version": version} for version, text in enumerate("AABAB", 1)][1:]
+    monkeypatch.setattr(imports, "BATCH", 1)
+    other = sites.create(db, "other", "owner")
+    alone = load(rows, into=other)
+    monkeypatch.setattr(imports, "TWO_LANES_FROM", 0)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    load(rows[:2])
+    assert load(rows) == alone | {"added": 11, "duplicates": 2}
+    in_two, in_one = ([(r.external_id, r.content, r.version, r.folder) for r in stored(db, s)] for s in (site, other))
+    assert in_two == in_one
+
+
+@sqlite_only
+def test_the_death_of_the_second_process_loses_nothing(load, db, site, monkeypatch):
+    def kill(stage, done, total):
+        if stage == "Importing" and done == 3:
+            [helper] = set(multiprocessing.active_children()) - others
+            helper.kill()
+
+    others = set(multiprocessing.active_children())
+    with monkeypatch.context() as patch:
+        patch.setattr(imports, "BATCH", 1)
+        patch.setattr(imports, "TWO_LANES_FROM", 0)
+        patch.setattr("os.cpu_count", lambda: 2)
+        with pytest.raises(Unavailable, match="again"):
+            load(HISTORY, progress=kill)
+    load(HISTORY)
+    assert len(stored(db, site)) == 5
