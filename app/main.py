@@ -9,7 +9,20 @@ from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from app.api import accounts, admin, graph, judging, metrics, models, probes, problems, submissions, transfer, webhooks
+from app.api import (
+    accounts,
+    admin,
+    authors,
+    graph,
+    judging,
+    metrics,
+    models,
+    probes,
+    problems,
+    submissions,
+    transfer,
+    webhooks,
+)
 from app.api.callers import BEARER
 from app.api.gateway import Gateway
 from app.api.observing import Observed
@@ -24,6 +37,7 @@ _KEYED_ROUTERS = (
     models.router,
     metrics.router,
     admin.router,
+    authors.router,
     transfer.router,
     webhooks.router,
 )

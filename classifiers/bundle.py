@@ -32,11 +32,14 @@ def dumps(value: object) -> bytes:
     return hashlib.sha256(body).digest() + body
 
 
+def is_whole(data: bytes) -> bool:
+    return hashlib.sha256(data[_CHECKSUM_BYTES:]).digest() == data[:_CHECKSUM_BYTES]
+
+
 def loads(data: bytes, shape: type[T]) -> T:
-    checksum, body = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
-    if hashlib.sha256(body).digest() != checksum:
+    if not is_whole(data):
         raise BundleError("The model bundle is damaged: its checksum does not match.")
-    arrays = safetensors.numpy.load(zlib.decompress(body))
+    arrays = safetensors.numpy.load(zlib.decompress(data[_CHECKSUM_BYTES:]))
     try:
         return cast(T, _rebuild(json.loads(arrays[_MANIFEST].tobytes()), shape, arrays))
     except (KeyError, TypeError) as error:

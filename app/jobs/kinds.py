@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from app.services import models, scans, search, sessions, uploads, webhooks_delivery
+from app.services import models, privacy, scans, search, sessions, uploads, webhooks_delivery
 from app.settings import Settings
 from app.store.database import Database
 from app.store.sites import Site
@@ -38,6 +38,8 @@ CHORES: list[Chore] = [
     Chore(search.index_gently, search.CHORE_SECONDS),
     Chore(sessions.drop_expired, 3600),
     Chore(uploads.sweep, 60),
+    Chore(privacy.blank_old_addresses, 60),
+    Chore(models.replace_damaged, 3600),
     Chore(webhooks_delivery.send_due, 0.5),
     Chore(webhooks_delivery.prune, 600),
 ]

@@ -31,6 +31,7 @@ class Intake:
         self._thread = threading.Thread(target=self._run, name="intake", daemon=True)
         self._thread.start()
         self.waiting = 0
+        self.failed_at = float("-inf")  # when the database last refused a batch
 
     async def judge(self, offer: Offer) -> list[Outcome]:
         """Returns once the outcomes are on disk."""
@@ -77,6 +78,8 @@ class Intake:
         try:
             return self._moderation.judge(offers)
         except Exception as error:
+            if isinstance(error, Unavailable):
+                self.failed_at = time.monotonic()
             if len(offers) == 1 or isinstance(error, Unavailable):
                 return [error] * len(offers)
         return [self._answers([offer])[0] for offer in offers]  # one request's fault must not cost another its verdict

@@ -3,11 +3,14 @@
 from sqlalchemy import Connection
 
 from app.errors import Conflict, NotFound
+from app.services import jobs
 from app.services.site_state import STARTER, load_model
+from app.settings import Settings
 from app.store import audit, labels, models, sites
 from app.store.database import Database
 from app.store.models import Training
 from app.store.sites import Site
+from classifiers import bundle
 from classifiers.model import FEATURE_VERSION
 
 
@@ -23,6 +26,18 @@ def retraining_is_due(connection: Connection, site: Site) -> bool:
         return True
     last = models.latest(connection, site.id, 1)
     return bool(setup.model_id and last and last[0].feature_version != FEATURE_VERSION)
+
+
+def replace_damaged(db: Database, settings: Settings) -> None:
+    """A chore: retrains any site whose bundle has been damaged. The model before it serves meanwhile."""
+    with db.read() as connection:
+        every_site = sites.every(connection)
+    for site in every_site:
+        with db.read() as connection:
+            model_id = sites.setup(connection, site.id).model_id
+            is_damaged = model_id is not None and not bundle.is_whole(models.bundle(connection, model_id) or b"")
+        if is_damaged:
+            jobs.request(db, site, "retrain", "system")
 
 
 def roll_back(db: Database, site: Site, model_id: str | None, actor: str) -> str:

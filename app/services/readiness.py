@@ -10,6 +10,7 @@ from app.store.database import EVERY_SITE, Database
 
 _FRESH_SECONDS = 1  # anyone may ask, so asking must not cost a write each time
 _PATIENCE_SECONDS = 10
+_WARY_SECONDS = 3  # after a real write has failed, the success of a small one proves little
 
 
 class Readiness:
@@ -24,7 +25,8 @@ class Readiness:
             self._probe, self._probed_at = asyncio.ensure_future(asyncio.to_thread(self._can_write)), time.monotonic()
         probe = self._probe
         await asyncio.wait([probe], timeout=max(0, self._probed_at + _PATIENCE_SECONDS - time.monotonic()))
-        if not (probe.done() and probe.result()):
+        has_failed = time.monotonic() - self._intake.failed_at < _WARY_SECONDS
+        if has_failed or not (probe.done() and probe.result()):
             raise Unavailable("The database takes no writes: it is down, read-only, locked or out of space.")
 
     def _can_write(self) -> bool:

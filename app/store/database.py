@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 EVERY_SITE = 0
 """What to lock for a write that belongs to no one site."""
 
+APPLICATION = "chaffwall"
+_POSTGRES_OPTIONS = {"connect_timeout": 3, "tcp_user_timeout": 15_000, "application_name": APPLICATION}
 _LOCK_FAMILY = 0x43484146  # keeps our advisory locks apart from another program's
 _SESSION_SETUP = {
     "sqlite": (
@@ -49,10 +51,11 @@ class Database:
             pool_use_lifo=True,
             pool_timeout=5,
             hide_parameters=True,  # they hold what users wrote
-            connect_args={"timeout": 30} if self.file else {"connect_timeout": 3, "tcp_user_timeout": 15_000},
+            connect_args={"timeout": 30} if self.file else _POSTGRES_OPTIONS,
         )
         event.listen(self.engine, "connect", self._set_up)
         self._driver: Any = self.engine.dialect.loaded_dbapi
+        self._read_only = () if self.file else (exc.InternalError, self._driver.InternalError)  # a standby says so
 
     def _set_up(self, connection: Any, _: object) -> None:
         for statement in _SESSION_SETUP[self.engine.name]:
@@ -66,7 +69,7 @@ class Database:
                 yield connection
         except (exc.IntegrityError, self._driver.IntegrityError) as error:
             raise Collision("Another request changed the same thing at the same moment. Try again.") from error
-        except (exc.OperationalError, exc.TimeoutError, self._driver.OperationalError) as error:
+        except (exc.OperationalError, exc.TimeoutError, self._driver.OperationalError, *self._read_only) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             log.error("The database is unavailable: %s", cause)
             if not self.file:
@@ -96,6 +99,16 @@ class Database:
     def exclusive(self) -> AbstractContextManager[object]:
         """Keeps every other writer of a SQLite file out. Nothing on PostgreSQL."""
         return self._file_lock
+
+    def empty_log(self) -> None:
+        """SQLite's log keeps old pages, erased rows included, until they happen to be overwritten."""
+        if self.file:
+            with self.exclusive(), self.read() as connection:
+                connection.exec_driver_sql("PRAGMA busy_timeout=1000")  # a backup may be reading: verdicts come first
+                try:
+                    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                finally:
+                    connection.invalidate()
 
     def close(self) -> None:
         self.engine.dispose()

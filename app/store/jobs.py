@@ -1,4 +1,4 @@
-"""The job queue. A worker holds a job by a lease, and each change names its attempt, so a late worker changes nothing."""
+"""The job queue. A worker holds a job by a lease. Each change names its attempt, so a late worker changes nothing."""
 
 import time
 from typing import Any, Literal, NamedTuple, TypeAlias

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from sqlalchemy import inspect
+from sqlalchemy import exc, inspect
 
 from app.errors import Refusal
 from app.store.database import EVERY_SITE, Database
@@ -13,7 +13,10 @@ _SCRIPTS = files("migrations")
 def migrate(db: Database) -> None:
     """Safe when several nodes start together: one migrates, in one transaction, and the others wait."""
     known = sorted(script.name[:4] for script in (_SCRIPTS / "versions").iterdir() if script.name[0].isdigit())
-    current = _revision(db)
+    current = revision_of(db)
+    if db.file:
+        with db.exclusive(), db.read() as connection:  # a backup that was copied into place has no log yet
+            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
     if current == known[-1]:
         return
     if current is not None and current not in known:
@@ -22,17 +25,19 @@ def migrate(db: Database) -> None:
     from alembic import command  # slow to import, and seldom needed
     from alembic.config import Config
 
-    if db.file:
-        with db.exclusive(), db.read() as connection:
-            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
     with db.write(EVERY_SITE) as connection, connection.begin():
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(_SCRIPTS).replace("%", "%%"))
         command.upgrade(config, "head")
 
 
-def _revision(db: Database) -> str | None:
-    with db.exclusive(), db.read() as connection:
-        if not inspect(connection).has_table("alembic_version"):
-            return None
-        return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+def revision_of(db: Database) -> str | None:
+    try:
+        with db.exclusive(), db.read() as connection:
+            if not inspect(connection).has_table("alembic_version"):
+                return None
+            return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    except exc.DatabaseError as error:
+        if db.file is None:
+            raise
+        raise Refusal(f"{db.file} is damaged ({error.orig}). Move its folder aside, and restore a backup.") from None

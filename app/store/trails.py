@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
-from sqlalchemy import Connection, Dialect, Text, bindparam, select
+from sqlalchemy import Connection, Dialect, Text, bindparam, delete, select
 
 from app.store.dialects import Prepared, Upsert, each, upsert
 from app.store.schema import trails
@@ -62,6 +62,10 @@ def save_beliefs(
     connection: Connection, site_id: int, accounts: Mapping[str, object], products: Mapping[str, object]
 ) -> None:
     _SET_BELIEFS.many(connection, _rows(site_id, accounts, products))
+
+
+def erase_account(connection: Connection, site_id: int, account: str) -> None:
+    connection.execute(delete(trails).where(trails.c.site_id == site_id, trails.c.subject == _ACCOUNT + account))
 
 
 def believed(connection: Connection, site_id: int) -> tuple[set[str], set[str]]:

@@ -1,0 +1,67 @@
+"""Finds what is stored of one author, erases it, and blanks old addresses."""
+
+from collections.abc import Collection
+
+import orjson
+from sqlalchemy import Connection, Text, delete, func, select, update
+
+from app.store import labels, trails
+from app.store.dialects import each, upsert
+from app.store.graph_schema import ring_reviews, suspect_reviews
+from app.store.schema import accounts, submissions
+from app.store.upkeep import blanking_marks
+from app.store.webhooks import deliveries
+
+_S = submissions.c
+
+
+def ids_of_account(connection: Connection, site_id: int, account: str) -> list[str]:
+    return list(connection.scalars(select(_S.id).where(_S.site_id == site_id, _S.account == account)))
+
+
+def ids_with_address(connection: Connection, site_id: int, address: str) -> list[str]:
+    """Those of signed-in authors too, for as long as they keep the address."""
+    unblanked = (_S.site_id == site_id, _S.seq > _mark(connection, site_id), _S.author_id.is_not(None))
+    # SQLite's lower() knows only ASCII, so the database narrows the rows down and Python compares them.
+    query = select(_S.id, _S.author_email).where(*unblanked, func.length(_S.author_email) >= len(address))
+    if address.isascii():
+        query = query.where(func.lower(_S.author_email).contains(address, autoescape=True))
+    return [row.id for row in connection.execute(query) if row.author_email.strip().lower() == address]
+
+
+def erase_mentions(connection: Connection, site_id: int, ids: Collection[str]) -> None:
+    """What scans and webhooks recorded of these submissions."""
+    for table in (ring_reviews, suspect_reviews, deliveries):
+        listed = table.c.submission_id.in_(select(each("ids", Text)))
+        connection.execute(
+            delete(table).where(table.c.site_id == site_id, listed), {"ids": orjson.dumps(list(ids)).decode()}
+        )
+
+
+def erase_account(connection: Connection, site_id: int, account: str) -> None:
+    labels.erase(connection, site_id, "account", [account])
+    trails.erase_account(connection, site_id, account)
+    connection.execute(delete(accounts).where(accounts.c.site_id == site_id, accounts.c.account == account))
+
+
+def next_to_blank(connection: Connection, site_id: int, *, before: float, most: int) -> int | None:
+    """The number of the last row that is old enough, among the next that still have their addresses."""
+    waiting = select(_S.seq, _S.received_at).where(_S.site_id == site_id, _S.seq > _mark(connection, site_id))
+    rows = waiting.order_by(_S.seq).limit(most).subquery()
+    return connection.scalar(select(func.max(rows.c.seq)).where(rows.c.received_at < before))
+
+
+def blank(connection: Connection, site_id: int, through: int) -> None:
+    """The digest stays as it is, so the original record, sent again, is still a retry."""
+    after = _mark(connection, site_id)
+    if through <= after:
+        return
+    has_address = _S.ip.is_not(None) | _S.author_email.is_not(None)
+    due = update(submissions).where(_S.site_id == site_id, _S.seq > after, _S.seq <= through, has_address)
+    connection.execute(due.values(ip=None, author_email=None))
+    mark = upsert(connection.dialect, blanking_marks).values(site_id=site_id, through=through)
+    connection.execute(mark.on_conflict_do_update(index_elements=["site_id"], set_={"through": through}))
+
+
+def _mark(connection: Connection, site_id: int) -> int:
+    return connection.scalar(select(blanking_marks.c.through).where(blanking_marks.c.site_id == site_id)) or 0
