@@ -2,8 +2,8 @@
 
 import hashlib
 import ipaddress
+import socket
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
@@ -151,26 +151,34 @@ def email_account(address: str, secret: bytes) -> str | None:
 
 
 _SHARED_NETWORKS = [
-    ipaddress.ip_network(network)
-    for network in (
-        *("0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12"),
-        *("192.168.0.0/16", "::/127", "fc00::/7", "fe80::/10"),
+    (network.version, int(network.netmask), int(network.network_address))
+    for network in map(
+        ipaddress.ip_network,
+        (
+            *("0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12"),
+            *("192.168.0.0/16", "::/127", "fc00::/7", "fe80::/10"),
+        ),
     )
 ]
 
 
 def parse_address(ip: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        address = ipaddress.ip_address(ip.strip())
-    except ValueError:
+    try:  # inet_pton parses several times faster than the ipaddress module
+        if ":" not in ip:
+            return ipaddress.IPv4Address(socket.inet_pton(socket.AF_INET, ip.strip()))
+        address = ipaddress.IPv6Address(socket.inet_pton(socket.AF_INET6, ip.strip()))
+    except (OSError, ValueError):
         return None
-    return getattr(address, "ipv4_mapped", None) or address
+    return address.ipv4_mapped or address
 
 
-@lru_cache(maxsize=4096)
 def network_of(ip: str) -> str | None:
     """One visitor's address, or its /64 for IPv6. Loopback and private addresses are a proxy's, and say nothing."""
     address = parse_address(ip)
-    if address is None or any(address in network for network in _SHARED_NETWORKS):
+    if address is None:
         return None
+    number, version = int(address), address.version
+    for shared_version, mask, start in _SHARED_NETWORKS:
+        if number & mask == start and version == shared_version:
+            return None
     return address.packed[:8].hex()

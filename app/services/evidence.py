@@ -80,7 +80,7 @@ def of_author(record: Record, account: Account) -> Finding | None:
 
 def of_echo(item: Item, reading: Reading, echo: Echo) -> Iterable[Finding]:
     if echo.copies >= 2:
-        text = f"The same or nearly the same text was posted {echo.copies} times before, on other pages or by other authors."
+        text = f"This text, or nearly this, was posted {echo.copies} times before, on other pages or by other authors."
         holds = echo.copies >= (3 if is_linked(reading) else 4)
         yield Finding("copies", text, shift=min(2.0, math.log(echo.copies)), holds=holds)
     for who, count, limit in (
