@@ -3,6 +3,7 @@
 Growth does not choose targets by their ratings, so that the test can ask afterwards whether the members agree.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,19 +51,18 @@ def is_blind(lines: Timelines) -> bool:
     return lines.n_days < BLIND_DAYS
 
 
-def grow(lines: Timelines, seed: Indexes) -> Block | None:
+def grow(lines: Timelines, seed: Indexes) -> Iterator[Block | None]:
+    """Each round's block, so that the caller can stop early. The last is the result, and may be `None`."""
     members = np.sort(seed)
     for number in range(ROUNDS):
         hopeful = number < HOPEFUL_ROUNDS
-        block = choose_targets(lines, members, hopeful=hopeful)
+        block = choose_targets(lines, members, hopeful=hopeful) if 3 <= len(members) <= MOST_MEMBERS else None
+        yield block
         if block is None:
-            return None
+            return
         members = choose_members(lines, block)
-        if not 3 <= len(members) <= MOST_MEMBERS:
-            return None
         if not hopeful and np.array_equal(members, block.members):
-            return block
-    return choose_targets(lines, members)
+            return
 
 
 def sittings(lines: Timelines, places: Indexes) -> int:
@@ -141,7 +141,8 @@ def choose_members(lines: Timelines, block: Block, least_log_odds: float = 0.0) 
     account_days = np.unique(which * lines.n_days + day) // lines.n_days
     timing = np.where(timing > 0, timing * (np.bincount(account_days) / hits)[which], timing)
 
-    popularity = lines.product_size[block.products] / len(lines)
+    # A large ring makes its targets look popular, so its own reviews are not counted.
+    popularity = (lines.product_size[block.products] - (np.bincount(block.target) - PRIOR_REVIEWS).clip(0)) / len(lines)
     size = lines.account_size[accounts]
     honest = -np.expm1(-size[which] * popularity[target])
     rating = _rating_log_ratio(lines, lines.side[places], block.sides(lines)[target])

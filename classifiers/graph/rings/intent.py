@@ -17,14 +17,17 @@ EXTREME_SHARES = np.array([0.98, 0.8, 0.55])  # of a ring's ratings; the rest ar
 NEWCOMER_DAYS = 60
 LONGEST_CAMPAIGN_DAYS = 400
 STRONG_HINT = 3.0
-LOOSELY_KNIT = 1.3  # nats of evidence a review
+CROWD_SIZE = 10
+LOOSELY_KNIT = 1.5  # nats of evidence a review
 MANY_TARGETS, MIXED_ON_PURPOSE = 6, -4.0
 
 
 def intent(lines: Timelines, block: Block, evidence: Evidence) -> float:
-    """Log odds of a ring against an honest crowd. A large group that is only loosely knit is likelier a crowd."""
-    is_loose = len(block.members) >= 10 and evidence.nats < LOOSELY_KNIT * len(block.places)
-    return unanimity(lines, block) + circumstances(lines, block) - STRONG_HINT * is_loose
+    """Log odds of a ring against an honest crowd. Crowds are large, and often only loosely knit."""
+    prior = 0.0
+    if len(block.members) >= CROWD_SIZE:
+        prior = -STRONG_HINT if evidence.nats < LOOSELY_KNIT * len(block.places) else -0.4
+    return prior + unanimity(lines, block) + circumstances(lines, block)
 
 
 def unanimity(lines: Timelines, block: Block) -> float:

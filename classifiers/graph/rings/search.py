@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from classifiers.graph.review_graph import ReviewGraph
-from classifiers.graph.rings.evidence import FEWEST_MEMBERS, Evidence, weigh
+from classifiers.graph.rings.evidence import FEWEST_MEMBERS, LEAST_EVIDENCE, Evidence, weigh
 from classifiers.graph.rings.growth import Block, choose_members, grow
 from classifiers.graph.rings.intent import STRONG_HINT, intent
 from classifiers.graph.rings.seeds import find_seeds
@@ -14,6 +15,8 @@ from classifiers.graph.rings.timelines import UNRATED, Indexes, Timelines
 from classifiers.item import Progress, no_progress
 
 MOST_TARGET_DISSENT = 0.2
+WIDENINGS = MOST_VISITS = 3
+COSTLY_BLOCK = 300  # reviews
 SURE_MEMBER, DOUBTFUL_MEMBER = 2.5, -5.0  # log odds; only the sure are accused
 
 
@@ -35,20 +38,18 @@ class Ring:
 def find_rings(graph: ReviewGraph, *, progress: Progress = no_progress) -> list[Ring]:
     """The strongest first. Two rings may share an account, but no review."""
     lines = Timelines.from_graph(graph)
-    found = [
-        (block, evidence, intent(lines, block, evidence)) for block, evidence in _significant_blocks(lines, progress)
-    ]
+    found = [(block, evidence, intent(lines, block, evidence)) for block, evidence in _unlikely_blocks(lines, progress)]
     # Part of an honest crowd may agree by luck.
     in_crowd = np.zeros(len(lines), np.bool_)
     for block, _, log_odds in found:
-        in_crowd[block.places] |= log_odds < -STRONG_HINT
+        in_crowd[block.places] |= log_odds < -1
     crowd_accounts = lines.account[in_crowd]
 
     taken = np.zeros(len(lines), np.bool_)
     rings = []
     for block, evidence, log_odds in sorted(found, key=lambda entry: -entry[1].nats):
         kinship = np.isin(block.members, crowd_accounts).mean() + in_crowd[block.places].mean()
-        if log_odds < STRONG_HINT * kinship:
+        if not evidence.significant or log_odds < STRONG_HINT * kinship:
             continue
         places = _campaign(lines, block)
         if len(places) and taken[places].mean() < 0.5:
@@ -60,38 +61,56 @@ def find_rings(graph: ReviewGraph, *, progress: Progress = no_progress) -> list[
     return rings
 
 
-def _significant_blocks(lines: Timelines, progress: Progress) -> Iterator[tuple[Block, Evidence]]:
-    patience = 400 + len(lines) // 2_000  # seeds that may come to nothing
+def _unlikely_blocks(lines: Timelines, progress: Progress) -> Iterator[tuple[Block, Evidence]]:
+    """The search ends when too many seeds have come to nothing."""
+    patience = 400 + len(lines) // 2_000
     tried = np.zeros(len(lines.account_size), np.int64)
-    seen = set()
+    visits = np.zeros(len(lines), np.int32)
     failures = 0
     for seed in find_seeds(lines):
         if tried[seed[0]] >= 2:
             continue
         progress("Looking for rings", failures, patience)
-        block = grow(lines, seed)
-        if block and block.places.tobytes() not in seen:
-            seen.add(block.places.tobytes())
-            block, evidence = _widened(lines, block)
-            if evidence.significant:
-                tried[block.members] += 1
-                yield block, evidence
-                continue
         tried[seed] += 1
+        first = _grown_on_new_ground(lines, seed, visits)
+        stages = list(_widenings(lines, first)) if first else []
+        yield from ((block, evidence) for block, evidence in stages if evidence.nats >= LEAST_EVIDENCE)
+        if significant := [block for block, evidence in stages if evidence.significant]:
+            visits[np.concatenate([block.places for block in significant])] = MOST_VISITS
+            tried[significant[-1].members] += 1
+            continue
         failures += 1
         if failures == patience:
             return
 
 
-def _widened(lines: Timelines, block: Block) -> tuple[Block, Evidence]:
-    """Growth can settle on part of a group, whose rest then passes for bystanders. Let the doubtful in, and regrow."""
-    evidence = weigh(lines, block)
-    while evidence.nats > 0:
-        wider = grow(lines, choose_members(lines, block, DOUBTFUL_MEMBER))
-        if wider is None or (better := weigh(lines, wider)).nats <= evidence.nats:
+def _grown_on_new_ground(lines: Timelines, seed: Indexes, visits: NDArray[np.int32]) -> Block | None:
+    """Hundreds of seeds may lead into one large crowd, so growth gives up where it has been often enough."""
+    block, costly = None, []
+    for block in grow(lines, seed):
+        if block and np.mean(visits[block.places] >= MOST_VISITS) > 0.7:
+            block = None
             break
+        if block and len(block.places) > COSTLY_BLOCK:
+            costly.append(block.places)
+    if costly:
+        visits[np.concatenate(costly)] += 1
+    return block
+
+
+def _widenings(lines: Timelines, block: Block) -> Iterator[tuple[Block, Evidence]]:
+    """Growth can settle on part of a group, whose rest then passes for bystanders. Let the doubtful in, and regrow.
+
+    Every stage is a candidate, since a ring may also widen into an honest crowd beside it.
+    """
+    evidence = weigh(lines, block)
+    yield block, evidence
+    for _widening in range(WIDENINGS if evidence.nats > 0 else 0):
+        *_, wider = grow(lines, choose_members(lines, block, DOUBTFUL_MEMBER))
+        if wider is None or (better := weigh(lines, wider)).nats <= evidence.nats:
+            return
         block, evidence = wider, better
-    return block, evidence
+        yield block, evidence
 
 
 def _campaign(lines: Timelines, block: Block) -> Indexes:
