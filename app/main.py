@@ -26,6 +26,7 @@ from app.api import (
 from app.api.callers import BEARER
 from app.api.gateway import Gateway
 from app.api.observing import Observed
+from app.console import application as console
 from app.services.runtime import Runtime
 from app.settings import Settings, load_settings
 
@@ -46,7 +47,7 @@ _KEYED_ROUTERS = (
 def create_app(settings: Settings | None = None) -> ASGIApp:
     settings = settings or load_settings()
     direct_posts = {**judging.DIRECT_POSTS}
-    body_limits = {**judging.BODY_LIMITS, **transfer.BODY_LIMITS}
+    body_limits = {**judging.BODY_LIMITS, **transfer.BODY_LIMITS, **console.BODY_LIMITS}
     app: ASGIApp = Gateway(create_routes(settings), direct_posts=direct_posts, body_limits=body_limits)
     if settings.trusted_proxies:
         app = ProxyHeadersMiddleware(app, list(map(str, settings.trusted_proxies)))  # type: ignore[arg-type, assignment]
@@ -73,4 +74,5 @@ def create_routes(settings: Settings) -> FastAPI:
     for router in _KEYED_ROUTERS:
         app.include_router(router, dependencies=[BEARER], responses=problems.DOCUMENTED)
     app.include_router(probes.router)
+    console.install(app)
     return app

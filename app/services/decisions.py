@@ -32,7 +32,7 @@ def decide(
 ) -> Result:
     """`seen` holds each submission's `state_of` as it was shown.
 
-    Those also in `campaigns` stand for all their undecided copies, through the row number given.
+    For a label, those also in `campaigns` stand for all their undecided copies, through the row number given.
     """
     with db.write(site.id) as connection:
         rows, overtaken = {}, []
@@ -42,7 +42,7 @@ def decide(
                 overtaken.append(row)
             elif wished != row or (action in ("spam", "ham") and state_of(row) == seen[row.id]):
                 rows[row.id] = row
-            if row.id in campaigns and row.campaign and row not in overtaken:
+            if action in ("spam", "ham") and row.id in campaigns and row.campaign and row not in overtaken:
                 rows |= _undecided_copies(connection, site, row.campaign, campaigns[row.id])
         if action in ("spam", "ham"):
             decision = labels.give_within(connection, site, "submission", dict.fromkeys(rows, action), actor)

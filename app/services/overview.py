@@ -32,7 +32,7 @@ def of_site(db: Database, site: Site, days: int) -> Overview:
     first = int(time.time() // 86_400) - days + 1
     with db.read() as connection:
         by_day = tallies.totals(connection, site.id, "day", "judged", since_day=first)
-        waiting = tallies.in_folder(connection, site.id, "queue")
+        waiting = tallies.total(connection, site.id, folder="queue")
         queue = Filter(folder="queue")
         oldest, _ = submissions.page(connection, site.id, queue, cursor=None, limit=1, oldest_first=True)
         is_empty = not (by_day or submissions.page(connection, site.id, Filter(), cursor=None, limit=1)[0])

@@ -1,11 +1,11 @@
 """Submissions as a moderator needs them: with their telling words, their authors' records and their copies."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from app.services import search
 from app.services.site_state import SiteStates
-from app.store import accounts, browsing, labels, tallies
+from app.store import accounts, browsing, labels, submissions, tallies
 from app.store.accounts import Account
 from app.store.browsing import Copies
 from app.store.database import Database
@@ -36,6 +36,8 @@ def page(
     db: Database, site: Site, states: SiteStates, wanted: Filter, query: str, *, cursor: int | None, oldest_first: bool
 ) -> tuple[list[Entry], int | None]:
     """In the whole queue, the copies of a campaign are one entry."""
+    if _cannot_match(db, site, wanted):
+        return [], None
     folds = wanted == Filter(folder="queue") and not query.strip()
     shown: dict[str, Submission] = {}
     size = PAGE
@@ -54,6 +56,16 @@ def page(
                 if copies and copies.undecided.get("queue", 0) > 1:
                     entries[place] = replace(entry, copies=copies)
     return entries, cursor
+
+
+def _cannot_match(db: Database, site: Site, wanted: Filter) -> bool:
+    """No index serves these filters, so learning from the rows that nothing passes them would read every row."""
+    if not (wanted.kind or wanted.judged or wanted.label):
+        return False
+    counted = {"folder": wanted.folder, "kind": wanted.kind, "judged": wanted.judged, "label": wanted.label}
+    values = {name: "" if value == "none" else value for name, value in counted.items() if value}
+    with db.read() as connection:
+        return not tallies.total(connection, site.id, **values)
 
 
 def describe(
@@ -75,6 +87,12 @@ def describe(
     return entries
 
 
+def rows_of(db: Database, site: Site, ids: Collection[str]) -> list[Submission]:
+    """Those that still exist."""
+    with db.read() as connection:
+        return list(submissions.by_id(connection, site.id, ids).values())
+
+
 def waiting(db: Database, site: Site) -> int:
     with db.read() as connection:
-        return tallies.in_folder(connection, site.id, "queue")
+        return tallies.total(connection, site.id, folder="queue")

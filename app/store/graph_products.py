@@ -20,17 +20,18 @@ class Tally(NamedTuple):
     reviews: int
 
 
+_S = submissions.c
+_SCANNED = exists().where(suspect_reviews.c.site_id == _S.site_id, suspect_reviews.c.submission_id == _S.id)
+# A label settles whether a review is suspect. Without one, the filter or the last scan may have said so.
+SUSPECT = case((_S.label.is_not(None), _S.label == "spam"), else_=(_S.judged != "ham") | _SCANNED)
 _ADD_SUSPECTS = Prepared(insert(suspect_reviews).values({c.name: bindparam(c.name) for c in suspect_reviews.c}))
 _ADD_ORDER = Prepared(insert(product_order).values({c.name: bindparam(c.name) for c in product_order.c}))
 
 
 def tallies(connection: Connection, site_id: int, targets: Collection[str]) -> list[Tally]:
-    """A label settles whether a review is suspect. Without one, the filter or the last scan may have said so."""
     column = submissions.c
-    scanned = exists().where(suspect_reviews.c.site_id == column.site_id, suspect_reviews.c.submission_id == column.id)
-    suspect = case((column.label.is_not(None), column.label == "spam"), else_=(column.judged != "ham") | scanned)
     reviews = (
-        select(column.target_id, column.rating, suspect.label("suspect"))
+        select(column.target_id, column.rating, SUSPECT.label("suspect"))
         .where(column.site_id == site_id, column.target_id.in_(select(each("targets", Text))))
         .where(column.kind == "review", ~column.superseded, ~column.removed)
         .subquery()

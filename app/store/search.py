@@ -94,7 +94,7 @@ def sites_behind(connection: Connection) -> dict[int, float]:
     """The sites that have rows to index, each with the time of its latest arrival."""
     behind = select(_LAST).select_from(sites).where(_LAST > _MARK)
     query = select(submissions.c.site_id, submissions.c.received_at).where(_SEQ.in_(behind.correlate(None)))
-    return {site_id: received_at for site_id, received_at in connection.execute(query)}
+    return dict(connection.execute(query).all())
 
 
 def texts_after(connection: Connection, site_id: int, after: int, *, rows: int, characters: int) -> list[Any]:

@@ -44,6 +44,7 @@ class Filter:
     superseded: bool | None = None
     since: float | None = None
     until: float | None = None
+    judged: Verdict | None = None
 
     def select(self, site_id: int) -> Select[*tuple[Any, ...]]:
         """Rows of `seq` followed by a submission's columns."""

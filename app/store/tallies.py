@@ -16,6 +16,7 @@ def totals(connection: Connection, site_id: int, *by: str, since_day: int | None
     return {tuple(row[:-1]): row[-1] for row in connection.execute(query.group_by(*groups)) if row[-1]}
 
 
-def in_folder(connection: Connection, site_id: int, folder: str) -> int:
-    query = select(func.sum(tallies.c.total)).where(tallies.c.site_id == site_id, tallies.c.folder == folder)
+def total(connection: Connection, site_id: int, **values: object) -> int:
+    """How many submissions have these values in the columns of `tallies`."""
+    query = select(func.sum(tallies.c.total)).filter_by(site_id=site_id, **values)
     return int(connection.scalar(query) or 0)

@@ -1,0 +1,81 @@
+"""Who is signed in and which site they are working on, as types. The guard has already found the session."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeAlias
+
+from fastapi import Depends, Form, Query, Request, Response
+from pydantic import AfterValidator
+
+from app.console.pages import render, site_url
+from app.domain import MAX_ID, storable
+from app.errors import Forbidden, NotFound, Unauthenticated
+from app.services.keys import Caller
+from app.services.runtime import Runtime
+from app.services.sessions import Client, Visitor
+from app.store.database import Database
+from app.store.sites import Site
+
+
+@dataclass(frozen=True)
+class Desk:
+    request: Request
+    runtime: Runtime
+    caller: Caller
+
+    @property
+    def db(self) -> Database:
+        return self.runtime.db
+
+    @property
+    def site(self) -> Site:
+        return self.caller.site
+
+    @property
+    def actor(self) -> str:
+        return self.caller.actor
+
+    @property
+    def is_admin(self) -> bool:
+        return self.caller.role == "admin"
+
+    def url(self, path: str, /, **query: object) -> str:
+        return site_url(self.site.name, path, **query)
+
+    def page(self, template: str, /, **values: Any) -> Response:
+        return render(self.request, template, desk=self, **values)
+
+
+async def _visitor(request: Request) -> Visitor:
+    visitor: Visitor | None = request.state.visitor
+    if visitor is None:
+        raise Unauthenticated("Sign in first.")
+    return visitor
+
+
+async def _moderator(request: Request, site: str) -> Desk:
+    visitor = await _visitor(request)
+    for known, role in visitor.roles.items():
+        if known.name == site:
+            caller = Caller(known, role, visitor.user.actor, visitor.user.every_site)
+            return Desk(request, request.state.runtime, caller)
+    raise NotFound("You have no site of that name.")
+
+
+async def _admin(request: Request, site: str) -> Desk:
+    desk = await _moderator(request, site)
+    if not desk.is_admin:
+        raise Forbidden("Only an admin of this site can do that.")
+    return desk
+
+
+async def _client(request: Request) -> Client:
+    return Client(request.client.host if request.client else "", request.headers.get("user-agent", ""))
+
+
+SignedIn: TypeAlias = Annotated[Visitor, Depends(_visitor)]
+Moderator: TypeAlias = Annotated[Desk, Depends(_moderator)]
+Admin: TypeAlias = Annotated[Desk, Depends(_admin)]
+CurrentClient: TypeAlias = Annotated[Client, Depends(_client)]
+Field: TypeAlias = Annotated[str, Form(max_length=MAX_ID), AfterValidator(storable)]
+Secret: TypeAlias = Annotated[str, Form()]
+Cursor: TypeAlias = Annotated[int | None, Query(ge=0, lt=2**62)]

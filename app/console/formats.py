@@ -1,0 +1,72 @@
+"""Values as a moderator reads them."""
+
+import re
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+from markupsafe import Markup
+
+# Direction overrides can make a text, or the page around it, read as something else. Control signs hide.
+_STEERING = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_SPANS = (("year", 365 * 86_400), ("month", 30 * 86_400), ("day", 86_400), ("hour", 3_600), ("minute", 60))
+
+
+def as_text(value: object) -> object:
+    """Signs that steer a reader's browser are shown by their number."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return _STEERING.sub(lambda sign: f"[U+{ord(sign[0]):04X}]", value)
+    return value
+
+
+def count(number: int, noun: str = "", plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}" if noun else f"{number:,}"
+
+
+def percent(share: float | None, decimals: int = 0) -> str:
+    return "–" if share is None else f"{share:.{decimals}%}"
+
+
+def chance(share: float) -> str:
+    """A score is never a certainty."""
+    return "<1%" if share < 0.005 else ">99%" if share >= 0.995 else percent(share)
+
+
+def decimal(number: float | None, decimals: int = 2) -> str:
+    return "–" if number is None else f"{number:.{decimals}f}"
+
+
+def age(moment: float) -> str:
+    seconds = time.time() - moment
+    spans = (count(int(seconds // length), unit) for unit, length in _SPANS if seconds >= length)
+    return next(spans, "under a minute")
+
+
+def ago(moment: float) -> str:
+    seconds = time.time() - moment
+    return f"{age(moment)} ago" if seconds >= 60 else "just now" if seconds > -60 else date(moment)
+
+
+def date(moment: float, pattern: str = "%b %Y") -> str:
+    when = datetime.fromtimestamp(moment, UTC)
+    return f"{when.day} {when:{pattern}}"
+
+
+def iso(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds")
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length].rstrip()}…"
+
+
+def who(actor: str) -> str:
+    return actor.replace("user:", "")
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    **{function.__name__: function for function in (count, percent, chance, decimal, age, ago, date, iso, clip, who)},
+    "from_json": orjson.loads,
+}

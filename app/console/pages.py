@@ -1,0 +1,63 @@
+"""Renders templates. Every value passes through `formats.as_text` and is then escaped."""
+
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import urlencode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+
+from app.console import charts, formats, marking
+from app.domain import storable
+from app.services import decisions, overview, passwords
+
+HOME = "/console"
+STATIC = f"{HOME}/static"
+
+
+def site_url(site_name: str, path: str = "", **query: object) -> str:
+    given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+    return f"{HOME}/sites/{site_name}/{path}" + (f"?{given}" if given else "")
+
+
+templates = Environment(
+    loader=PackageLoader("app.console"),
+    autoescape=True,
+    finalize=formats.as_text,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.filters.update(formats.FILTERS)
+templates.globals.update(
+    HOME=HOME,
+    STATIC=STATIC,
+    SHORTEST_PASSWORD=passwords.SHORTEST,
+    charts=charts,
+    likely_range=overview.likely_range,
+    marked=marking.marked,
+    site_url=site_url,
+    state_of=decisions.state_of,
+)
+
+
+def render(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
+    common = {"visitor": getattr(request.state, "visitor", None), "desk": None, "notice": None}
+    return HTMLResponse(templates.get_template(template).render(common | values), status)
+
+
+def is_scripted(request: Request) -> bool:
+    return "hx-request" in request.headers
+
+
+def redirect(request: Request, url: str) -> Response:
+    return Response(headers={"HX-Redirect": url}) if is_scripted(request) else RedirectResponse(url, 303)
+
+
+def refusal_page(request: Request, status: int, message: str) -> Response:
+    """A script shows the message itself, beside the form that it sent."""
+    if is_scripted(request):
+        return PlainTextResponse(storable(message), status)
+    return render(request, "refusal.html", status, title=HTTPStatus(status).phrase, message=message)

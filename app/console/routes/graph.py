@@ -1,0 +1,99 @@
+"""Rings, products, and the game that weighs the graph's detectors."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Response
+
+from app.console.desks import Admin, Cursor, Desk, Field, Moderator
+from app.console.formats import count
+from app.console.pages import redirect
+from app.console.routes.queue import View, listing
+from app.domain import Id, Label
+from app.errors import Conflict
+from app.services import jobs, product_history, products, queue, rings, scans
+from app.store.jobs import Job
+
+router = APIRouter()
+_RINGS_SHOWN = 12
+_REVIEWS_DRAWN = 600
+
+
+@router.get("/rings")
+def show_rings(desk: Moderator, cursor: Cursor = None) -> Response:
+    found, after = rings.page(desk.db, desk.site, cursor=cursor, limit=_RINGS_SHOWN)
+    titles = product_history.titles(desk.db, desk.site, {ring.products[0].target_id for ring in found if ring.products})
+    graph = scans.overview(desk.db, desk.site)
+    return desk.page("rings.html", rings=found, titles=titles, cursor=after, graph=graph, job=_last_scan(desk))
+
+
+@router.post("/scan")
+def scan(desk: Admin, replay_game: bool = False) -> Response:
+    scans.request(desk.db, desk.site, desk.actor, replay_game=replay_game)
+    return redirect(desk.request, desk.url("models/game" if replay_game else "rings"))
+
+
+@router.get("/models/game")
+def show_game(desk: Moderator) -> Response:
+    return desk.page("game.html", graph=scans.overview(desk.db, desk.site), job=_last_scan(desk))
+
+
+def _last_scan(desk: Desk) -> Job | None:
+    return next(iter(jobs.latest(desk.db, desk.site, kind=scans.JOB, limit=1)), None)
+
+
+@router.get("/rings/{id}")
+def show_ring(desk: Moderator, id: Id, cursor: Cursor = None) -> Response:
+    return _ring(desk, id, cursor)
+
+
+@router.post("/rings/{id}")
+def decide_ring(desk: Moderator, id: Id, label: Annotated[Label | Literal["undo"], Form()], seen: Field) -> Response:
+    if _state_of(rings.get(desk.db, desk.site, id)) != seen:
+        raise Conflict(
+            "This ring has changed since you loaded it: another moderator may have decided. Reload the page."
+        )
+    if label == "undo":
+        withdrawn = rings.undo(desk.db, desk.site, id, desk.actor)
+        said = f"Withdrew {count(withdrawn, 'label')}." if withdrawn else "Its reviews were decided one by one."
+        return _ring(desk, id, None, said)
+    decision = rings.decide(desk.db, desk.site, id, label, desk.actor)
+    return _ring(desk, id, None, f"Marked {count(decision.labelled, 'review')} as {label}.")
+
+
+def _state_of(ring: rings.Ring) -> str:
+    return f"{ring.label}-{ring.reviews}-{ring.undecided}"
+
+
+def _ring(desk: Desk, ring_id: str, cursor: int | None, notice: str | None = None) -> Response:
+    ring = rings.get(desk.db, desk.site, ring_id)
+    drawn, _ = rings.reviews(desk.db, desk.site, ring_id, limit=_REVIEWS_DRAWN)
+    shown, after = rings.reviews(desk.db, desk.site, ring_id, cursor=cursor, limit=queue.PAGE)
+    return desk.page(
+        "ring.html",
+        ring=ring,
+        seen=_state_of(ring),
+        cells={(row.account, row.target_id): row for row in drawn},
+        titles=product_history.titles(desk.db, desk.site, [product.target_id for product in ring.products]),
+        entries=queue.describe(desk.db, desk.site, desk.runtime.states, shown),
+        cursor=after,
+        notice=notice,
+    )
+
+
+@router.get("/products")
+def show_products(desk: Moderator, cursor: Cursor = None) -> Response:
+    found, after = products.page(desk.db, desk.site, cursor=cursor, limit=queue.PAGE)
+    titles = product_history.titles(desk.db, desk.site, [product.target_id for product in found])
+    return desk.page("products.html", products=found, titles=titles, cursor=after)
+
+
+@router.get("/product")
+def show_product(desk: Moderator, id: Id) -> Response:
+    return desk.page(
+        "product.html",
+        product=products.get(desk.db, desk.site, id),
+        title=product_history.titles(desk.db, desk.site, [id])[id],
+        history=product_history.ratings(desk.db, desk.site, id),
+        rings=rings.page(desk.db, desk.site, target_id=id, limit=_RINGS_SHOWN)[0],
+        **listing(desk, View(folder="all", target=id)),
+    )

@@ -1,0 +1,96 @@
+"""Retraining and rolling back, the threshold, suspect labels, and following a job."""
+
+import time
+from datetime import UTC, date, datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from app.console.desks import Admin, Cursor, Desk, Field, Moderator
+from app.console.formats import count, who
+from app.domain import Id
+from app.errors import Forbidden, Refusal
+from app.services import jobs, labels, models, queue, sites, thresholds
+
+router = APIRouter()
+_TRAININGS_SHOWN = 20
+
+
+@router.get("/models")
+def show_models(desk: Moderator) -> Response:
+    return _models(desk)
+
+
+@router.post("/models/retrain")
+def retrain(desk: Admin) -> Response:
+    jobs.request(desk.db, desk.site, "retrain", desk.actor)
+    return _models(desk)
+
+
+@router.post("/models/roll-back")
+def roll_back(desk: Admin, model: Field) -> Response:
+    models.roll_back(desk.db, desk.site, model, desk.actor)
+    return _models(desk, "Rolled back. That model judges from now on.")
+
+
+def _models(desk: Desk, notice: str | None = None) -> Response:
+    job = next(iter(jobs.latest(desk.db, desk.site, kind="retrain", limit=1)), None)
+    current, trainings = models.history(desk.db, desk.site, _TRAININGS_SHOWN)
+    return desk.page("models.html", current=current, trainings=trainings, job=job, notice=notice)
+
+
+@router.get("/jobs/{id}")
+def follow_job(desk: Moderator, id: Id) -> Response:
+    """Pages ask for this while a job runs, and load again when it ends."""
+    job = jobs.get(desk.db, desk.site, id)
+    if job.kind == "import" and not desk.is_admin:
+        raise Forbidden("Only an admin of this site can see its imports.")
+    if job.state in ("done", "failed"):
+        return Response(headers={"HX-Refresh": "true"})
+    return desk.page("parts/job.html", job=job)
+
+
+@router.get("/models/threshold")
+def show_threshold(desk: Moderator) -> Response:
+    return _threshold(desk)
+
+
+@router.post("/models/threshold")
+def set_threshold(desk: Admin, rate: Annotated[float, Form()]) -> Response:
+    sites.change_settings(desk.db, desk.site, {"false_alarm_rate": rate}, desk.actor)
+    return _threshold(desk, "Saved. It applies to whatever arrives from now on.")
+
+
+def _threshold(desk: Desk, notice: str | None = None) -> Response:
+    return desk.page(
+        "threshold.html", preview=thresholds.preview(desk.db, desk.site, desk.runtime.states), notice=notice
+    )
+
+
+@router.get("/models/suspects")
+def show_suspects(desk: Moderator, cursor: Cursor = None) -> Response:
+    return _suspects(desk, cursor)
+
+
+@router.post("/models/revoke")
+def revoke_labels(
+    desk: Admin, giver: Field, since: Annotated[date, Form()], until: Annotated[date | None, Form()] = None
+) -> Response:
+    giver = giver if ":" in giver or " " in giver.strip() else f"user:{giver.strip().casefold()}"
+    start, end = _midnight(since), _midnight(until) + 86_400 if until else time.time()
+    withdrawn = labels.revoke(desk.db, desk.site, giver, start, end, desk.actor)
+    if not withdrawn:
+        raise Refusal(f"{who(giver)} gave no label in that period that still stands.")
+    return _suspects(desk, None, f"Withdrew {count(withdrawn, 'label')}. Retrain to take them out of the model.")
+
+
+def _midnight(day: date) -> float:
+    return datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp()
+
+
+def _suspects(desk: Desk, cursor: int | None, notice: str | None = None) -> Response:
+    found = labels.suspects(desk.db, desk.site, before=cursor, limit=queue.PAGE)
+    rows = queue.rows_of(desk.db, desk.site, [event.subject_id for event, _ in found if event.subject == "submission"])
+    entries = {entry.row.id: entry for entry in queue.describe(desk.db, desk.site, desk.runtime.states, rows)}
+    after = found[-1][0].number if len(found) == queue.PAGE else None
+    return desk.page("suspects.html", suspects=found, entries=entries, cursor=after, notice=notice)

@@ -1,0 +1,23 @@
+"""A site's front page."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from app.console.desks import Moderator
+from app.services import overview, sites
+
+router = APIRouter()
+
+
+@router.get("")
+@router.get("/")
+def show_overview(desk: Moderator, days: Annotated[int, Query(ge=1, le=364)] = 30) -> Response:
+    found = overview.of_site(desk.db, desk.site, days)
+    return desk.page(
+        "welcome.html" if found.is_empty else "overview.html",
+        overview=found,
+        days=days,
+        settings=sites.settings_of(desk.db, desk.site),
+        origin=str(desk.request.base_url).rstrip("/"),
+    )

@@ -1,0 +1,98 @@
+"""A site's mode, lists, keys and audit trail."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Response
+
+from app.console.desks import Admin, Cursor, Desk, Field
+from app.console.pages import redirect, site_url
+from app.domain import Id, Role
+from app.errors import Forbidden
+from app.services import keys, lists, sites
+from app.store.lists import Action, EntryKind
+
+router = APIRouter(prefix="/settings")
+_ROWS_SHOWN = 100
+
+
+@router.get("")
+def show_general(desk: Admin) -> Response:
+    return _general(desk)
+
+
+@router.post("")
+def change_general(
+    desk: Admin, sample_percent: Annotated[float, Form(ge=0, le=100)], watch_only: Annotated[bool, Form()] = False
+) -> Response:
+    changes = {"watch_only": watch_only, "sample_rate": sample_percent / 100}
+    sites.change_settings(desk.db, desk.site, changes, desk.actor)
+    return _general(desk, "Saved.")
+
+
+@router.post("/sites")
+def add_site(desk: Admin, name: Field) -> Response:
+    if not desk.caller.every_site:
+        raise Forbidden("Only an admin of every site can add one.")
+    return redirect(desk.request, site_url(sites.create(desk.db, name.strip(), desk.actor).name))
+
+
+def _general(desk: Desk, notice: str | None = None) -> Response:
+    return desk.page("settings/general.html", settings=sites.settings_of(desk.db, desk.site), notice=notice)
+
+
+@router.get("/lists")
+def show_lists(desk: Admin, q: Id = "") -> Response:
+    return _lists(desk, q=q)
+
+
+@router.post("/lists")
+def add_list_entry(
+    desk: Admin, list_name: Annotated[Action, Form(alias="list")], kind: Annotated[EntryKind, Form()], value: Field
+) -> Response:
+    entry = lists.add(desk.db, desk.site, list_name, kind, value, desk.actor)
+    return _lists(desk, f"The {kind} {entry.value} is on the {list_name} list.")
+
+
+@router.post("/lists/{id}/remove")
+def remove_list_entry(desk: Admin, id: Id) -> Response:
+    lists.remove(desk.db, desk.site, id, desk.actor)
+    return _lists(desk, "Removed.")
+
+
+def _lists(desk: Desk, notice: str | None = None, q: str = "") -> Response:
+    entries = [entry for entry in lists.entries(desk.db, desk.site) if q.strip().casefold() in entry.value.casefold()]
+    entries.sort(key=lambda entry: entry.created_at, reverse=True)
+    return desk.page("settings/lists.html", entries=entries[:_ROWS_SHOWN], total=len(entries), q=q, notice=notice)
+
+
+@router.get("/keys")
+def show_keys(desk: Admin) -> Response:
+    return _keys(desk)
+
+
+@router.post("/keys")
+def issue_key(
+    desk: Admin,
+    role: Annotated[Role, Form()],
+    name: Field = "",
+    hold: Annotated[Literal["auto", "pending", "spam", "ham"], Form()] = "auto",
+) -> Response:
+    options = {"hold": hold} if role == "akismet" and hold != "auto" else {}
+    return _keys(desk, secret=keys.issue(desk.db, desk.site, role, desk.actor, name=name, options=options)[1])
+
+
+@router.post("/keys/{id}/revoke")
+def revoke_key(desk: Admin, id: Id) -> Response:
+    keys.revoke(desk.db, desk.caller, id)
+    desk.runtime.doorman.forget()
+    return _keys(desk, "Revoked.")
+
+
+def _keys(desk: Desk, notice: str | None = None, secret: str | None = None) -> Response:
+    return desk.page("settings/keys.html", keys=keys.of_site(desk.db, desk.site)[::-1], secret=secret, notice=notice)
+
+
+@router.get("/audit")
+def show_audit_trail(desk: Admin, cursor: Cursor = None) -> Response:
+    trail = sites.audit_trail(desk.db, desk.site, before=cursor, limit=_ROWS_SHOWN)
+    return desk.page("settings/audit.html", trail=trail, cursor=trail[-1].seq if len(trail) == _ROWS_SHOWN else None)

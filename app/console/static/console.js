@@ -1,0 +1,29 @@
+// What every page does: report on forms, and show where one is in a menu that scrolls.
+
+import "./queue.js";
+import { UNREACHABLE, causeOf, say } from "./toast.js";
+
+const on = (name, handler) => document.addEventListener(name, handler);
+
+on("htmx:responseError", ({ detail: { xhr } }) =>
+  say(causeOf(xhr.status, xhr.getResponseHeader("content-type"), xhr.responseText), { isBad: true }),
+);
+on("htmx:sendError", () => say(UNREACHABLE, { isBad: true }));
+
+on("htmx:afterSwap", ({ target, detail }) => {
+  if (detail.requestConfig.verb === "post") say(target.dataset.notice ?? "");
+  if (target.id === "main") target.focus({ preventScroll: true });
+  if (target.id === "trial") target.scrollIntoView({ block: "nearest" });
+});
+
+on("htmx:xhr:progress", ({ target, detail }) => {
+  const bar = target.querySelector("[data-upload]");
+  if (bar && detail.total) Object.assign(bar, { hidden: false, value: detail.loaded / detail.total });
+});
+
+on("change", ({ target }) => target.matches(".filters select") && target.form.requestSubmit());
+
+for (const link of document.querySelectorAll("nav [aria-current]")) {
+  const menu = link.parentElement;
+  menu.scrollLeft = link.offsetLeft - (menu.clientWidth - link.clientWidth) / 2;
+}

@@ -1,0 +1,24 @@
+// The one line in which the console reports what it did, or why it could not.
+
+const toast = document.querySelector("#toast");
+const [line, undoButton, dismissButton] = toast.children;
+let timer;
+
+export function say(message, { isBad = false, canUndo = false } = {}) {
+  line.textContent = message;
+  toast.classList.toggle("bad", isBad);
+  undoButton.hidden = !canUndo;
+  dismissButton.hidden = !message;
+  clearTimeout(timer);
+  if (message && !isBad && !canUndo) timer = setTimeout(say, 8000, "");
+}
+
+export const UNREACHABLE = "The server did not answer. Check the connection and try again.";
+
+// The console refuses in plain text and the gateway in JSON; a proxy's own page is not worth showing.
+export function causeOf(status, type, body) {
+  if (type?.startsWith("text/plain")) return body;
+  return type?.includes("problem+json") ? JSON.parse(body).detail : `The server answered with error ${status}.`;
+}
+
+dismissButton.addEventListener("click", () => say(""));
