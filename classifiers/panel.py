@@ -11,7 +11,7 @@ from classifiers.comments.passages import find_passages
 from classifiers.comments.weights import HashedWeights
 from classifiers.fusion import Floats, Fusion
 from classifiers.item import Item
-from classifiers.text.cues import DISGUISE, EVIDENCE
+from classifiers.text.cues import DISGUISES, EVIDENCE
 from classifiers.text.features import Features
 from classifiers.text.reading import Reading
 
@@ -21,7 +21,8 @@ BAYES, NGRAMS, STRUCTURE, STARTER, ENSEMBLE, ACCOUNT = range(len(SIGNALS))
 TEXT = slice(len(TEXT_SIGNALS))
 _SUREST = 12.0  # log odds beyond this are an accident of length, not more evidence
 _TELLING_WEIGHT = 0.2
-_PASSAGE_ALARMS = 0.003
+_PASSAGE_ALARMS = 0.005
+_PASSAGE_AT_MOST = 2.0  # enough to hold a text, but a passage alone does not reject it
 _LEAST_MARGIN = 0.5
 
 
@@ -63,7 +64,7 @@ class Panel:
 
     def __post_init__(self) -> None:
         telling = np.flatnonzero(self.text.structure.weights > _TELLING_WEIGHT).tolist()
-        object.__setattr__(self, "telling_cues", sum(1 << bit for bit in telling) & (EVIDENCE | DISGUISE))
+        object.__setattr__(self, "telling_cues", sum(1 << bit for bit in telling) & (EVIDENCE | DISGUISES))
 
     def fuse(self, opinions: Floats, passages: Floats | None) -> tuple[Floats, Floats]:
         """Log odds of spam, and how much of them a passage added.
@@ -74,7 +75,8 @@ class Panel:
         log_odds = bounded(opinions) @ weights[: opinions.shape[1]] + self.fusion.bias
         if passages is None:
             return log_odds, np.zeros(len(log_odds))
-        added = np.maximum(passage_gain(opinions, passages, weights) - self.passage_margin, 0.0)
+        gain = passage_gain(opinions, passages, weights) - self.passage_margin
+        added = np.maximum(np.minimum(gain, _PASSAGE_AT_MOST - log_odds), 0.0)
         return log_odds + added, added
 
 

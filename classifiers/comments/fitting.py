@@ -28,6 +28,7 @@ class FittedText:
     detectors: TextDetectors
     whole: Floats  # held-out opinions, as `TextDetectors.opinions` gives them
     passages: Floats
+    cues: NDArray[np.uint8]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +74,7 @@ def fit_text(
         for opinions in (whole, passages):
             opinions[:, column] = line.log_odds(opinions[:, [column]])
         calibrated.append(raw.rescaled(line.weights.item(), line.bias))
-    return FittedText(TextDetectors(calibrated[0], calibrated[1], final.structure), whole, passages)
+    return FittedText(TextDetectors(calibrated[0], calibrated[1], final.structure), whole, passages, cues)
 
 
 def opinions_of(detectors: TextDetectors, items: Sequence[Item], readings: Sequence[Reading]) -> tuple[Floats, Floats]:

@@ -13,7 +13,7 @@ from classifiers.fusion import Flags, Floats
 if TYPE_CHECKING:
     from classifiers.comments.design import Design
 
-NGRAM_BLOCKS = np.array([0.8, 0.45, 1.0, 0.3])
+NGRAM_BLOCKS = np.array([0.7, 0.35, 1.0, 0.22])
 _COST = 0.6
 _EVEN_SCALE = 0.5
 

@@ -1,5 +1,6 @@
 """The most spam-like stretch of a long text, to be judged alone so that innocent padding cannot bury it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,12 +10,15 @@ from classifiers.comments.weights import HashedWeights
 from classifiers.item import Item
 from classifiers.text.features import Features, extract
 from classifiers.text.reading import Reading
-from classifiers.text.words import count_words
+from classifiers.text.words import count_words, hash_words, split_words
 
 _SHORTEST_TEXT = 30  # words; less than this has no room for padding
-_SHORTEST_PASSAGE = 5
+_SHORTEST_PASSAGE = 3
 _LEAST_EVIDENCE = 2.5
 _LONGEST_SHARE = 0.7
+_REACH = 80  # characters
+_SENTENCE_END = re.compile(r"[.!?]\s|\n(?<! \n)(?<! \r\n)")
+_OPENING = re.compile(f".*(?:{_SENTENCE_END.pattern})", re.DOTALL)
 _BARRIER = -(1 << 40)
 
 
@@ -46,11 +50,22 @@ def find_passages(
 
 
 def _passage(reading: Reading, first: int, last: int) -> Reading:
+    """Widened to whole sentences where they end nearby: a few words out of context can make anything look bad."""
+    prose = reading.prose
     start = end = 0
     for place, token in enumerate(reading.tokens[:last]):
-        end = reading.prose.index(token, end) + len(token)
+        end = prose.index(token, end) + len(token)
         if place == first:
             start = end - len(token)
-    prose, tokens = reading.prose[start : end + 1], reading.tokens[first:last]
-    hashes = reading.token_hashes[4 * first : 4 * last]
-    return replace(reading, prose=prose, tokens=tokens, token_hashes=hashes, words=count_words(prose, tokens))
+    if opening := _OPENING.match(prose, max(0, start - _REACH), start + 1):
+        start = opening.end()
+    elif start <= _REACH:
+        start = 0
+    if closing := _SENTENCE_END.search(prose, end, end + _REACH):
+        end = closing.end()
+    elif end + _REACH >= len(prose):
+        end = len(prose)
+    prose = prose[start:end].strip()
+    tokens = split_words(prose)
+    words = count_words(prose, tokens)
+    return replace(reading, prose=prose, tokens=tokens, token_hashes=hash_words(tokens), words=words)

@@ -1,36 +1,89 @@
 """Rebuild the starter: python -m classifiers.starter.build DATA_FOLDER"""
 
 import argparse
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from classifiers import bundle
-from classifiers.comments.fitting import fit_text
-from classifiers.fusion import Fusion
+from classifiers.comments.fitting import FittedText, fit_text
+from classifiers.comments.weights import HashedWeights
+from classifiers.fusion import Flags, Floats, Fusion
 from classifiers.groups import copy_groups, group_folds
+from classifiers.learning import pick
 from classifiers.model import FEATURE_VERSION
-from classifiers.panel import Panel, bounded, passage_margin
+from classifiers.panel import BAYES, NGRAMS, STRUCTURE, Panel, TextDetectors, bounded, passage_margin
 from classifiers.starter import FILE_NAME, Starter
-from classifiers.starter.sources import Row, load_rows
+from classifiers.starter.mixing import fusion_weights, mix, source_weights
+from classifiers.starter.sources import BLOGS, Row, load_rows
+from classifiers.text.cues import DISGUISES, LEANINGS, NOT_ENGLISH
+from classifiers.text.features import cue_ids
 from classifiers.text.reading import read
 from classifiers.thresholds import HamScores
 
+_FOLDS = 6
+_CUE_PRIOR = 0.4  # a cue is believed to count this much until the data says otherwise
+_CUE_PULL = 6.0
+
 
 def build_starter(rows: Sequence[Row], *, seed: int = 0) -> Starter:
-    taken: Counter[str] = Counter()
-    rows = [row for row in rows if taken.update([row.source]) or taken[row.source] <= 3000]
+    """The fusion and the thresholds are fitted on each blog's scores from detectors that had not seen that blog."""
+    rows = mix(rows, seed)
     items, is_spam = [row.item for row in rows], np.array([row.is_spam for row in rows])
     readings = read(items)
     copies = copy_groups(readings)
-    weights = 1 / np.bincount(copies)[copies]
-    text = fit_text(items, readings, is_spam, weights, group_folds(copies, is_spam, 2, seed), seed=seed)
-    fusion = Fusion.fit(bounded(text.whole), is_spam, weights)
-    panel = Panel(text.detectors, fusion, passage_margin(text.whole[~is_spam], text.passages[~is_spam], fusion))
-    ham = HamScores.of(panel.fuse(text.whole, text.passages)[0][~is_spam])
-    return Starter(FEATURE_VERSION, panel, {"comment": ham, "review": ham})
+    first = np.sort(np.unique(2 * copies + is_spam, return_index=True)[1])  # a campaign counts once
+    rows, items, readings, is_spam = pick(rows, first), pick(items, first), pick(readings, first), is_spam[first]
+
+    folds = group_folds(copies[first], is_spam, _FOLDS, seed)
+    for fold, blog in enumerate(BLOGS):
+        folds[[row.source == blog for row in rows]] = fold
+    text = fit_text(items, readings, is_spam, source_weights(rows), folds, seed=seed)
+    return finish(rows, text, is_spam)
+
+
+def finish(rows: Sequence[Row], text: FittedText, is_spam: Flags) -> Starter:
+    structure, fusion = _fuse(text, is_spam, fusion_weights(rows))
+    whole, passages = text.whole.copy(), text.passages.copy()
+    whole[:, STRUCTURE] = passages[:, STRUCTURE] = structure.log_odds(text.cues)
+    bayes, ngrams = (_blind_to_disguise(weights) for weights in (text.detectors.bayes, text.detectors.ngrams))
+    comments = ~is_spam & [row.source in BLOGS for row in rows]
+    on_blogs = ~is_spam & [row.site in BLOGS for row in rows]
+    reviews = ~is_spam & [row.item.kind == "review" for row in rows]
+    margin = passage_margin(whole[on_blogs], passages[on_blogs], fusion)
+    panel = Panel(TextDetectors(bayes, ngrams, structure), fusion, margin)
+    log_odds = panel.fuse(whole, passages)[0]
+    ham = {"comment": HamScores.of(log_odds[comments]), "review": HamScores.of(log_odds[reviews])}
+    return Starter(FEATURE_VERSION, panel, ham)
+
+
+def _fuse(text: FittedText, is_spam: Flags, weights: Floats) -> tuple[Fusion, Fusion]:
+    """Cues are weighed by what they add to the words. Their sum, calibrated, is the `structure` signal."""
+    leanings = np.array(LEANINGS)
+    # Plentiful English ham offsets a link or a stray word. Other languages have too little, so they are given an allowance.
+    leanings[NOT_ENGLISH.bit_length() - 1] = -1
+    cues = text.cues * (leanings != 0)  # length and capitals say which source a text came from
+    joint = Fusion.fit(
+        np.column_stack([bounded(text.whole[:, [BAYES, NGRAMS]]), cues]),
+        is_spam,
+        weights,
+        prior=[0.3, 0.7, *(_CUE_PRIOR * leanings)],
+        pull=_CUE_PULL,
+        signs=[1, 1, *leanings],
+    )
+    line = Fusion.fit((cues @ joint.weights[2:])[:, None], is_spam, weights, prior=1.0)
+    slope = line.weights.item()
+    structure = Fusion(joint.weights[2:] * slope, line.bias)
+    return structure, Fusion(np.append(joint.weights[:2], 1 / slope), joint.bias - line.bias / slope)
+
+
+def _blind_to_disguise(weights: HashedWeights) -> HashedWeights:
+    """Styled letters are a fashion on some sites, so only a site's own labels may count them against a text."""
+    steps = weights.steps.copy()
+    steps[cue_ids(DISGUISES) % len(steps)] = 0
+    return replace(weights, steps=steps)
 
 
 def main() -> None:

@@ -99,6 +99,10 @@ def word_ids(words: list[str]) -> NDArray[np.uint32]:
     return np.frombuffer(hash_words(words), "<u4") >> _DROP
 
 
+def cue_ids(mask: int) -> NDArray[np.uint32]:
+    return np.frombuffer(_cue_hashes(mask), "<u4") >> _DROP
+
+
 def _grams(letters: NDArray[np.uint32], places: int) -> NDArray[np.uint32]:
     grams = np.empty((len(_GRAM_SIZES), places), np.uint32)
     rolling = letters[:places] * _MIX

@@ -46,8 +46,8 @@ def foreign_links(links: list[Link], target: str | None) -> list[Link]:
 def link_cues(links: list[Link], words: int, name: str, author_link: Link | None) -> int:
     unknown = [link for link in links if not _REFERENCES.search(link.host[-40:])]
     if not unknown:
-        return cues.REFERENCE_LINK
-    found = cues.LINK | cues.SEVERAL_LINKS * (len(unknown) > 1) | cues.MANY_LINKS * (len(unknown) > 4)
+        return cues.ANY_LINK | cues.REFERENCE_LINK
+    found = cues.ANY_LINK | cues.LINK | cues.SEVERAL_LINKS * (len(unknown) > 1) | cues.MANY_LINKS * (len(unknown) > 4)
     found |= cues.LITTLE_BUT_LINKS * (words < 6 * len(unknown))
     found |= cues.REPEATED_LINK * (len({link.url for link in unknown}) < len(unknown))
     styles = {link.style for link in unknown}
@@ -56,7 +56,9 @@ def link_cues(links: list[Link], words: int, name: str, author_link: Link | None
     joined_name = "".join(name_words(name))
     for link in unknown:
         found |= _address_cues(link) | cues.HOME_PAGE_LINK * (not link.path and link.style != "bare")
-        if link.text and link.style != "written":
+        if not link.text:
+            found |= cues.BLANK_LINK * (link.style == "html")
+        elif link.style != "written":
             found |= cues.WORDED_LINK | cues.CLOSING_LINK * link.is_last
             found |= cues.KEYWORD_LINK * (not _POINTING_WORDS.search(link.text))
         is_named = len(joined_name) > 5 and joined_name in (link.host + link.text).lower().replace(" ", "")
@@ -82,7 +84,9 @@ def name_cues(name: str) -> int:
     if "." in name and _ADDRESS_NAME.search(name.lower()):
         return cues.ADDRESS_NAME
     if len(parts) == 1:
-        return cues.GENERATED_NAME if _GENERATED_NAME.fullmatch(parts[0]) else 0
+        if _GENERATED_NAME.fullmatch(parts[0]):
+            return cues.GENERATED_NAME
+        return cues.RUN_ON_NAME * (len(parts[0]) > 13 and name.isascii() and "@" not in name)
     if len(parts) < 3:
         return 0
     parts = [part for part in parts if part not in _NAME_PARTICLES and len(part.strip(".")) > 1]

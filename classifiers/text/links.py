@@ -29,7 +29,7 @@ _ENDINGS = (
 _NAME = r"(?<![a-z0-9@./\\_-])(?P<name>(?:[a-z0-9-]{1,63}+\.){0,4}[a-z0-9-]{1,63}+)"
 _PATH = r"(?P<path>/[!#-;=?-Z_a-z~]*+)"
 _BARE = re.compile(
-    rf"{_NAME}\.(?P<ending>(?:{_ENDINGS})(?![a-z0-9(@_-]|\.[a-z])|(?:me|be|gl|gd|gy|to|at|cc|ee|id|in|it|us|es)(?=/\w))"
+    rf"{_NAME}\.(?P<ending>(?:{_ENDINGS})(?![a-z0-9(@_-]|\.[a-z])|(?!js|ts|cs|py|md|rs|rb|sh|so)[a-z]{{2}}(?=/\w))"
     rf"{_PATH}?",
     re.IGNORECASE,
 )

@@ -21,16 +21,52 @@ _MESSENGER = re.compile(
     r"[^@+\d:：\n]{0,20}(?:@\w{4}|\+ ?\d|\d[\d -]{6}|: ?[a-z]+[\d_])"
 )
 _LIKE_AN_ID = re.compile(rb"0(?:[0 -]{6}|(?<=[a-z_]0)0)")
+_NUMBERED_WORD = re.compile(rb"00(?<=[a-z]{3}00)")
 _EMAIL = re.compile(r"@(?<=\w@)[\w-]{1,63}\.[a-z]{2}")
 _MONEY = re.compile(r"[$€£₽₹¥](?: ?\d|(?<=\d.)|(?<=\d .))")
-_ROBOT_BREAK = re.compile(r"\n(?:(?<=[\w,] \r\n)|(?<=[\w,] \n))[a-z]")
+_ROBOT_BREAK = re.compile(r"\n(?:(?<=[a-zI,] \r\n)|(?<=[a-zI,] \n))[a-z]")
 _QUOTING_TAG = re.compile(r"<(?:pre|code|blockquote)\b")
 _CALL = re.compile(r"\)(?:;|(?<=\w\(\)))")
 _STYLED = re.compile(
-    "[\U0001d400-\U0001d7ff\U0001f130-\U0001f189\u24b6-\u24e9\u1d00-\u1d2b\uff21-\uff3a\uff41-\uff5a]{2}"
-    "|[A-Za-z][\u0370-\u052f\u13a0-\u13ff\u200b-\u200f\u2060-\u2069\u0332-\u0338]|[\u0400-\u052f][A-Za-z\u0370-\u03ff]"
+    "[\U0001d400-\U0001d7ff\U0001f130-\U0001f189\u2460-\u24ff\u2776-\u2793\u1d00-\u1dbf\uff21-\uff3a\uff41-\uff5a]"
+    " ?[^\0-\u024f]|\u20e3"
+    "|[A-Za-z][\u0262-\u02af\u0305-\u058f\u13a0-\u167f\u1d00-\u1dbf\u200b-\u200f\u2060-\u2069\ua4d0-\ua4ff]"
+    "|[\u0400-\u052f][A-Za-z\u0370-\u03ff]"
 )
 _TYPOGRAPHY = frozenset("‘’“”–—…\xa0")
+_ENGLISH = frozenset(
+    [
+        "the",
+        "and",
+        "you",
+        "your",
+        "this",
+        "that",
+        "with",
+        "are",
+        "have",
+        "it",
+        "my",
+        "our",
+        "from",
+        "what",
+        "very",
+        "not",
+        "but",
+        "thanks",
+        "thank",
+        "here",
+        "best",
+        "good",
+        "great",
+        "nice",
+        "buy",
+        "cheap",
+        "free",
+        "how",
+        "can",
+    ]
+)
 _CONTEXT_READ = 3_000
 _TITLE_WORDS = 12
 
@@ -49,6 +85,8 @@ def find_cues(item: Item, reading: Reading, links: list[Link], name: str) -> int
         found |= name_cues(name)
     if reading.author_link:
         found |= author_link_cues(reading.author_link, name)
+    if words > 2 and _ENGLISH.isdisjoint(reading.tokens):
+        found |= cues.NOT_ENGLISH
     if item.context and words:
         title, page = _topic(item.context[:_CONTEXT_READ])
         shared = page.intersection(memoryview(reading.token_hashes).cast("I"))
@@ -72,14 +110,23 @@ def _wording_cues(source: str, reading: Reading) -> int:
         found |= cues.MESSENGER
     if digits > 1 and ("$" in prose or not prose.isascii()) and _MONEY.search(prose):
         found |= cues.MONEY
-    if "\n" in plain and _ROBOT_BREAK.search(plain):
-        found |= cues.ROBOT_BREAKS
+    if "\n" in source:
+        found |= cues.ROBOT_BREAKS * bool(_ROBOT_BREAK.search(source))
+        found |= cues.ROBOT_SPACING * (" \r\n \r\n" in source or " \n \n" in source)
     if prose.startswith(("[...]", "... [")):
         found |= cues.CLIPPED_QUOTE
     if "`" in source or (")" in prose and _CALL.search(prose)) or ("<" in source and _QUOTING_TAG.search(source)):
         found |= cues.CODE
     if not plain.isascii() and _is_disguised(plain):
         found |= cues.DISGUISE
+    if (
+        len(plain) - len(prose) > 2
+        and not reading.links
+        and plain.count(" ") + plain.count(".") > prose.count(" ") + prose.count(".")
+    ):
+        found |= cues.BROKEN_WORDS
+    if digits > 1 and _NUMBERED_WORD.search(outline):
+        found |= cues.NUMBERED_WORD
     if plain.islower():
         found |= cues.LOWER_CASE
     elif reading.words > 3 and plain.isupper() and prose.isascii():
