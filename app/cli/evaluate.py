@@ -89,7 +89,9 @@ def _cross_validate(
     if not reports:
         require_both_classes(submissions.is_spam if submissions.items else accounts.is_spam)
         raise failures[0][1]
-    report = reports[0] | {"accounts": reports[1]} if reports[1:] else reports[0]
+    report = reports[0]
+    if len(reports) > 1:
+        report["accounts"] = reports[1]
     report["warnings"] += [f"The {name} were not evaluated. {error}" for name, error in failures]
     return report
 
