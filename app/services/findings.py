@@ -28,7 +28,7 @@ def decide(score: float, findings: Sequence[Finding], thresholds: tuple[float, f
             if finding.settles:
                 return finding.settles, _SETTLED_SCORE[finding.settles]
         odds = score * math.exp(sum(finding.shift for finding in findings))
-        shifted = odds / (odds + 1 - score)
+        shifted = odds / (odds + (1 - score))
     if min(score, shifted) >= spam_from:
         return "spam", shifted
     if shifted >= hold_from:

@@ -5,7 +5,9 @@ from app.services.findings import Finding, decide
 
 THRESHOLDS = (0.6, 0.95)
 scores = st.floats(0, 1)
-findings = st.lists(st.builds(Finding, st.just("any"), st.just("any"), st.floats(-12, 3), st.booleans()), max_size=6)
+findings = st.lists(
+    st.builds(Finding, st.just("any"), st.just("any"), st.floats(-12, 3), st.booleans(), st.none()), max_size=6
+)
 
 
 @given(scores, findings)
