@@ -20,6 +20,7 @@ from app.files.reading import load_records
 from classifiers.accounts.profiles import ProfileColumns
 from classifiers.reviews.ensemble import ReviewEnsemble, feature_table
 from classifiers.reviews.members import Members, fit_originals
+from classifiers.reviews.product_record import ProductRecord
 from classifiers.reviews.selection import Selection
 from classifiers.text.reading import read
 
@@ -49,7 +50,7 @@ def main() -> None:
     rows = selection.apply(table)
     fitted = fit_originals(rows[held:], is_spam[held:], seed=0)
     members = Members.from_originals(fitted, rows[held:], is_spam[held:])
-    ensemble = ReviewEnsemble(profile, "all", selection, members)
+    ensemble = ReviewEnsemble(profile, ProductRecord({}), "all", selection, members)
     weighted = rows * fitted.weights
 
     def originals(part: slice) -> object:

@@ -18,6 +18,7 @@ from classifiers.graph.spreading import spread
 from classifiers.item import Item, Progress, no_progress
 from classifiers.reviews.ensemble import feature_table, labels_needed
 from classifiers.reviews.members import MEMBERS, Members, majority
+from classifiers.reviews.product_record import ProductRecord
 from classifiers.reviews.selection import SELECTORS, Selection
 from classifiers.text.reading import read
 
@@ -47,6 +48,9 @@ def compare_ensemble(
 def _score_fold(reviews: Sequence[Item], is_spam: NDArray[np.bool_], fold: Fold, seed: int) -> NDArray[np.float64]:
     table = feature_table(reviews, read(reviews), ProfileColumns.fit([reviews[row].profile for row in fold.train]))
     labels = is_spam[fold.train]
+    products, held_out = ProductRecord.fit_held_out([reviews[row] for row in fold.train], labels, seed)
+    table = np.column_stack([table, products.of(reviews)])
+    table[fold.train, -1] = held_out
     settings = {"subsample": 0.5, "max_features": 0.3, "random_state": seed}
     scores = []
     for selector in SELECTORS:

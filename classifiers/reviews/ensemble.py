@@ -11,6 +11,7 @@ from classifiers.accounts.profiles import ProfileColumns
 from classifiers.item import Item, Reason
 from classifiers.reviews.features import FEATURES, review_features
 from classifiers.reviews.members import Members, majority
+from classifiers.reviews.product_record import FEATURE, ProductRecord
 from classifiers.reviews.selection import SELECTORS, Selection, Selector
 from classifiers.text.reading import Reading, read
 
@@ -34,6 +35,7 @@ def feature_table(items: Sequence[Item], readings: Sequence[Reading], profile: P
 @dataclass(frozen=True, slots=True)
 class ReviewEnsemble:
     profile: ProfileColumns
+    products: ProductRecord
     selector: Selector
     selection: Selection
     members: Members
@@ -41,6 +43,7 @@ class ReviewEnsemble:
 
     def __post_init__(self) -> None:
         names = [*FEATURES, *("profile's " + " against ".join(f"{n:.40}" for n in f) for f in self.profile.fields)]
+        names.append(FEATURE)
         object.__setattr__(self, "features", tuple(names[column] for column in self.selection.columns))
 
     @classmethod
@@ -58,13 +61,15 @@ class ReviewEnsemble:
             raise ValueError(f"The review ensemble needs {needed} more labelled reviews.")
         profile = ProfileColumns.fit([item.profile for item in items])
         table = feature_table(items, read(items) if readings is None else readings, profile)
+        products, records = ProductRecord.fit_held_out(items, is_spam, seed)
+        table = np.column_stack([table, records])
         selector = selector or _best_selector(table, is_spam, seed)
         selection = Selection.fit(table, is_spam, selector)
-        return cls(profile, selector, selection, Members.fit(selection.apply(table), is_spam, seed=seed))
+        return cls(profile, products, selector, selection, Members.fit(selection.apply(table), is_spam, seed=seed))
 
     def assess(self, items: Sequence[Item], readings: Sequence[Reading]) -> tuple[NDArray[np.float64], list[Reason]]:
         """The middle vote on each review, and a reason with all three and the features that most support the result."""
-        table = feature_table(items, readings, self.profile)
+        table = np.column_stack([feature_table(items, readings, self.profile), self.products.of(items)])
         rows = self.selection.apply(table)
         votes, shifts = self.members.explain(rows)
         probabilities = majority(votes)

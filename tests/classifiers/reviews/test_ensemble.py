@@ -111,6 +111,13 @@ def test_stars_only_reviews_pass_and_a_verified_purchase_helps(ensemble):
     assert verified < unverified - 0.05
 
 
+def test_a_products_labelled_spam_counts_against_its_reviews_alone():
+    items = [Item("review", rating=5, target=f"p{n % 10}") for n in range(200)]
+    ensemble = ReviewEnsemble.fit(items, np.arange(200) % 10 < 2, seed=0)
+    probabilities, reasons = assess(ensemble, [items[0], items[5]])
+    assert probabilities[0] > 0.5 > probabilities[1] and "product's labelled reviews" in reasons[0].text
+
+
 def test_profile_fields_join_the_features():
     profiles, is_spam = accounts(300)
     items = [Item("review", rating=5, profile=profile) for profile in profiles]
