@@ -11,7 +11,7 @@ from app.api.callers import SUBMITTERS, permitted
 from app.api.gateway import Endpoint
 from app.api.schemas import VerdictOut
 from app.domain import MAX_BATCH, Record
-from app.errors import Refusal, describe_faults
+from app.errors import Refusal, TooLarge, describe_faults
 from app.services.moderation import Offer, Outcome
 from app.services.shapes import verdict_shape
 from classifiers.item import Kind
@@ -20,6 +20,7 @@ router = APIRouter(prefix="/v1", tags=["Verdicts"])
 BODY_LIMITS = {"/v1/submissions/batch": 32_000_000}
 
 M = TypeVar("M", bound=BaseModel)
+_MAX_VALUES = 1_000_000  # once parsed, an empty object takes 25 times its length
 _FLAG = TypeAdapter(bool)
 _COMMENT = {"external_id": "c-17", "target_id": "rye-bread", "author_name": "Reader", "content": "Which flour is best?"}
 _REVIEW = {"external_id": "r-4", "target_id": "kettle", "author_id": "u-9", "rating": 2, "content": "The lid leaks."}
@@ -109,6 +110,8 @@ async def _judge(request: Request, offer: Offer) -> list[Outcome]:
 
 
 def _parse(body: bytes) -> dict[str, Any]:
+    if len(body) > _MAX_VALUES and sum(map(body.count, (b",", b"[", b"{"))) > _MAX_VALUES:
+        raise TooLarge(f"body: it may hold at most {_MAX_VALUES:,} commas and brackets. Send smaller batches.")
     try:
         fields = json.loads(body)  # the faster parsers refuse half a surrogate pair, which a cut-off emoji leaves
     except ValueError as error:

@@ -3,6 +3,7 @@
 import logging
 import signal
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
@@ -53,17 +54,20 @@ def _connect(address: str) -> Any:
 
 @contextmanager
 def _watched(client: Any) -> Iterator[None]:
-    """joblib waits for ever for a scheduler that has gone, and for a task that Dask has given up on."""
+    """joblib would wait for ever for a task that Dask has given up on, or that it never took."""
+    failure = Unavailable("The Dask cluster failed during the work. Try again.")
 
     def check(*_: object) -> None:
         if client.status != "running" or any(task.status == "error" for task in list(client.futures.values())):
             signal.setitimer(signal.ITIMER_REAL, 0)
-            raise Unavailable("The Dask cluster failed during the work. Try again.")
+            raise failure
 
     before = signal.signal(signal.SIGALRM, check)
     signal.setitimer(signal.ITIMER_REAL, 1, 1)
     try:
         yield
+    except CancelledError:
+        raise failure from None
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, before)
