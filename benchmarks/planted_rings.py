@@ -62,11 +62,13 @@ def accused(reviews: Sequence[Item]) -> set[str]:
     return {accounts[account] for ring in find_rings(graph) for account in ring.accounts}
 
 
-def measure(honest: list[Item], shapes: Callable[[Planter], list[Shape]], seeds: range) -> tuple[float | None, float]:
+def measure(honest: list[Item], shape: Shape | None, seeds: range) -> tuple[float | None, float]:
+    """Precision and recall. Without a shape, each trial plants four random ones."""
     right = named = planted = 0
     for seed in seeds:
         planter = Planter(honest, seed)
-        rings = [planter.ring(shape) for shape in shapes(planter)]
+        shapes = [shape] if shape else [any_shape(planter.random) for _ in range(4)]
+        rings = [planter.ring(each) for each in shapes]
         members = {member for ring, _ in rings for member in ring}
         found = accused(honest + [review for _, reviews in rings for review in reviews])
         right, named, planted = right + len(found & members), named + len(found), planted + len(members)
@@ -76,18 +78,14 @@ def measure(honest: list[Item], shapes: Callable[[Planter], list[Shape]], seeds:
 def main(
     data: Path,
     reviews: str = "amazon-instruments.jsonl.gz",
-    trials: int = 5,
-    seed: Annotated[int, typer.Option(help="The first trial's. Those under 1,000 were used in development.")] = 1_000,
+    trials: int = 4,
+    seed: Annotated[int, typer.Option(help="The first trial's. Those under 2,000 chose the settings.")] = 2_000,
 ) -> None:
     honest, seeds = load_reviews([data / reviews]).items, range(seed, seed + trials)
-    rows = [(name, *measure(honest, lambda _, shape=shape: [shape], seeds)) for name, shape in SHAPES.items()]  # type: ignore[misc]
-
-    def four_rings(planter: Planter) -> list[Shape]:
-        return [any_shape(planter.random) for _ in range(4)]
-
-    rows.append(("four random shapes at once", *measure(honest, four_rings, range(seed, seed + 5 * trials))))
+    rows = [(name, *measure(honest, shape, seeds)) for name, shape in SHAPES.items()]
+    rows.append(("four random shapes at once", *measure(honest, None, range(seed, seed + 5 * trials))))
     with_testers = honest + Planter(honest, seed).testers(150, 80, 25)
-    rows.append(("the same, beside a panel of testers", *measure(with_testers, four_rings, seeds)))
+    rows.append(("the same, beside a panel of testers", *measure(with_testers, None, range(seed, seed + 2 * trials))))
     print_table(["ring", "precision", "recall"], rows, title=f"Simulated rings in {reviews}")
 
     wrong = [("untouched", len(accused(honest)))]

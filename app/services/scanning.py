@@ -84,7 +84,8 @@ def scan_site(work: Work) -> dict[str, Any]:
 
 
 def _load(work: Work) -> _Reviews:
-    ids, items, labels = [], [], []
+    ids: list[str] = []
+    items, labels = [], []
     for review in graph_reviews.stream(work.db, work.site.id):
         if not len(ids) % 10_000:
             work.progress("Reading reviews", len(ids), 0)

@@ -33,7 +33,7 @@ def find_bursts(items: Sequence[Item], graph: ReviewGraph, detector: Floats | No
     paces = usual_pace(graph, graph.product[notable].astype(np.intp), graph.day[notable])
     pace_at = dict(zip(notable[paces <= QUIET_PACE].tolist(), paces[paces <= QUIET_PACE].tolist(), strict=True))
     reviews = np.flatnonzero(np.isin(graph.product, graph.product[list(pace_at)]) & np.isfinite(graph.day))
-    times = np.array([items[review].created_at for review in reviews], np.float64)
+    times = np.array([items[review].created_at for review in reviews.tolist()], np.float64)
     order = np.lexsort((times, graph.product[reviews]))
     reviews, times = reviews[order], times[order]
     starts = np.searchsorted(graph.product[reviews], graph.product[reviews])

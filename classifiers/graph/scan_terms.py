@@ -22,4 +22,5 @@ def own_log_odds(account_reviews: Values, active_days: Values, extreme: Values, 
     All four together stay below even odds, so that no first review is suspect for being a first review.
     """
     short_life = SHORT_LIFE_DAYS / (SHORT_LIFE_DAYS + active_days)
-    return BASE + 1.5 / account_reviews**0.5 + 0.4 * short_life + 0.3 * extreme + 0.15 * stars_off
+    few_reviews: Values = account_reviews**-0.5
+    return BASE + 1.5 * few_reviews + 0.4 * short_life + 0.3 * extreme + 0.15 * stars_off

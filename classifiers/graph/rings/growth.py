@@ -156,7 +156,7 @@ def choose_members(lines: Timelines, block: Block, least_log_odds: float = 0.0) 
         + np.bincount(which, timing + rating - np.log(honest))
         - (hits - 1) * np.log(TASTE)
     )
-    return accounts[(hits >= 2) & (log_odds > least_log_odds)].astype(np.int64)
+    return np.asarray(accounts[(hits >= 2) & (log_odds > least_log_odds)], np.int64)
 
 
 def _rating_log_ratio(lines: Timelines, side: NDArray[np.int8], ring_side: Indexes) -> Floats:

@@ -51,21 +51,26 @@ def unanimity(lines: Timelines, block: Block) -> float:
 
 def circumstances(lines: Timelines, block: Block) -> float:
     """What the dates add: for a ring, accounts made for the job; against one, launches and a life of years."""
-    if is_blind(lines):
-        return 0.0
+    if is_blind(lines):  # then all that is left is whether they have their targets mostly to themselves
+        return STRONG_HINT / 2 * bool(2 * len(block.places) >= lines.product_size[block.products].sum())
     days = lines.day[block.places]
     opened = days[np.searchsorted(block.target, np.arange(len(block.products)))]
     born = lines.day[lines.bounds(block.products, np.array(0), np.array(0))[0]]
     is_launch = (opened - born <= 30) & (born > 30)
     nats = float(np.clip(np.where(is_launch, -0.8, 0.9).sum(), -STRONG_HINT, STRONG_HINT / 2))
-    if is_launch.mean() > 0.6 and np.median(block.share) > 0.35:
-        nats -= 2 * STRONG_HINT  # the product's other reviewers came at the same time
-    if np.ptp(np.quantile(opened, [0.15, 0.85])) > LONGEST_CAMPAIGN_DAYS:
-        nats -= STRONG_HINT
-    sizes = lines.account_size[block.members]
+    for_years = np.ptp(np.quantile(opened, [0.15, 0.85])) > LONGEST_CAMPAIGN_DAYS
+    among_others = np.median(block.share) > 0.35  # the products' other reviewers came at the same time
+    at_launches = is_launch.mean() > 0.6
+    if _are_newcomers(lines, block):
+        return nats + STRONG_HINT - 2 * STRONG_HINT * bool(at_launches and among_others)
+    if at_launches and (for_years or among_others):
+        return -np.inf  # fans follow a series from release to release, and may well be unanimous
+    return nats - STRONG_HINT * bool(for_years)
+
+
+def _are_newcomers(lines: Timelines, block: Block) -> bool:
+    days, sizes = lines.day[block.places], lines.account_size[block.members]
     debuts = np.minimum.reduceat(lines.day[lines.places_of(block.members)], np.cumsum(sizes) - sizes)
     eve = max(int(days.min()) - NEWCOMER_DAYS, 0)
     site_has_past = lines.reviews_before[eve] >= 0.05 * len(lines)  # on a young site every account is new
-    if site_has_past and np.mean(debuts >= eve) >= 0.8 and np.ptp(days) <= LONGEST_CAMPAIGN_DAYS:
-        nats += STRONG_HINT
-    return nats
+    return bool(site_has_past and np.mean(debuts >= eve) >= 0.8 and np.ptp(days) <= LONGEST_CAMPAIGN_DAYS)

@@ -122,4 +122,4 @@ def _campaign(lines: Timelines, block: Block) -> Indexes:
     places = block.places[united[block.target] & ((side == sides[block.target]) | (side == UNRATED))]
     places = places[np.isin(lines.account[places], choose_members(lines, block, SURE_MEMBER))]
     _, which, written = np.unique(lines.account[places], return_inverse=True, return_counts=True)
-    return places[written[which] >= 2]
+    return np.asarray(places[written[which] >= 2])

@@ -13,7 +13,6 @@ from classifiers.graph.rings.timelines import Floats, Indexes, Timelines
 NEIGHBOURS = 12  # on each side
 BATCH_REVIEWS = 20_000
 FEWEST_PARTNERS, MOST_PARTNERS = 2, 7
-LEAST_SURPRISE = 5.0  # nats, for a pair
 
 _STEPS = np.concatenate([np.arange(-NEIGHBOURS, 0), np.arange(1, NEIGHBOURS + 1)])
 
@@ -29,7 +28,7 @@ def find_seeds(lines: Timelines) -> Iterator[Indexes]:
     found = [_partners(lines, places, part) for part in np.split(regulars, np.flatnonzero(np.diff(batch)) + 1)]
     account, partner, surprise = (np.concatenate(column) for column in zip(*found, strict=True))
     accounts, starts, counts = np.unique(account, return_index=True, return_counts=True)
-    strength = np.bincount(account, surprise - LEAST_SURPRISE)[accounts]
+    strength = np.bincount(account, surprise)[accounts]
     for index in np.argsort(-strength, kind="stable"):
         if counts[index] >= FEWEST_PARTNERS:
             yield np.append(accounts[index], partner[starts[index] : starts[index] + counts[index]])
@@ -52,12 +51,14 @@ def _partners(lines: Timelines, places: Indexes, accounts: Indexes) -> tuple[Ind
 
     # How many of the product's reviews come this close: the geometric mean of the count and of the site's pace.
     days = np.sort([lines.day[own], lines.day[other]], axis=0).astype(np.int64)
-    paced = lines.product_size[lines.product[own]] * lines.site_reviews(days[0] - 1, days[1] + 1) / len(lines)
-    as_close = 2 * np.sqrt(np.abs(own - other) * paced)
+    size = lines.product_size[lines.product[own]]
+    paced = size * lines.site_reviews(days[0] - 1, days[1] + 1) / len(lines)
+    as_close = np.minimum(2 * np.sqrt(np.abs(own - other) * paced), size)
     chance = lines.account_size[account] * lines.account_size[partner] / len(lines)
     surprise = meetings * (np.log(meetings / chance) - 1) - np.bincount(which, np.log(as_close), len(pairs))
+    surprise -= min(np.log(len(lines) / 400) * 1.5, 5.0)  # the smaller the site, the less can any pair stand out
 
-    best = np.flatnonzero(surprise > LEAST_SURPRISE)
+    best = np.flatnonzero(surprise > 0)
     best = best[np.lexsort((-surprise[best], account[best]))]
     best = best[np.arange(len(best)) - np.searchsorted(account[best], account[best]) < MOST_PARTNERS]
     return account[best], partner[best], surprise[best]
