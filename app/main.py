@@ -9,6 +9,7 @@ from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
+from app.akismet import routes as akismet
 from app.api import (
     accounts,
     admin,
@@ -46,7 +47,7 @@ _KEYED_ROUTERS = (
 
 def create_app(settings: Settings | None = None) -> ASGIApp:
     settings = settings or load_settings()
-    direct_posts = {**judging.DIRECT_POSTS}
+    direct_posts = {**judging.DIRECT_POSTS, **akismet.DIRECT_POSTS}
     body_limits = {**judging.BODY_LIMITS, **transfer.BODY_LIMITS, **console.BODY_LIMITS}
     app: ASGIApp = Gateway(create_routes(settings), direct_posts=direct_posts, body_limits=body_limits)
     if settings.trusted_proxies:
@@ -74,5 +75,6 @@ def create_routes(settings: Settings) -> FastAPI:
     for router in _KEYED_ROUTERS:
         app.include_router(router, dependencies=[BEARER], responses=problems.DOCUMENTED)
     app.include_router(probes.router)
+    app.include_router(akismet.router)
     console.install(app)
     return app

@@ -23,6 +23,9 @@ class SiteName(Strict):
 class KeyIn(Strict):
     role: Role = Field(examples=["submit"])
     name: Id = Field("", description="To remember it by.")
+    hold: keys.HoldAnswer = Field(
+        "auto", description="How an `akismet` key answers a hold. `auto`: pending to WordPress, spam to other clients."
+    )
 
 
 class KeyOut(BaseModel):
@@ -84,7 +87,8 @@ def change_settings(
 
 @router.post("/keys", status_code=201)
 def issue_key(body: KeyIn, caller: Admin, db: Db) -> NewKeyOut:
-    key, secret = keys.issue(db, caller.site, body.role, caller.actor, name=body.name)
+    options = keys.options_for(body.role, body.hold)
+    key, secret = keys.issue(db, caller.site, body.role, caller.actor, name=body.name, options=options)
     return NewKeyOut(**key._asdict(), key=secret)
 
 

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.problems import problem
 from app.errors import Refusal, TooLarge, Unauthenticated
+from app.services.akismet_gate import KEY_SHAPE
 
 MAX_BODY = 4_000_000
 _KEYED_PATHS = "/v1/"
@@ -52,7 +53,10 @@ async def admit(scope: Scope, headers: Mapping[bytes, bytes]) -> None:
     if not site and b"site=" in scope["query_string"]:
         site = Request(scope).query_params.get("site", "")
     state = scope["state"]
-    state["caller"] = await state["runtime"].doorman.admit(secret.strip(), site or None)
+    secret, runtime = secret.strip(), state["runtime"]
+    if KEY_SHAPE.fullmatch(secret):  # it opens nothing here, but a refusal would tell a guesser that it exists
+        await runtime.akismet_gate.admit(secret, (scope.get("client") or ("",))[0])
+    state["caller"] = await runtime.doorman.admit(secret, site or None)
 
 
 def _capped(receive: Receive, headers: Mapping[bytes, bytes], limit: int) -> Receive:

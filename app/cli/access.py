@@ -56,6 +56,10 @@ def add_key(
     role: Literal["submit", "moderator", "akismet", "admin"],
     name: Annotated[str, typer.Option(help="To remember it by.")] = "",
     every_site: Annotated[bool, typer.Option("--every-site", help="An admin key that may name any site.")] = False,
+    hold: Annotated[
+        Literal["auto", "pending", "spam", "ham"],
+        typer.Option(help="How an akismet key answers a hold. auto: pending to WordPress, spam to other clients."),
+    ] = "auto",
     site: SiteOption = "default",
 ) -> None:
     """Issue a key and print it, this once."""
@@ -63,7 +67,8 @@ def add_key(
 
     if every_site and role != "admin":
         raise Refusal("Only an admin key can act on every site.")
-    key, secret = keys.issue(*open_site(site), role, ACTOR, name=name, every_site=every_site)
+    options = keys.options_for(role, hold)
+    key, secret = keys.issue(*open_site(site), role, ACTOR, name=name, every_site=every_site, options=options)
     print(f"Key {key.id}, shown only this once:", file=sys.stderr)
     print(secret)
 

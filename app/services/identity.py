@@ -28,12 +28,16 @@ def _hash(*parts: object) -> str:
     return hashlib.blake2b(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS), digest_size=12).hexdigest()
 
 
+def identity_of(kind: str, target_id: str | None, external_id: str) -> str:
+    return _hash(kind, target_id, external_id)
+
+
 def identify(record: Record, submission_id: str, secret: bytes) -> Identity:
     # Keyed, so that the digest cannot be used to guess an address after it has been blanked.
     judged = orjson.dumps(_judged_fields(record), option=orjson.OPT_SORT_KEYS)
     digest = hashlib.blake2b(judged, key=secret, digest_size=12).hexdigest()
     if record.external_id:
-        return Identity(_hash(record.judged_as, record.target_id, record.external_id), digest)
+        return Identity(identity_of(record.judged_as, record.target_id, record.external_id), digest)
     has_author = record.author_id or record.author_email or record.author_name or record.ip
     if has_author and not isinstance(record, FileRecord):
         return Identity(_hash(record.judged_as, digest, record.created_at), digest)

@@ -5,10 +5,10 @@ import hmac
 import secrets
 import time
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from app.domain import Role
-from app.errors import Forbidden, NotFound, Unauthenticated
+from app.errors import Forbidden, NotFound, Refusal, Unauthenticated
 from app.ids import new_id
 from app.services import sites
 from app.settings import Settings
@@ -17,6 +17,8 @@ from app.store import sites as site_store
 from app.store.database import Database
 from app.store.keys import Key
 from app.store.sites import Site
+
+HoldAnswer: TypeAlias = Literal["auto", "pending", "spam", "ham"]
 
 
 class Caller(NamedTuple):
@@ -32,6 +34,15 @@ class Caller(NamedTuple):
 def digest_of(secret: str) -> str:
     """Keys are random, so a fast hash is enough."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def options_for(role: Role, hold: HoldAnswer) -> dict[str, Any]:
+    """`hold` is how Akismet's protocol, which has only true and false, answers a hold."""
+    if hold == "auto":
+        return {}
+    if role != "akismet":
+        raise Refusal("hold: only an akismet key has this option.")
+    return {"hold": hold}
 
 
 def issue(

@@ -5,6 +5,8 @@ from typing import Self
 
 from app.domain import Record
 from app.services import sites
+from app.services.akismet_gate import AkismetGate
+from app.services.akismet_usage import AkismetUsage
 from app.services.doorman import Doorman
 from app.services.intake import Intake
 from app.services.moderation import Moderation, Offer
@@ -23,13 +25,17 @@ class Runtime:
     intake: Intake
     doorman: Doorman
     readiness: Readiness
+    akismet_gate: AkismetGate
+    akismet_usage: AkismetUsage
 
     @classmethod
     async def start(cls, settings: Settings) -> Self:
         db = open_database(settings)
         moderation = Moderation(db, settings.trusted_proxies)
         intake = Intake(moderation, settings.queue_limit)
-        runtime = cls(settings, db, moderation.states, intake, Doorman(db, settings), Readiness(db, intake))
+        doorman = Doorman(db, settings)
+        akismet = AkismetGate(db, doorman), AkismetUsage(db)
+        runtime = cls(settings, db, moderation.states, intake, doorman, Readiness(db, intake), *akismet)
         # Loads the models now, so that the first caller does not wait for them.
         rehearsal = [Record(content="Hello, see https://a.example"), Record(content="Hello", rating=3)]
         await runtime.intake.judge(Offer(sites.named(db, sites.DEFAULT_SITE), rehearsal, dry_run=True))
@@ -37,4 +43,5 @@ class Runtime:
 
     async def stop(self) -> None:
         await self.intake.close()
+        await self.akismet_usage.close()
         self.db.close()

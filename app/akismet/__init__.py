@@ -1,0 +1,1 @@
+"""Akismet's protocol, for the clients that sites already have."""

@@ -1,0 +1,75 @@
+"""What every endpoint shares: finding the key, and answering in plain text."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import NamedTuple, TypeAlias
+
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+
+from app.akismet.form import Form
+from app.errors import Refusal, Unauthenticated
+from app.services.akismet_gate import KEY_SHAPE, WINDOW_SECONDS
+from app.services.keys import Caller
+from app.services.runtime import Runtime
+
+Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
+_RETRY_AFTER = {429: str(WINDOW_SECONDS), 503: "1"}
+
+
+class Call(NamedTuple):
+    request: Request
+    form: Form
+    key: str
+    caller: Caller
+    runtime: Runtime
+
+    @property
+    def is_from_wordpress(self) -> bool:
+        return self.request.headers.get("user-agent", "").startswith("WordPress/")
+
+    @property
+    def has_our_plugin(self) -> bool:
+        return "x-chaffwall-plugin" in self.request.headers
+
+
+def text(body: str, headers: Mapping[str, str] | None = None) -> Response:
+    """Clients compare the bytes, so there is no newline."""
+    return PlainTextResponse(body, headers=headers)
+
+
+def keyed(handler: Callable[[Call], Awaitable[Response]], *, tries_key: bool = False) -> Endpoint:
+    """With `tries_key`, `key` comes before `api_key`: WordPress adds its old key to the test of a new one."""
+    first, second = (b"key", b"api_key") if tries_key else (b"api_key", b"key")
+
+    async def endpoint(request: Request) -> Response:
+        scope = request.scope
+        runtime: Runtime = scope["state"]["runtime"]
+        try:
+            body, query = await request.body(), scope["query_string"]
+            form = Form(query + b"&" + body if query else body)
+            key = form.text(first).strip() or form.text(second).strip() or _key_in_address(request)
+            caller = await runtime.akismet_gate.admit(key, request.client.host if request.client else "")
+            scope["state"]["caller"] = caller
+            return await handler(Call(request, form, key, caller, runtime))
+        except Refusal as refusal:
+            return _refused(refusal)
+
+    return endpoint
+
+
+def _key_in_address(request: Request) -> str:
+    if key := request.path_params.get("key"):
+        return str(key)
+    label, dot, _ = request.headers.get("host", "").partition(".")
+    if dot and KEY_SHAPE.fullmatch(label):
+        return label
+    raise Unauthenticated("Send the key as api_key, in the path as /akismet/KEY/1.1/..., or first in the host name.")
+
+
+def _refused(refusal: Refusal) -> Response:
+    """Clients take any status but 200 for a failure of the network, so only a passing trouble gets one."""
+    headers = {"x-akismet-debug-help": str(refusal)}
+    if refusal.status in _RETRY_AFTER:
+        headers["retry-after"] = _RETRY_AFTER[refusal.status]
+        return PlainTextResponse("unavailable", refusal.status, headers)
+    return text("invalid", headers)

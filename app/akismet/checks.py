@@ -1,0 +1,51 @@
+"""comment-check, submit-spam and submit-ham."""
+
+from starlette.responses import Response
+
+from app.akismet.calls import Call, text
+from app.akismet.comments import blog_of, is_test_spam, read_comment
+from app.akismet.holds import HAM, SPAM, answer_to_hold
+from app.domain import Label
+from app.ids import new_id
+from app.services import akismet
+
+THANKS = "Thanks for making the web a better place."
+
+
+async def comment_check(call: Call) -> Response:
+    """Never sends `X-akismet-pro-tip: discard`: what WordPress discards cannot be got back."""
+    form, runtime, site = call.form, call.runtime, call.caller.site
+    mention, was_cut = read_comment(form)
+    if is_test_spam(mention.record):
+        return text("true", {"x-akismet-guid": new_id()})
+    if form.flag(b"is_test") or form.flag(b"akismet_pre_check"):
+        outcome = await akismet.rehearse(runtime, site, mention.record)
+    else:
+        outcome = await akismet.check(runtime, site, mention, is_recheck=bool(form.text(b"recheck_reason")))
+    row = await akismet.hold_unread(runtime, site, outcome) if was_cut else outcome.submission
+    verdict = row.standing
+    if outcome.status in ("new", "edit"):
+        runtime.akismet_usage.count(call.caller, blog_of(form), "ham" if verdict == "ham" else "spam")
+    answer = HAM if verdict == "ham" else SPAM if verdict == "spam" else answer_to_hold(call)
+    headers = {"x-akismet-guid": row.id, "x-chaffwall-verdict": verdict}
+    if answer.is_pending:
+        headers["x-akismet-error"] = "held"
+    return text(answer.body, headers)
+
+
+async def submit_spam(call: Call) -> Response:
+    return await _submit(call, "spam")
+
+
+async def submit_ham(call: Call) -> Response:
+    return await _submit(call, "ham")
+
+
+async def _submit(call: Call, label: Label) -> Response:
+    mention, _ = read_comment(call.form)
+    if not call.form.flag(b"is_test") and not is_test_spam(mention.record):
+        reported = await akismet.report(call.runtime, call.caller, mention, label)
+        if reported.is_news and not reported.was_foreseen:
+            usage = call.runtime.akismet_usage
+            usage.count(call.caller, blog_of(call.form), "missed_spam" if label == "spam" else "false_positives")
+    return text(THANKS)

@@ -1,0 +1,56 @@
+"""A request's fields. Only those that are asked for are ever decoded."""
+
+from functools import lru_cache
+from urllib.parse import unquote_to_bytes
+
+from app.domain import MAX_ID
+from app.errors import Refusal
+
+MAX_FIELDS = 5_000  # PHP passes on at most 1,000 of a visitor's
+_BYTES_A_CHARACTER = 12  # four, percent-encoded
+_ASCII = "a.b \\u0041 +AGE- ~{"
+
+
+class Form:
+    def __init__(self, encoded: bytes) -> None:
+        self._pairs = encoded.split(b"&", MAX_FIELDS)
+        if len(self._pairs) > MAX_FIELDS:
+            raise Refusal(f"A request may have {MAX_FIELDS:,} fields.")
+        self._values = {(parts := pair.partition(b"="))[0]: parts[2] for pair in self._pairs}
+        self._has_context = b"comment_context" in encoded
+        self._charset = "utf-8"
+        if named := self.text(b"blog_charset", 40) or self.text(b"charset", 40):
+            self._charset = _usable_charset(named)
+
+    def __contains__(self, name: bytes) -> bool:
+        return name in self._values
+
+    def text(self, name: bytes, limit: int = MAX_ID) -> str:
+        """Cut to `limit` characters. Empty if the field is missing."""
+        value = self._values.get(name)
+        return self._decoded(value, limit) if value else ""
+
+    def flag(self, name: bytes) -> bool:
+        """Some clients send `false` on every real request."""
+        return name in self._values and self._values[name].lower() in (b"1", b"true")
+
+    def contexts(self, limit: int) -> list[str]:
+        """`comment_context`, repeated plainly or with brackets."""
+        pairs = (pair.partition(b"=") for pair in self._pairs if self._has_context)
+        return [
+            self._decoded(value, limit) for name, _, value in pairs if value and name.startswith(b"comment_context")
+        ]
+
+    def _decoded(self, value: bytes, limit: int) -> str:
+        value = value[: limit * _BYTES_A_CHARACTER].replace(b"+", b" ")
+        text = (unquote_to_bytes(value) if b"%" in value else value).decode(self._charset, "replace")
+        return text.replace("\0", "")[:limit]
+
+
+@lru_cache(maxsize=64)
+def _usable_charset(name: str) -> str:
+    """UTF-8 for a name that is unknown, or whose codec would garble a form's ASCII, as `utf-16` and `punycode` do."""
+    try:
+        return name if _ASCII.encode().decode(name, "replace") == _ASCII else "utf-8"
+    except (LookupError, ValueError):
+        return "utf-8"
