@@ -25,6 +25,7 @@ MIN_PER_CLASS = 5
 FOLDS = 5
 _HALF_SHARE = 40  # with this many labels of the rarer class, a site's own detectors are trusted as much as the starter
 _PULL = 6.0
+_PASSAGE_ALARMS = 0.001
 _ENSEMBLE_TRIAL_ROWS = 6_000
 
 
@@ -93,7 +94,9 @@ def learn(examples: Examples, account_risks: Floats, starter: Starter | None, *,
         columns = bounded(opinions[rows])
         fusion = Fusion.fit(columns, is_spam[rows], weights[rows], prior=prior, pull=_PULL, bias_pull=1.0)
         ham = rows & ~is_spam
-        return Panel(text.detectors, fusion, passage_margin(opinions[ham], text.passages[ham], fusion))
+        return Panel(
+            text.detectors, fusion, passage_margin(opinions[ham], text.passages[ham], fusion, alarms=_PASSAGE_ALARMS)
+        )
 
     log_odds = np.empty(len(items))
     for fold in range(FOLDS):

@@ -75,9 +75,9 @@ class Model:
             each[kind] = iter(self.assess([items[r] for r in rows], [readings[r] for r in rows], starter=starter))
         return [next(each[item.kind]) for item in items]
 
-    def thresholds(self, kind: Kind, false_alarm_rate: float) -> tuple[float, float]:
+    def thresholds(self, kind: Kind, false_alarm_rate: float, *, starter: Starter | None = None) -> tuple[float, float]:
         """The scores from which to hold and to reject."""
-        learned, starter = self.learned(kind), self._starter()
+        learned, starter = self.learned(kind), starter or self._starter()
         return cut_offs(false_alarm_rate, learned.ham if learned else None, starter.ham[kind] if starter else None)
 
     def telling_words(self, item: Item) -> dict[str, float]:

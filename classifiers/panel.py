@@ -21,7 +21,6 @@ BAYES, NGRAMS, STRUCTURE, STARTER, ENSEMBLE, ACCOUNT = range(len(SIGNALS))
 TEXT = slice(len(TEXT_SIGNALS))
 _SUREST = 12.0  # log odds beyond this are an accident of length, not more evidence
 _TELLING_WEIGHT = 0.2
-_PASSAGE_ALARMS = 0.005
 _PASSAGE_AT_MOST = 2.0  # enough to hold a text, but a passage alone does not reject it
 _LEAST_MARGIN = 0.5
 
@@ -51,7 +50,7 @@ class TextDetectors:
         if passages is None:
             return whole, None
         parts = whole.copy()
-        parts[rows] = self.log_odds(passages)
+        parts[rows, :STRUCTURE] = self.log_odds(passages)[:, :STRUCTURE]
         return whole, parts
 
 
@@ -88,8 +87,8 @@ def passage_gain(opinions: Floats, passages: Floats, weights: Floats) -> Floats:
     return np.asarray((bounded(passages) - bounded(opinions[:, TEXT])) @ weights[TEXT])
 
 
-def passage_margin(opinions: Floats, passages: Floats, fusion: Fusion) -> float:
-    """The least margin at which passages flag next to none of this held-out ham. It is wider where ham is scarce."""
+def passage_margin(opinions: Floats, passages: Floats, fusion: Fusion, *, alarms: float) -> float:
+    """The least margin at which passages flag only that share of this held-out ham; wider where ham is scarce."""
     log_odds = fusion.log_odds(bounded(opinions))
     reach = np.where(log_odds < 0, log_odds + passage_gain(opinions, passages, fusion.weights), 0.0)
-    return max(float(np.quantile(reach, 1 - _PASSAGE_ALARMS)), _LEAST_MARGIN) + 10 / len(reach) ** 0.5
+    return max(float(np.quantile(reach, 1 - alarms)), _LEAST_MARGIN) + 10 / len(reach) ** 0.5

@@ -14,9 +14,9 @@ from classifiers.text.words import count_words, hash_words, split_words
 
 _SHORTEST_TEXT = 30  # words; less than this has no room for padding
 _SHORTEST_PASSAGE = 3
-_LEAST_EVIDENCE = 2.5
+_LEAST_EVIDENCE = 4.0
 _LONGEST_SHARE = 0.7
-_REACH = 80  # characters
+_REACH = 120  # characters
 _SENTENCE_END = re.compile(r"[.!?]\s|\n(?<! \n)(?<! \r\n)")
 _OPENING = re.compile(f".*(?:{_SENTENCE_END.pattern})", re.DOTALL)
 _BARRIER = -(1 << 40)
@@ -45,7 +45,9 @@ def find_passages(
                 passages.append(_passage(readings[row], first, last))
     if not rows:
         return [], None
-    parts = [replace(items[row], content=passage.prose) for row, passage in zip(rows, passages, strict=True)]
+    parts = [
+        replace(items[row], content=passage.prose, context="") for row, passage in zip(rows, passages, strict=True)
+    ]
     return rows, extract(parts, passages)
 
 

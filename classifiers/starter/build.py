@@ -18,14 +18,18 @@ from classifiers.panel import BAYES, NGRAMS, STRUCTURE, Panel, TextDetectors, bo
 from classifiers.starter import FILE_NAME, Starter
 from classifiers.starter.mixing import fusion_weights, mix, source_weights
 from classifiers.starter.sources import BLOGS, Row, load_rows
-from classifiers.text.cues import DISGUISES, LEANINGS, NOT_ENGLISH
+from classifiers.text.cues import DISGUISES, LEANINGS, NOT_ENGLISH, PLAIN_REVIEW
 from classifiers.text.features import cue_ids
 from classifiers.text.reading import read
 from classifiers.thresholds import HamScores
 
 _FOLDS = 6
+_PASSAGE_ALARMS = 0.009
 _CUE_PRIOR = 0.4  # a cue is believed to count this much until the data says otherwise
 _CUE_PULL = 6.0
+# Plentiful English ham offsets a link or a stray word; other languages have too little. And vague praise, which marks
+# spam in a comment, is what honest reviews are made of.
+_ALLOWANCES = {NOT_ENGLISH: 2.0, PLAIN_REVIEW: 1.5}
 
 
 def build_starter(rows: Sequence[Row], *, seed: int = 0) -> Starter:
@@ -52,7 +56,7 @@ def finish(rows: Sequence[Row], text: FittedText, is_spam: Flags) -> Starter:
     comments = ~is_spam & [row.source in BLOGS for row in rows]
     on_blogs = ~is_spam & [row.site in BLOGS for row in rows]
     reviews = ~is_spam & [row.item.kind == "review" for row in rows]
-    margin = passage_margin(whole[on_blogs], passages[on_blogs], fusion)
+    margin = passage_margin(whole[on_blogs], passages[on_blogs], fusion, alarms=_PASSAGE_ALARMS)
     panel = Panel(TextDetectors(bayes, ngrams, structure), fusion, margin)
     log_odds = panel.fuse(whole, passages)[0]
     ham = {"comment": HamScores.of(log_odds[comments]), "review": HamScores.of(log_odds[reviews])}
@@ -62,14 +66,15 @@ def finish(rows: Sequence[Row], text: FittedText, is_spam: Flags) -> Starter:
 def _fuse(text: FittedText, is_spam: Flags, weights: Floats) -> tuple[Fusion, Fusion]:
     """Cues are weighed by what they add to the words. Their sum, calibrated, is the `structure` signal."""
     leanings = np.array(LEANINGS)
-    # Plentiful English ham offsets a link or a stray word. Other languages have too little, so they are given an allowance.
-    leanings[NOT_ENGLISH.bit_length() - 1] = -1
+    prior = _CUE_PRIOR * leanings
+    for cue, allowance in _ALLOWANCES.items():
+        leanings[cue.bit_length() - 1], prior[cue.bit_length() - 1] = -1, -allowance
     cues = text.cues * (leanings != 0)  # length and capitals say which source a text came from
     joint = Fusion.fit(
         np.column_stack([bounded(text.whole[:, [BAYES, NGRAMS]]), cues]),
         is_spam,
         weights,
-        prior=[0.3, 0.7, *(_CUE_PRIOR * leanings)],
+        prior=[0.3, 0.7, *prior],
         pull=_CUE_PULL,
         signs=[1, 1, *leanings],
     )

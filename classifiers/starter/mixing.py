@@ -108,9 +108,11 @@ class _Mixer:
         item = row.item
         if row.site in _WITHOUT_AUTHOR_LINKS and self._happens(0.4 if row.is_spam else 0.3):
             item = replace(item, author_url=self._author_link(row))
+        if row.source == ARCHIVE and reading.words > 15 and not reading.links and self._happens(0.06):
+            item = replace(item, content=self._with_inline_link(reading.plain, item.author_url))
         if row.source in (WRITTEN, "telegram") and item.kind == "comment" and not reading.links and self._happens(0.25):
             item = replace(item, content=f"{item.content} {self._link(row.is_spam)}")
-        if row.source == WRITTEN and self._happens(0.7):
+        if row.source == WRITTEN:
             ending = "." + self.chance.choice(_ENDINGS)
             content, url = (re.sub(r"\.example\b", ending, text) for text in (item.content, item.author_url))
             item = replace(item, content=content, author_url=url)
@@ -125,6 +127,16 @@ class _Mixer:
         content = f"{text} {link}" if self._happens(0.7) else text
         url = self._author_link(row) if self._happens(0.3) else ""
         return Row(replace(row.item, content=content, context="", author_url=url), False, INVENTED, INVENTED)
+
+    def _with_inline_link(self, text: str, own_site: str) -> str:
+        """The archive predates Markdown, in which honest writers link words in mid-sentence, often to their own site."""
+        words = text.split(" ")
+        start = self.chance.randrange(len(words))
+        end = start + self.chance.randint(1, 4)
+        url = self._link(False)
+        if own_site and self._happens(0.6):
+            url = own_site + self.chance.choice(self.links[False]).path
+        return " ".join([*words[:start], f"[{' '.join(words[start:end])}]({url})", *words[end:]])
 
     def _author_link(self, row: Row) -> str:
         name = "".join(name_words(row.item.author_name))

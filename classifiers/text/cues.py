@@ -16,13 +16,14 @@ def _cue(description: str, leaning: int = 1) -> int:
 
 
 LINK = _cue("a link to another site")
-SEVERAL_LINKS = _cue("several links")
+SEVERAL_LINKS = _cue("links to several sites")
 MANY_LINKS = _cue("five links or more")
 WORDED_LINK = _cue("a link behind words")
 KEYWORD_LINK = _cue("keywords as a link's text")
 BLANK_LINK = _cue("a link on a picture or on nothing")
 CLOSING_LINK = _cue("a worded link tacked on at the end")
 LITTLE_BUT_LINKS = _cue("little text beside its links")
+HTML_LINK = _cue("a link written in HTML")
 FORUM_MARKUP = _cue("forum link markup")
 MIXED_MARKUP = _cue("links in several kinds of markup")
 REPEATED_LINK = _cue("the same address more than once")
@@ -60,6 +61,7 @@ SHOUTING = _cue("capital letters throughout")
 
 ANY_LINK = _cue("a link of any sort", 0)
 NOT_ENGLISH = _cue("a language other than English", 0)
+PLAIN_REVIEW = _cue("a review with no link or contact", 0)
 DISGUISE = _cue("styled, look-alike or invisible characters", 0)
 BROKEN_WORDS = _cue("words broken up by spaces or signs", 0)
 NUMBERED_WORD = _cue("a word that ends in digits", 0)
@@ -71,6 +73,7 @@ LONG = _cue("a long text", 0)
 VERY_LONG = _cue("a very long text", 0)
 
 CUE_COUNT = len(DESCRIPTIONS)
+CONTACT = LINK | AUTHOR_LINK | PHONE | MESSENGER | EMAIL
 DISGUISES = DISGUISE | BROKEN_WORDS
 EVIDENCE = sum(1 << bit for bit, leaning in enumerate(LEANINGS) if leaning)
 

@@ -122,8 +122,9 @@ def _beside_the_text(name: str, links: list[Link], author_link: Link | None) -> 
     domains = b""
     for link in [author_link, *links[:_MOST_LINKS]]:
         if link is not None:
-            words = words + split_words(fold(f"{link.host} {link.path[:100].replace('-', ' ')} {link.text[:100]}"))
-            domains += xxh32_digest(f"domain:{link.domain}".encode())
+            host, _, ending = link.host.rpartition(".")
+            words = words + split_words(fold(f"{host} {link.path[:100].replace('-', ' ')} {link.text[:100]}"))
+            domains += xxh32_digest(f"domain:{link.domain}".encode()) + xxh32_digest(f"ending:{ending}".encode())
     return hash_words(words) + domains, " ".join(words)
 
 

@@ -47,11 +47,17 @@ def link_cues(links: list[Link], words: int, name: str, author_link: Link | None
     unknown = [link for link in links if not _REFERENCES.search(link.host[-40:])]
     if not unknown:
         return cues.ANY_LINK | cues.REFERENCE_LINK
-    found = cues.ANY_LINK | cues.LINK | cues.SEVERAL_LINKS * (len(unknown) > 1) | cues.MANY_LINKS * (len(unknown) > 4)
-    found |= cues.LITTLE_BUT_LINKS * (words < 6 * len(unknown))
+    found = (
+        cues.ANY_LINK
+        | cues.LINK
+        | cues.SEVERAL_LINKS * (len({link.host for link in unknown}) > 1)
+        | cues.MANY_LINKS * (len(unknown) > 4)
+    )
+    found |= cues.LITTLE_BUT_LINKS * (words < 4 * len(unknown))
     found |= cues.REPEATED_LINK * (len({link.url for link in unknown}) < len(unknown))
     styles = {link.style for link in unknown}
     found |= cues.FORUM_MARKUP * ("bbcode" in styles) | cues.BROKEN_ADDRESS * ("broken" in styles)
+    found |= cues.HTML_LINK * ("html" in styles)
     found |= cues.MIXED_MARKUP * (len(styles & {"html", "bbcode", "markdown"}) > 1)
     joined_name = "".join(name_words(name))
     for link in unknown:

@@ -87,6 +87,8 @@ def find_cues(item: Item, reading: Reading, links: list[Link], name: str) -> int
         found |= author_link_cues(reading.author_link, name)
     if words > 2 and _ENGLISH.isdisjoint(reading.tokens):
         found |= cues.NOT_ENGLISH
+    if item.kind == "review" and not found & cues.CONTACT:
+        found |= cues.PLAIN_REVIEW
     if item.context and words:
         title, page = _topic(item.context[:_CONTEXT_READ])
         shared = page.intersection(memoryview(reading.token_hashes).cast("I"))
