@@ -38,15 +38,10 @@ def decimal(number: float | None, decimals: int = 2) -> str:
     return "–" if number is None else f"{number:.{decimals}f}"
 
 
-def age(moment: float) -> str:
-    seconds = time.time() - moment
-    spans = (count(int(seconds // length), unit) for unit, length in _SPANS if seconds >= length)
-    return next(spans, "under a minute")
-
-
 def ago(moment: float) -> str:
     seconds = time.time() - moment
-    return f"{age(moment)} ago" if seconds >= 60 else "just now" if seconds > -60 else date(moment)
+    spans = (f"{count(int(seconds // length), unit)} ago" for unit, length in _SPANS if seconds >= length)
+    return next(spans, "just now" if seconds > -60 else date(moment))
 
 
 def date(moment: float, pattern: str = "%b %Y") -> str:
@@ -67,6 +62,6 @@ def who(actor: str) -> str:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    **{function.__name__: function for function in (count, percent, chance, decimal, age, ago, date, iso, clip, who)},
+    **{function.__name__: function for function in (count, percent, chance, decimal, ago, date, iso, clip, who)},
     "from_json": orjson.loads,
 }

@@ -15,28 +15,28 @@ from classifiers.graph import marketplace_text
 from classifiers.graph.marketplace import simulate_marketplace
 from classifiers.starter.sources import written_rows
 
-ACTOR = "user:earlier-moderator"
+ACTOR = "user:simulated"
 _DAY = 86_400
 _DAYS, _COMMENTS = 45, 900
 _RING_SIZE, _RING_PRODUCTS = 9, 5
 
 
-def fill(db: Database, site: Site, *, reviews: int = 2_000, comments: int = _COMMENTS, seed: int = 1) -> None:
+def fill(db: Database, site: Site, *, reviews: int = 5_000, comments: int = _COMMENTS, seed: int = 1) -> None:
     """The past is judged and partly labelled. The last day waits in the queue, and the ring waits for a scan."""
     random, now = Random(seed), time.time()
-    market = list(_reviews(random, now, reviews, seed))
-    past = sorted(
-        [*market, *_comments(random, now, comments)], key=lambda pair: pair[0].created_at or datetime.now(UTC)
-    )
-    moderation = Moderation(db)
-    [outcomes] = moderation.judge([Offer(site, [record for record, _ in past])])
-    looked_at: dict[Label, list[str]] = {"spam": [], "ham": []}
-    for (_, truth), (_, row) in zip(past, outcomes, strict=True):
-        if truth and (row.folder == "queue" or random.random() < 0.25):
-            looked_at[truth].append(row.id)
-    for label, ids in looked_at.items():
-        labels.give(db, site, ids, label, ACTOR)
-    moderation.judge([Offer(site, sorted(_last_day(random, now), key=lambda record: str(record.created_at)))])
+    undecided = ((record, None) for record in (*_ring(random, now), *_last_day(random, now)))
+    drawn = [*_reviews(now, reviews, seed), *_comments(random, now, comments), *undecided]
+    drawn.sort(key=lambda pair: str(pair[0].created_at))
+    [outcomes] = Moderation(db).judge([Offer(site, [record for record, _ in drawn])])
+    known = [(outcome.submission, truth) for (_, truth), outcome in zip(drawn, outcomes, strict=True) if truth]
+    fraudsters = {row.account for row, truth in known if truth == "spam" and row.kind == "review"}
+    looked_at = [
+        (row, truth)
+        for row, truth in known
+        if row.folder == "queue" or row.account in fraudsters or random.random() < 0.25
+    ]
+    for label in ("spam", "ham"):
+        labels.give(db, site, [row.id for row, truth in looked_at if truth == label], label, ACTOR)
 
 
 def _at(seconds: float | None) -> datetime:
@@ -67,8 +67,8 @@ def _comments(random: Random, now: float, count: int) -> Iterator[tuple[FileReco
         yield _comment(random, at, row.item.content, name, row.item.author_url), "spam" if row.is_spam else "ham"
 
 
-def _reviews(random: Random, now: float, count: int, seed: int) -> Iterator[tuple[FileRecord, Label | None]]:
-    market = simulate_marketplace(accounts=count // 3, reviews=count, products=count // 20, seed=seed, end=now)
+def _reviews(now: float, count: int, seed: int) -> Iterator[tuple[FileRecord, Label | None]]:
+    market = simulate_marketplace(accounts=count // 3, reviews=count, products=count // 15, seed=seed, end=now)
     for item, is_paid in zip(market.items, market.is_spam, strict=True):
         record = FileRecord(
             content=item.content,
@@ -82,7 +82,6 @@ def _reviews(random: Random, now: float, count: int, seed: int) -> Iterator[tupl
             created_at=_at(item.created_at),
         )
         yield record, "spam" if is_paid else "ham"
-    yield from ((record, None) for record in _ring(random, now))
 
 
 def _ring(random: Random, now: float) -> Iterator[FileRecord]:
@@ -94,7 +93,9 @@ def _ring(random: Random, now: float) -> Iterator[FileRecord]:
             (f"buyer-{number}-{n}", random.choice((1, 2, 2, 3, 3, 4)), random.uniform(15, 200)) for n in range(12)
         ]
         paid = [
-            (f"member-{n}", 5, 12 - 2 * number + random.random()) for n in range(_RING_SIZE) if random.random() < 0.9
+            (f"member-{n}", 5, 2 * number + random.uniform(0.05, 0.9))
+            for n in range(_RING_SIZE)
+            if random.random() < 0.9
         ]
         for account, stars, days_ago in (*honest, *paid):
             yield FileRecord.model_validate(

@@ -12,6 +12,7 @@ from app.store.database import Database
 from app.store.sites import Site
 
 RATES = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
+_HELD_BY_RULE = 0.5  # the score to which `findings.decide` raises what is held whatever the threshold
 _LATEST, _LATEST_OF_A_LABEL = 1_000, 250
 
 
@@ -32,7 +33,7 @@ class Preview(NamedTuple):
 
 
 def preview(db: Database, site: Site, states: SiteStates) -> Preview:
-    """By the scores given on arrival, before any label could teach them. Lists and other rules are left out."""
+    """By the scores given on arrival, before any label could teach them."""
     with db.read() as connection:
         state = states.current(connection, site.id)
         latest = browsing.latest_scores(connection, site.id, _LATEST)
@@ -44,7 +45,9 @@ def preview(db: Database, site: Site, states: SiteStates) -> Preview:
 
     def reaching(rows: Sequence[Scored]) -> list[list[int]]:
         scores, is_review = np.array([row.score for row in rows]), np.array([row.kind == "review" for row in rows], int)
-        counts: list[list[int]] = (scores[:, None, None] >= cuts[is_review]).sum(axis=0).tolist()
+        reached = scores[:, None, None] >= cuts[is_review]
+        reached[[row.judged == "hold" and row.score == _HELD_BY_RULE for row in rows], :, 0] = True
+        counts: list[list[int]] = reached.sum(axis=0).tolist()
         return counts
 
     choices = [

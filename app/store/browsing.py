@@ -7,7 +7,7 @@ from typing import NamedTuple
 import orjson
 from sqlalchemy import BigInteger, Connection, bindparam, func, select
 
-from app.domain import Label
+from app.domain import Label, Verdict
 from app.store.dialects import Prepared, each
 from app.store.schema import submissions
 from app.store.submission import Submission
@@ -42,7 +42,7 @@ class Copies(NamedTuple):
 class Scored(NamedTuple):
     kind: Kind
     score: float
-    label: Label | None
+    judged: Verdict
 
 
 def copies_of(connection: Connection, site_id: int, campaign: str) -> Copies:

@@ -1,6 +1,6 @@
 """A site's mode, lists, keys and audit trail."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
@@ -75,9 +75,9 @@ def issue_key(
     desk: Admin,
     role: Annotated[Role, Form()],
     name: Field = "",
-    hold: Annotated[Literal["auto", "pending", "spam", "ham"], Form()] = "auto",
+    hold: Annotated[keys.HoldAnswer, Form()] = "auto",
 ) -> Response:
-    options = {"hold": hold} if role == "akismet" and hold != "auto" else {}
+    options = keys.options_for(role, hold) if role == "akismet" else {}  # the form sends its hidden fields too
     return _keys(desk, secret=keys.issue(desk.db, desk.site, role, desk.actor, name=name, options=options)[1])
 
 

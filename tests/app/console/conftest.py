@@ -1,0 +1,60 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.app.console.visiting import PASSWORD, add_user, sign_in
+from tests.support import require
+
+
+@pytest.fixture
+def web(client):
+    """The application, called as a browser that is not signed in would."""
+    del client.headers["Authorization"]
+    client.follow_redirects = False
+    return client
+
+
+@pytest.fixture
+def admin(web, db, site):
+    add_user(db, site, "ada", "admin")
+    sign_in(web, "ada")
+    return web
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or "/usr/bin/chromium"
+    require(Path(program).exists(), "Chromium")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=program, args=["--no-proxy-server"])
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def open_console(browser):
+    """Signs a user in, in a browser of their own. A script error or a policy violation on any page fails the test."""
+    contexts, faults = [], []
+
+    def start(server, name, **options):
+        contexts.append(browser.new_context(base_url=server.url, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(15_000)
+        page.faults = faults
+        page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", lambda request: request.url.startswith(server.url) or faults.append(request.url))
+        page.goto("/console")
+        page.get_by_label("Name").fill(name)
+        page.get_by_label("Password").fill(PASSWORD)
+        page.keyboard.press("Enter")
+        page.wait_for_url("**/sites/*/")
+        return page
+
+    yield start
+    for context in contexts:
+        context.close()
+    assert faults == []

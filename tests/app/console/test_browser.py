@@ -1,0 +1,226 @@
+"""The console in Chromium, against a real server."""
+
+import re
+from urllib.parse import urlencode
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from app.services import demo, jobs, labels, lists, models, rings, scans, submissions
+from app.store import labels as label_store
+from tests.app.console.visiting import SITE, add_user, copies, submit
+from tests.support import sqlite_only
+
+pytestmark = sqlite_only
+expect.set_options(timeout=15_000)
+
+HOSTILE = (
+    "\"'></textarea></title><script>window.hit=1</script><img src=x onerror=window.hit=1>{{7*7}}"
+    '<b id=injected hx-get=/x hx-trigger=load>\u202egnp.exe <a href="javascript:window.hit=1">https://live.example</a>'
+)
+PAGES = (
+    *("", "queue", "queue?folder=all", "rings", "products", "try", "models", "models/threshold", "models/suspects"),
+    *(
+        "models/game",
+        "settings",
+        *(f"settings/{tab}" for tab in ("lists", "keys", "webhooks", "users", "import", "audit")),
+    ),
+)
+
+
+@pytest.fixture
+def page(db, site, serve, open_console):
+    add_user(db, site, "ada", "owner")
+    server = serve(CHAFFWALL_JOB_SLOTS="0")
+    page = open_console(server, "ada")
+    page.server = server
+    return page
+
+
+def labels_of(db, site, rows):
+    return [submissions.get(db, site, row.id).label for row in rows]
+
+
+def says(page, text):
+    expect(page.get_by_role("status")).to_contain_text(text)
+
+
+def test_clearing_a_queue_by_keyboard_and_undoing(page, db, site):
+    rows = submit(db, site, [f"Remark {n}" for n in range(30)], verdict="hold")[::-1]
+    campaign = submit(db, site, copies(5), verdict="hold")
+    page.goto(f"{SITE}/queue")
+    waiting, visible = page.locator("[data-waiting]"), page.locator(".entry:visible")
+
+    expect(visible.first).to_contain_text("Campaign of 5 copies")
+    page.keyboard.type("shjjksr")
+    expect(waiting).to_have_text("27")
+    assert labels_of(db, site, campaign) == ["spam"] * 5
+    assert labels_of(db, site, rows[:4]) == ["ham", None, "spam", None]
+    assert submissions.get(db, site, rows[3].id).removed
+
+    page.keyboard.type("zzzz")
+    expect(waiting).to_have_text("35")
+    expect(page.locator(".current")).to_contain_text("Campaign of 5 copies")
+    assert labels_of(db, site, campaign + rows) == [None] * 35
+
+    page.keyboard.type("?s")
+    expect(page.get_by_role("dialog")).to_contain_text("Undo")
+    page.keyboard.press("Escape")
+    page.keyboard.type("sxjxh")
+    says(page, "Marked as not spam: 2 submissions")
+    page.keyboard.type("as")
+    expect(visible).to_have_count(10)  # the next page comes by itself
+    page.keyboard.type("h" * 10)
+    expect(page.get_by_text("All clear")).to_be_visible()
+    expect(waiting).to_have_text("0")
+    assert labels_of(db, site, rows) == ["ham"] * 2 + ["spam"] * 18 + ["ham"] * 10
+
+    page.get_by_role("link", name="All", exact=True).click()
+    page.wait_for_url("**folder=all")
+    page.keyboard.type("/remark 7\n")
+    expect(visible).to_have_count(1)
+
+
+def test_two_moderators_do_not_undo_each_other_unawares(page, db, site, open_console):
+    rows = submit(db, site, ["First", "Second"], verdict="hold")
+    add_user(db, site, "bob", "moderator")
+    bob = open_console(page.server, "bob")
+    for each in (page, bob):
+        each.goto(f"{SITE}/queue")
+
+    bob.get_by_role("button", name="Not spam").first.dblclick()
+    says(bob, "Marked as not spam")
+    page.keyboard.press("s")
+    expect(page.locator(".entry").first).to_contain_text("bob has marked it as ham")
+    assert labels_of(db, site, rows) == [None, "ham"]
+
+    page.keyboard.type("ks")
+    says(page, "Marked as spam")
+    bob.keyboard.press("z")
+    says(bob, "another moderator's still stands")
+    assert labels_of(db, site, rows) == [None, "spam"]
+
+    bob.context.clear_cookies()
+    bob.keyboard.type("js")
+    says(bob, "Your session has ended")
+    expect(bob.locator(".entry:visible")).to_have_count(2)
+    assert "401" in page.faults.pop()
+
+
+def test_deciding_a_ring_retraining_and_rolling_back(page, db, site, run_jobs):
+    demo.fill(db, site, reviews=900, comments=150)
+    page.get_by_role("link", name="Rings").click()
+    page.get_by_role("button", name="Scan now").click()
+    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    run_jobs()
+    page.locator(".card", has_text="Undecided").get_by_role("link", name=re.compile("^9 accounts")).click()
+    expect(page.locator(".matrix tbody tr")).to_have_count(9)
+    ring_id = page.url.rpartition("/")[2]
+
+    page.get_by_role("button", name="Mark all as spam").click()
+    says(page, "reviews as spam")
+    assert rings.get(db, site, ring_id).label == "spam"
+    page.get_by_role("main").get_by_role("button", name="Undo").click()
+    says(page, "Withdrew")
+    assert rings.get(db, site, ring_id).label is None
+
+    page.get_by_role("link", name="Models").click()
+    page.get_by_role("button", name="Retrain now").click()
+    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    job = jobs.claim(db, 60)
+    jobs.change(db, job, progress={"stage": "comments", "done": 1, "total": 3})
+    expect(page.get_by_role("progressbar")).to_have_attribute("value", "1")
+    jobs.change(db, job, state="queued")
+    run_jobs()
+    expect(page.locator(".card", has_text="Promoted")).to_contain_text("In use")
+    page.get_by_role("button", name="Roll back to this").click()
+    expect(page.locator(".card", has_text="Starter model")).to_contain_text("In use")
+    assert models.history(db, site)[0] == "starter"
+
+
+def fill_with_hostile_text(page, db, site, run_jobs):
+    """Returns the pages that exist only once there is data."""
+    fields = ("content", "title", "context", "author_name", "author_url", "author_email", "user_agent", "device_id")
+    hostile = dict.fromkeys(fields, HOSTILE) | {"profile": {HOSTILE: HOSTILE}}
+    calm = [
+        {"rating": 2 + n % 3, "author_id": f"buyer-{n}", "target_id": f"thing-{n % 50}", "created_at": 1.7e9 + 9e4 * n}
+        for n in range(300)
+    ]
+    ring = [
+        hostile
+        | {"rating": 5, "author_id": f"{HOSTILE}{a}", "target_id": f"{HOSTILE}{p}", "created_at": 1.73e9 + 9e4 * p}
+        for p in range(4)
+        for a in range(6)
+    ]
+    submit(db, site, calm + ring)
+    submit(db, site, [hostile | {"target_id": HOSTILE}], verdict="hold")
+    [row] = submit(db, site, [hostile | {"content": "W" * 3000 + "e" + "\u0301" * 200 + HOSTILE}], verdict="hold")
+    labels.give(db, site, [row.id], "ham", HOSTILE)
+    with db.write(site.id) as connection:
+        label_store.replace_suspects(connection, site.id, [(1, HOSTILE)])
+    lists.add(db, site, "block", "author", HOSTILE, HOSTILE)
+    scans.request(db, site, "test")
+
+    page.goto(f"{SITE}/settings/keys")
+    page.get_by_label("Name").fill(HOSTILE)
+    page.get_by_role("button", name="Issue").click()
+    expect(page.locator(".secret")).to_be_visible()
+    page.goto(f"{SITE}/settings/import")
+    rows = f'content,rating\nFine,3\nOdd,"{HOSTILE.replace(chr(34), "")}"\n'.encode()
+    page.get_by_label("File").set_input_files({"name": "<b id=injected>.csv", "mimeType": "text/csv", "buffer": rows})
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    page.goto("about:blank")
+    run_jobs()
+    [found], _ = rings.page(db, site, limit=1)
+    name, query = urlencode({"id": f"{HOSTILE}0"}), urlencode({"q": HOSTILE, "account": HOSTILE, "folder": "all"})
+    return f"rings/{found.id}", f"submissions/{row.id}", f"account?{name}", f"product?{name}", f"queue?{query}"
+
+
+def serious_findings(page):
+    violations = Axe().run(page).response["violations"]
+    return [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")]
+
+
+def check(page):
+    """Users' text is only text, the page fits a phone, and axe-core has nothing serious to say."""
+    assert page.evaluate("window.hit") is None, page.url
+    assert page.locator("#injected, main script, [style], [onerror]").count() == 0, page.url
+    assert page.locator("a:not([href^='/']):not([href='#main'])").count() == 0, page.url
+    assert "\u202e" not in page.content(), page.url
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+    assert serious_findings(page) == [], page.url
+
+
+def test_every_page_with_hostile_text_on_a_dark_phone(page, db, site, run_jobs):
+    more = fill_with_hostile_text(page, db, site, run_jobs)
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.emulate_media(color_scheme="dark")
+    showing = set()
+    for path in (*PAGES, *more):
+        assert page.goto(f"{SITE}/{path}").status == 200
+        check(page)
+        if "window.hit=1" in page.locator("main").text_content():
+            showing.add(path)
+    expected = {"queue", "rings", "products", "models/suspects", "settings/lists", "settings/keys", *more[:4]}
+    assert expected - showing == set()
+
+    page.goto(f"{SITE}/try")
+    page.get_by_label("Text").fill(HOSTILE)
+    page.get_by_role("button", name="Judge it").click()
+    expect(page.locator("#trial .text")).to_contain_text("[U+202E]")
+    check(page)
+
+
+def test_every_page_of_an_empty_site_on_a_light_desktop(page, db, site):
+    for path in PAGES:
+        assert page.goto(f"{SITE}/{path}").status == 200
+        check(page)
+    submit(db, site, [*copies(3), {"content": "Best online casino", "rating": 5}], verdict="hold")
+    for path in (f"{SITE}/", "/console/me", f"{SITE}/queue"):
+        page.goto(path)
+        check(page)
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    check(page)

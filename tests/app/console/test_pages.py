@@ -1,0 +1,140 @@
+import time
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from app.console import charts
+from app.services import labels, overview, product_history, sites, submissions, thresholds
+from app.services.site_state import SiteStates
+from tests.app.console.visiting import SITE, html, submit
+from tests.support import sqlite_only
+
+DAY = 86_400
+
+
+def days_ago(days):
+    return datetime.fromtimestamp(time.time() - days * DAY, UTC)
+
+
+def test_the_overview_starts_with_advice_and_then_counts(admin, db, site):
+    assert "Send a first comment" in admin.get(f"{SITE}/").text
+    ages = (3, 3, 1, 40)
+    submit(
+        db, site, [{"content": f"Note {n}", "created_at": days_ago(age)} for n, age in enumerate(ages)], verdict="hold"
+    )
+
+    figures = [figure.text(separator=" ", strip=True).split() for figure in html(admin.get(SITE)).css(".figures > div")]
+    assert " ".join(figures[0]) == "Waiting now 4 The first was posted 3 days ago"
+    assert figures[1][1] == "3"
+    assert [sum(period.verdicts) for period in overview.of_site(db, site, 7).periods] == [0, 0, 0, 2, 0, 1, 0]
+    assert sum(sum(period.verdicts) for period in overview.of_site(db, site, 364).periods) == 4
+
+
+@pytest.mark.parametrize(("count", "out_of"), [(0, 10), (3, 40), (7, 7)])
+def test_the_interval_of_an_error_rate_matches_scipy(count, out_of):
+    from scipy.stats import binomtest
+
+    expected = binomtest(count, out_of).proportion_ci(method="wilson")
+    assert overview.likely_range(count, out_of) == pytest.approx(tuple(expected), abs=1e-4)
+
+
+@given(st.lists(st.lists(st.integers(0, 10**7), min_size=1, max_size=3), min_size=1, max_size=60))
+def test_columns_stay_inside_their_plot(stacks):
+    plot = charts.columns(stacks)
+    assert plot.top % 2 == 0 and max(map(sum, stacks)) <= plot.top <= 2 * max(1, *map(sum, stacks))
+    assert all(0 <= column.x <= 100 - column.width and column.segments[-1].y >= 0 for column in plot.columns)
+
+
+def test_a_products_rating_over_time(admin, db, site):
+    review = {"target_id": "a/b", "context": "Kettle\nand more"}
+    given = [(2, 9), (4, 5), (5, 5)]
+    rows = submit(db, site, [{**review, "rating": stars, "created_at": days_ago(age)} for stars, age in given])
+    labels.give(db, site, [rows[2].id], "spam", "test")
+
+    assert [rating[1:] for rating in product_history.ratings(db, site, "a/b")] == [(2, 2), (11 / 3, 3)]
+    assert html(admin.get(f"{SITE}/product", params={"id": "a/b"})).css_first("h1").text() == "Kettle"
+
+
+def test_the_threshold_control_shows_what_each_rate_would_have_done(admin, db, site):
+    rows = submit(db, site, ["Best online casino bonus at casino.example", "Thanks, step two fixed it.", "Nice one"])
+    labels.give(db, site, [rows[0].id], "ham", "test")
+    labels.give(db, site, [rows[1].id], "spam", "test")
+
+    preview = thresholds.preview(db, site, SiteStates())
+    [choice] = [choice for choice in preview.choices if choice.rate == preview.rate]
+    assert (choice.held, choice.rejected) == tuple(sum(row.judged == v for row in rows) for v in ("hold", "spam"))
+    assert (choice.ham_flagged, choice.spam_missed) == (1, 1)
+    admin.post(f"{SITE}/models/threshold", data={"rate": "0.05"})
+    assert sites.settings_of(db, site).false_alarm_rate == 0.05
+
+
+@sqlite_only
+def test_trying_a_text_stores_nothing(admin):
+    answer = html(
+        admin.post(f"{SITE}/try", data={"content": "Best online casino bonus", "rating": "", "author_id": ""})
+    )
+    assert {"bayes", "ngrams", "ensemble", "graph", "ddf", "account"} <= {n.text() for n in answer.css(".meters code")}
+    assert "Nothing has arrived yet" in admin.get(SITE).text
+    assert "rating" in admin.post(f"{SITE}/try", data={"rating": "9"}).text
+
+
+@sqlite_only
+def test_keys_lists_and_watch_only_mode_take_effect(admin):
+    key = html(admin.post(f"{SITE}/settings/keys", data={"role": "submit"})).css_first(".secret").text()
+    assert key not in admin.get(f"{SITE}/settings/keys").text
+
+    def judge(content):
+        return admin.post("/v1/comments", json={"content": content}, headers={"Authorization": f"Bearer {key}"})
+
+    admin.post(f"{SITE}/settings/lists", data={"list": "block", "kind": "word", "value": "turnip"})
+    assert judge("A fine turnip").json()["verdict"] == "spam"
+    admin.post(f"{SITE}/settings", data={"watch_only": "true", "sample_percent": "0"})
+    assert judge("Another turnip").json()["verdict"] == "ham"
+    assert "Would be rejected" in admin.get(f"{SITE}/queue?folder=published&judged=spam").text
+
+    admin.post(html(admin.get(f"{SITE}/settings/keys")).css_first("td form").attributes["action"])
+    assert judge("Hello").status_code == 401
+    assert "key.revoke" in admin.get(f"{SITE}/settings/audit").text
+
+
+@sqlite_only
+def test_webhooks_show_their_secret_once_and_log_their_messages(admin):
+    form = {"url": "http://127.0.0.1:9/hook", "events": ["verdict.changed"]}  # no worker runs, so nothing is sent
+    added = html(admin.post(f"{SITE}/settings/webhooks", data=form))
+    ping, remove = (form.attributes["action"] for form in added.css("td form"))
+    pinged = admin.post(ping).text
+    assert "Pending" in pinged and added.css_first(".secret").text() not in pinged
+    assert "No webhooks" in admin.post(remove).text
+
+
+@sqlite_only
+def test_importing_by_upload(admin, run_jobs):
+    file = {"file": ("old.csv", b"Says,label\nHello there,ham\nCheap pills,spam\n")}
+    assert admin.post("/console/upload?site=default", files=file, data={"date_order": "no"}).status_code == 422
+    assert admin.post("/console/upload?site=default", files=file, data={"map": "content=Says\r\n"}).status_code == 303
+    assert "Waiting for a worker" in admin.get(f"{SITE}/settings/import").text
+    run_jobs()
+    assert "2 added" in admin.get(f"{SITE}/settings/import").text
+
+
+@sqlite_only
+def test_an_account_is_labelled_unless_someone_else_just_did(admin, db, site):
+    submit(db, site, [{"content": "Hi", "author_id": "a/b?c"}])
+
+    def label(value, seen):
+        return admin.post(f"{SITE}/account/label", params={"id": "a/b?c"}, data={"label": value, "seen": seen})
+
+    assert "Marked as fake" in label("spam", "").text
+    assert label("ham", "").status_code == 409
+    assert "Fake account</button>" in label("undo", "spam").text
+
+
+@sqlite_only
+def test_one_moderators_labels_are_withdrawn(admin, db, site):
+    [row] = submit(db, site, ["Hello"])
+    labels.give(db, site, [row.id], "spam", "user:bob")
+    form = {"giver": "Bob", "since": str(days_ago(1).date()), "until": ""}
+    assert "Withdrew 1 label" in admin.post(f"{SITE}/models/revoke", data=form).text
+    assert submissions.get(db, site, row.id).label is None

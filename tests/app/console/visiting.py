@@ -1,0 +1,50 @@
+"""What the console's tests share."""
+
+from selectolax.lexbor import LexborHTMLParser
+
+from app.domain import Record
+from app.services import keys, users
+from app.services.moderation import Moderation, Offer
+from app.services.submissions import record_changes
+
+PASSWORD = "a long enough password"
+SITE = "/console/sites/default"
+CAMPAIGN = "The same thing happened to me last spring until a neighbour showed me this guide at fixit.example"
+
+
+def add_user(db, site, name, role):
+    caller = keys.Caller(site, "admin", "test", every_site=True)
+    if role == "owner":
+        return users.add_owner(db, caller, name, PASSWORD)
+    return users.add(db, caller, name, PASSWORD, role)
+
+
+def sign_in(web, name, password=PASSWORD, **fields):
+    return web.post("/console/sign-in", data={"name": name, "password": password, **fields})
+
+
+def submit(db, site, records, *, verdict=None):
+    """Stores records or texts. `verdict` replaces the model's, so that tests do not depend on its opinion."""
+    records = [Record(content=record) if isinstance(record, str) else Record(**record) for record in records]
+    rows = [outcome.submission for outcome in Moderation(db).judge([Offer(site, records)])[0]]
+    if verdict:
+        with db.write(site.id) as connection:
+            record_changes(connection, site, [(row, row.changed(verdict=verdict)) for row in rows], cause="scan")
+    return rows
+
+
+def copies(count, start=0):
+    return [
+        {"content": CAMPAIGN, "author_id": f"bot-{n}", "target_id": f"post-{n}"} for n in range(start, start + count)
+    ]
+
+
+def html(response):
+    assert response.status_code == 200, response.text
+    return LexborHTMLParser(response.text)
+
+
+def entries(response):
+    """Each listed entry as the page's script would send it back."""
+    names = ("id", "state", "through")
+    return [{name: node.attributes.get(f"data-{name}") for name in names} for node in html(response).css(".entry")]
