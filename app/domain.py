@@ -68,6 +68,8 @@ class Input(BaseModel):
                     continue
             elif isinstance(value, dict):
                 value = {storable(str(k)): storable(v) if isinstance(v, str) else v for k, v in value.items()}
+            elif isinstance(value, list):
+                value = [storable(part) if isinstance(part, str) else part for part in value]
             cleaned[name] = value
         return cleaned
 

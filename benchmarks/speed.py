@@ -12,7 +12,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks import speed_commands, speed_http
+from benchmarks import speed_commands, speed_http, speed_operations
 from benchmarks.rig.bench import Bench
 from benchmarks.rig.processes import enter_loopback_namespace
 
@@ -21,6 +21,7 @@ PARTS = {
     for part in (
         *(speed_http.routes, speed_http.texts, speed_http.retraining, speed_http.sites),
         *(speed_commands.start_up, speed_commands.growth, speed_commands.files),
+        *(speed_operations.workers, speed_operations.upkeep, speed_operations.soak),
     )
 }
 
@@ -28,7 +29,8 @@ PARTS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of data sets")
-    parser.add_argument("--only", default=",".join(PARTS), help="default: %(default)s")
+    quick = (name for name in PARTS if name != "soak")
+    parser.add_argument("--only", default=",".join(quick), help="default: %(default)s; soak takes ten minutes")
     parser.add_argument("--backends", default="sqlite,postgresql", help="default: %(default)s")
     parser.add_argument("--seconds", type=int, default=4, help="of load in each round")
     parser.add_argument("--rounds", type=int, default=3, help="whose median is reported")

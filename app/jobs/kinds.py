@@ -39,7 +39,7 @@ CHORES: list[Chore] = [
     Chore(sessions.drop_expired, 3600),
     Chore(uploads.sweep, 60),
     Chore(privacy.blank_old_addresses, 60),
-    Chore(models.replace_damaged, 3600),
+    Chore(models.replace_unusable, 3600),
     Chore(webhooks_delivery.send_due, 0.5),
     Chore(webhooks_delivery.prune, 600),
 ]

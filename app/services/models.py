@@ -28,15 +28,16 @@ def retraining_is_due(connection: Connection, site: Site) -> bool:
     return bool(setup.model_id and last and last[0].feature_version != FEATURE_VERSION)
 
 
-def replace_damaged(db: Database, settings: Settings) -> None:
-    """A chore: retrains any site whose bundle has been damaged. The model before it serves meanwhile."""
+def replace_unusable(db: Database, settings: Settings) -> None:
+    """A chore: retrains any site whose bundle is damaged or outdated. The last usable model serves meanwhile."""
     with db.read() as connection:
         every_site = sites.every(connection)
     for site in every_site:
         with db.read() as connection:
             model_id = sites.setup(connection, site.id).model_id
-            is_damaged = model_id is not None and not bundle.is_whole(models.bundle(connection, model_id) or b"")
-        if is_damaged:
+            training = models.get(connection, site.id, model_id) if model_id else None
+            data = models.bundle(connection, training.id) if training else None
+        if training and not (training.feature_version == FEATURE_VERSION and bundle.is_whole(data or b"")):
             jobs.request(db, site, "retrain", "system")
 
 

@@ -12,7 +12,9 @@ from app.services.sites import SiteSettings
 from app.services.webhooks_outbox import announces_holds
 from app.store import history, lists, models, sites
 from classifiers import bundle
+from classifiers.item import Item
 from classifiers.model import FEATURE_VERSION, Model
+from classifiers.text.reading import read
 
 log = logging.getLogger(__name__)
 
@@ -42,8 +44,12 @@ def load_model(connection: Connection, site_id: int, model_id: str | None) -> Li
         data = models.bundle(connection, model_id) if training.feature_version == FEATURE_VERSION else None
         if data is not None:
             try:
-                return LiveModel(model_id, bundle.loads(data, Model), training.trained_through, len(data))
-            except bundle.BundleError as error:
+                model = bundle.loads(data, Model)
+                # One that loads but cannot judge would fail every request, and the server's start too.
+                rehearsal = [Item("comment", "Hello"), Item("review", "Hello", rating=3)]
+                model.assess(rehearsal, read(rehearsal))
+                return LiveModel(model_id, model, training.trained_through, len(data))
+            except (ValueError, IndexError) as error:
                 log.error("Model %s cannot be used, so the one before it serves: %s", model_id, error)
         model_id = training.replaces
     return LiveModel(STARTER, Model())

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import orjson
-from sqlalchemy import Connection, Text, bindparam, case, delete, exists, func, insert, select
+from sqlalchemy import BigInteger, Connection, Text, bindparam, case, delete, exists, func, insert, literal, select
 
 from app.store.dialects import Prepared, each
 from app.store.graph_schema import product_order, suspect_reviews
@@ -42,7 +42,7 @@ def tallies(connection: Connection, site_id: int, targets: Collection[str]) -> l
 
 def in_order(connection: Connection, site_id: int, *, after: int, limit: int) -> list[str]:
     """Positions count from 1, without gaps."""
-    wanted = product_order.c.site_id == site_id, product_order.c.position > after
+    wanted = product_order.c.site_id == site_id, product_order.c.position > literal(after, BigInteger)
     query = select(product_order.c.target_id).where(*wanted).order_by(product_order.c.position).limit(limit)
     return list(connection.scalars(query))
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import Connection, Text, delete, func, insert, select, update
+from sqlalchemy import BigInteger, Connection, Text, delete, func, insert, literal, select, update
 
 from app.domain import Label
 from app.store.dialects import each
@@ -49,7 +49,7 @@ def page(
     account: str | None = None,
     target_id: str | None = None,
 ) -> list[RingRow]:
-    query = _RINGS.where(rings.c.site_id == site_id, rings.c.position > after).limit(limit)
+    query = _RINGS.where(rings.c.site_id == site_id, rings.c.position > literal(after, BigInteger)).limit(limit)
     for column, value in ((submissions.c.account, account), (submissions.c.target_id, target_id)):
         if value is not None:
             having = select(ring_reviews.c.ring_id).select_from(_REVIEWS)

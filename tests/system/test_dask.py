@@ -23,9 +23,7 @@ LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 
 
 @sqlite_only
-def test_a_cluster_gives_the_local_results_and_its_loss_is_noticed(
-    launch, tmp_path, monkeypatch, client, db, site
-):
+def test_a_cluster_gives_the_local_results_and_its_loss_is_noticed(launch, tmp_path, monkeypatch, client, db, site):
     from distributed import Client
 
     port = free_port()

@@ -5,16 +5,20 @@ import socket
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
+from dataclasses import fields, is_dataclass, replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import islice
 from threading import Thread
 
+import numpy as np
 import psutil
 from sqlalchemy import select, update
 
 from app.services import doorman, intake, models
 from app.store import schema, sites
 from app.store.database import Database
+from classifiers import bundle
+from classifiers.model import Model
 from tests.support import CHAFFWALL, finished_job, free_port, require, sqlite_only, wait_until
 from tests.system.test_serving import label_examples
 from tests.system.traffic import Traffic
@@ -26,6 +30,16 @@ def readiness(client):
 
 def submit(client, number=0):
     return client.post("/v1/comments", json={"external_id": f"own-{number}", "content": "Which glue is best?"})
+
+
+def with_short_arrays(fitted):
+    """As if its features had changed and their version had not."""
+    if is_dataclass(fitted):
+        parts = {field.name: with_short_arrays(getattr(fitted, field.name)) for field in fields(fitted) if field.init}
+        return replace(fitted, **parts)
+    if isinstance(fitted, dict):
+        return {name: with_short_arrays(part) for name, part in fitted.items()}
+    return fitted[:-1] if isinstance(fitted, np.ndarray) and len(fitted) < 100 else fitted
 
 
 def assert_refusing(server):
@@ -136,10 +150,17 @@ def test_a_damaged_bundle_leaves_the_model_before_it_until_it_is_rebuilt(client,
     assert (submit(client, 1).json()["model"], readiness(client)) == (training.id, 200)
 
     with db.write(site.id) as connection:
+        model = bundle.loads(row["bundle"], Model)
+        misshapen = row | {"id": "misshapen", "replaces": sound, "bundle": bundle.dumps(with_short_arrays(model))}
+        connection.execute(schema.models.insert().values(misshapen))
+        sites.revise(connection, site.id, model_id="misshapen")
+    assert submit(client, 3).json()["model"] == training.id
+
+    with db.write(site.id) as connection:
         connection.execute(update(schema.models).values(bundle=flipped))
-    models.replace_damaged(db, settings)
+    models.replace_unusable(db, settings)
     run_jobs()
-    assert submit(client, 2).json()["model"] not in (sound, "bad", "starter")
+    assert submit(client, 2).json()["model"] not in (sound, "bad", "misshapen", "starter")
 
 
 @sqlite_only
