@@ -58,7 +58,7 @@ def clip(text: str, length: int) -> str:
 
 
 def who(actor: str) -> str:
-    return actor.replace("user:", "")
+    return actor.removeprefix("user:")
 
 
 FILTERS: dict[str, Callable[..., Any]] = {

@@ -31,14 +31,14 @@ class Overview(NamedTuple):
 def of_site(db: Database, site: Site, days: int) -> Overview:
     first = int(time.time() // 86_400) - days + 1
     with db.read() as connection:
-        by_day = tallies.totals(connection, site.id, "day", "judged", since_day=first)
+        by_day = tallies.verdicts_by_day(connection, site.id, first)
         waiting = tallies.total(connection, site.id, folder="queue")
         queue = Filter(folder="queue")
         oldest, _ = submissions.page(connection, site.id, queue, cursor=None, limit=1, oldest_first=True)
-        is_empty = not (by_day or submissions.page(connection, site.id, Filter(), cursor=None, limit=1)[0])
+        is_empty = not (oldest or submissions.page(connection, site.id, Filter(), cursor=None, limit=1)[0])
     step = 1 if days <= _MOST_BARS else 7
     periods = [
-        Period(start, tuple(sum(by_day.get((start + n, v), 0) for n in range(step)) for v in ("ham", "hold", "spam")))
+        Period(start, tuple(map(sum, zip(*(by_day.get(start + n, (0, 0, 0)) for n in range(step)), strict=True))))
         for start in range(first, first + days, step)
     ]
     since = (oldest[0].created_at or oldest[0].received_at) if oldest else None

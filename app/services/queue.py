@@ -1,5 +1,6 @@
 """Submissions as a moderator needs them: with their telling words, their authors' records and their copies."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -17,6 +18,7 @@ from classifiers.text.markup import Anchor, strip_markup
 
 PAGE = 25
 EXCERPT = 1_500
+_BLANK_LINES = re.compile(r"\n(?:[^\S\n]*+\n){2,}")
 _ROWS_FOLDED = 500  # a campaign with more copies than this in a row appears again on the next page
 
 
@@ -25,6 +27,7 @@ class Entry:
     row: Submission
     text: str  # what a reader sees, cut to the excerpt
     hidden_characters: int
+    source: str  # as it was written, where markup makes that differ
     links: list[Anchor]
     telling: dict[str, float]
     author: Account | None
@@ -80,10 +83,12 @@ def describe(
     entries = []
     for row in rows:
         visible, links = strip_markup(row.content or "")
+        visible = _BLANK_LINES.sub("\n\n", visible)
         text = visible[:excerpt]
+        source = row.content if row.content and text == visible and row.content.split() != text.split() else ""
         telling = model.telling_words(Item(row.kind, text, row.title or ""))
         author, decider = authors.get(row.account or ""), givers.get(row.label_number or 0)
-        entries.append(Entry(row, text, len(visible) - len(text), links, telling, author, decider))
+        entries.append(Entry(row, text, len(visible) - len(text), source, links, telling, author, decider))
     return entries
 
 

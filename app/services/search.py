@@ -73,7 +73,7 @@ class _Finder:
     def in_tail(self, low: int, high: int) -> _Visited:
         while low <= high:
             rows = browsing.between(
-                self.connection, self.site_id, self.wanted, low, high, limit=200, oldest_first=self.oldest_first
+                self.connection, self.site_id, self.wanted, low, high, limit=100, oldest_first=self.oldest_first
             )
             if not rows:
                 return

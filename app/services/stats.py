@@ -13,13 +13,16 @@ _STARS = range(1, 6)
 
 def summary(db: Database, site: Site, *, since_day: int | None = None) -> dict[str, Any]:
     with db.read() as connection:
-        counts = tallies.totals(connection, site.id, "judged", "label", "folder", "sampled", since_day=since_day)
-        by_star = tallies.totals(connection, site.id, "star", "judged", since_day=since_day)
+        counts = tallies.totals(
+            connection, site.id, "star", "judged", "label", "folder", "sampled", since_day=since_day
+        )
+    by_star: Counter[tuple[int, str]] = Counter()
     verdicts: Counter[str] = Counter(ham=0, hold=0, spam=0)
     folders: Counter[str] = Counter(queue=0, published=0, spam=0, removed=0)
     outcomes: Counter[tuple[str, str]] = Counter()
     sample: Counter[str] = Counter()
-    for (judged, label, folder, sampled), total in counts.items():
+    for (star, judged, label, folder, sampled), total in counts.items():
+        by_star[star, judged] += total
         verdicts[judged] += total
         folders[folder] += total
         outcomes[judged, label] += total
@@ -46,7 +49,7 @@ def summary(db: Database, site: Site, *, since_day: int | None = None) -> dict[s
 
 def warnings(db: Database, site: Site) -> list[str]:
     with db.read() as connection:
-        counts = tallies.totals(connection, site.id, "star", "label")
+        counts = tallies.labelled_by_star(connection, site.id)
     spam, ham = ([counts.get((star, label), 0) for star in _STARS] for label in ("spam", "ham"))
     return list(filter(None, [rating_bias_warning(spam, ham)]))
 

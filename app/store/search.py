@@ -7,6 +7,7 @@ a search reads blocks in order and stops when its page is full.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import reduce
+from operator import and_
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -32,10 +33,11 @@ from app.store.schema import metadata, site_column, sites, submissions
 from app.store.search_terms import SEARCHED, term_id, terms_of
 
 BLOCK = 8192
+_FIRST_ROWS = 32
 _PLACE = np.dtype("<u2")
 
 Postings: TypeAlias = dict[int, dict[int, bytes]]
-"""By block, then term: packed places."""
+"""By block, then term: places as 16-bit numbers. A stored list that would be no shorter than a bitmap is one."""
 
 search_postings = Table(
     "search_postings",
@@ -98,14 +100,18 @@ def sites_behind(connection: Connection) -> dict[int, float]:
 
 
 def texts_after(connection: Connection, site_id: int, after: int, *, rows: int, characters: int) -> list[Any]:
-    """Rows of `seq` and the searched fields, up to either limit."""
-    query = _TEXTS.where(submissions.c.site_id == site_id, after < _SEQ).order_by(_SEQ).limit(rows)
-    found = []
-    with connection.execute(query) as result:
-        for row in result:
-            found.append(row)
-            if (characters := characters - len(row.content or "")) <= 0:
-                break
+    """Rows of `seq` and the searched fields, to about either limit. Steps start small, in case the texts are long."""
+    found: list[Any] = []
+    query = _TEXTS.where(submissions.c.site_id == site_id).order_by(_SEQ)
+    while characters > 0 and len(found) < rows:
+        step = min(max(len(found), _FIRST_ROWS), rows - len(found))
+        more = connection.execute(query.where((found[-1].seq if found else after) < _SEQ).limit(step)).all()
+        for row in more:
+            if characters > 0:
+                found.append(row)
+                characters -= len(row.content or "")
+        if len(more) < step:
+            break
     return found
 
 
@@ -125,7 +131,7 @@ def extend(connection: Connection, site_id: int, postings: Postings, *, after: i
         return
     for block, new in postings.items():
         old = _stored(connection, site_id, [block], new).get(block, {})
-        _PUT.many(connection, [(site_id, block, term, old.get(term, b"") + new[term]) for term in sorted(new)])
+        _PUT.many(connection, [(site_id, block, term, _join(old.get(term, b""), new[term])) for term in sorted(new)])
     mark = upsert(connection.dialect, search_marks).values(site_id=site_id, through=through)
     connection.execute(mark.on_conflict_do_update(index_elements=["site_id"], set_={"through": through}))
 
@@ -136,7 +142,7 @@ def forget(connection: Connection, site_id: int, ids: Collection[str]) -> None:
     texts = connection.execute(query, {"ids": orjson.dumps(list(ids)).decode()})
     for block, gone in postings_of(texts).items():
         left = {
-            term: np.setdiff1d(_unpack(places), _unpack(gone[term]), assume_unique=True).tobytes()
+            term: _pack(np.setdiff1d(_unpack(places), np.frombuffer(gone[term], _PLACE), assume_unique=True))
             for term, places in _stored(connection, site_id, [block], gone).get(block, {}).items()
         }
         _PUT.many(connection, [(site_id, block, term, places) for term, places in left.items() if places])
@@ -147,20 +153,36 @@ def matches(connection: Connection, site_id: int, blocks: Sequence[int], terms: 
     """The numbers of the rows in these blocks that hold every term, in rising order."""
     found = [np.zeros(0, np.int64)]
     for block, lists in sorted(_stored(connection, site_id, blocks, map(term_id, terms)).items()):
-        if len(lists) == len(terms):
-            common = reduce(_intersect, map(_unpack, sorted(lists.values(), key=len)))
-            found.append(common.astype(np.int64) + block * BLOCK)
+        if len(lists) == len(terms) and (common := reduce(and_, map(_as_bits, lists.values()))):
+            found.append(_unpack(common.to_bytes(BLOCK // 8, "little")).astype(np.int64) + block * BLOCK)
     return np.concatenate(found)
 
 
-def _intersect(few: NDArray[np.uint16], many: NDArray[np.uint16]) -> NDArray[np.uint16]:
+def _join(stored: bytes, later: bytes) -> bytes:
+    """`later` is always a plain list."""
+    if len(stored) + len(later) < BLOCK // 8:
+        return stored + later
+    return _bitmap(np.concatenate([_unpack(stored), np.frombuffer(later, _PLACE)]))
+
+
+def _pack(places: NDArray[np.uint16]) -> bytes:
+    return places.tobytes() if places.nbytes < BLOCK // 8 else _bitmap(places)
+
+
+def _unpack(stored: bytes) -> NDArray[np.uint16]:
+    if len(stored) < BLOCK // 8:
+        return np.frombuffer(stored, _PLACE)
+    return np.unpackbits(np.frombuffer(stored, np.uint8), bitorder="little").view(bool).nonzero()[0].astype(_PLACE)
+
+
+def _bitmap(places: NDArray[np.uint16]) -> bytes:
     present = np.zeros(BLOCK, bool)
-    present[many] = True
-    return few[present[few]]
+    present[places] = True
+    return np.packbits(present, bitorder="little").tobytes()
 
 
-def _unpack(places: bytes) -> NDArray[np.uint16]:
-    return np.frombuffer(places, _PLACE)
+def _as_bits(stored: bytes) -> int:
+    return int.from_bytes(stored if len(stored) == BLOCK // 8 else _bitmap(_unpack(stored)), "little")
 
 
 def _stored(connection: Connection, site_id: int, blocks: Iterable[int], terms: Iterable[int]) -> Postings:

@@ -100,6 +100,15 @@ def test_an_entry_shows_its_words_links_page_and_authors_record(admin, db, site)
     assert all(link.attributes["href"].startswith("/console/") for link in entry.css("a"))
 
 
+@sqlite_only
+def test_neither_padding_nor_markup_hides_anything_from_a_moderator(admin, db, site):
+    texts = ["word " * 400 + "the end", "Hello" + "\n" * 3000 + "pills", 'Hi<img src="https://t.example/p.gif">']
+    long, *_ = submit(db, site, texts, verdict="hold")
+    page = admin.get(f"{SITE}/queue")
+    assert all(part in page.text for part in ("Read the other 507 characters", "pills", "https://t.example/p.gif"))
+    assert "the end" in html(admin.get(f"{SITE}/submissions/{long.id}")).css_first(".text").text()
+
+
 def test_only_whole_words_are_marked_except_in_scripts_without_spaces():
     assert marked("bet better bet!", {"bet": 2}) == [("bet", True), (" better ", False), ("bet", True), ("!", False)]
     assert marked("来赌场玩吧", {"赌场": 2, "场玩": 2, "玩吧": -2}) == [

@@ -64,7 +64,7 @@ def test_each_word_of_a_text_finds_it(words):
 
 def test_results_are_complete_and_in_order_however_much_is_indexed(db, site, monkeypatch):
     for module in (index, search):
-        monkeypatch.setattr(module, "BLOCK", 8)
+        monkeypatch.setattr(module, "BLOCK", 32)
     monkeypatch.setattr(search, "_FEW", 25)
     shop, rows = sites.create(db, "shop", "test"), []
     for start in (0, 30):
@@ -72,7 +72,7 @@ def test_results_are_complete_and_in_order_however_much_is_indexed(db, site, mon
             {"content": f"all two{n % 2} five{n % 5}", "target_id": f"t{n % 3}"} for n in range(start, start + 30)
         ]
         rows += submit(db, site, records, verdict="ham")
-        submit(db, shop, ["all two0 five0"] * 3)
+        submit(db, shop, ["all two0 five0"] * 20)
     index_all(db, shop)
 
     for _ in range(4):
@@ -106,7 +106,9 @@ def test_arrivals_write_nothing_to_the_index_until_the_chore_runs(db, site, sett
         assert index.sites_behind(connection) == {}
 
 
-def test_a_deleted_submission_leaves_no_trace_in_the_index(db, site):
+@pytest.mark.parametrize("block", [32, 8192])  # in the first, two places already make a bitmap
+def test_a_deleted_submission_leaves_no_trace_in_the_index(db, site, monkeypatch, block):
+    monkeypatch.setattr(index, "BLOCK", block)
     submit(db, site, ["shared words"])
     index_all(db, site)
     before = postings(db)
@@ -132,6 +134,14 @@ def test_a_step_that_was_overtaken_stores_nothing(db, site, monkeypatch, meanwhi
     monkeypatch.setattr(index, "postings_of", overtaken)
     index_all(db, site)
     assert [len(posting.places) // 2 for posting in postings(db)] == [1 if meanwhile == "deleted" else 2]
+
+
+@sqlite_only
+def test_a_step_of_indexing_is_bounded_by_the_length_of_its_texts(db, site):
+    submit(db, site, [f"{n} " + "word " * 20 for n in range(70)])
+    search.index_step(db, site.id, characters=4_100)
+    with db.read() as connection:
+        assert index.extent(connection, site.id) == (1, 40, 70)
 
 
 def test_the_api_searches_too(client):
