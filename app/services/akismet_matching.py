@@ -82,7 +82,8 @@ def _by_resemblance(connection: Connection, site: Site, mention: Mention) -> Sub
     nearby = _nearby(connection, site, mention)
     derived, text = derived_id(record, site), _folded(record.content)
     same = _with_id(connection, site, mention, derived)
-    same += [row for row in nearby if _folded(row.content) == text]
+    # Ratings without words are all alike, so only their author tells them apart.
+    same += [row for row in nearby if _folded(row.content) == text and (text or _same_author(record, row))]
     if same or not mention.is_edit:
         return _newest([row for row in same if (row.external_id or "").startswith(derived)] or same)
     if record.external_id:  # a row under another of the client's ids is another comment

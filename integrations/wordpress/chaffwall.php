@@ -62,14 +62,18 @@ function redirect( $answer, $args, $url ) {
 	return $answer;
 }
 
+/** They come last, so they replace fields of the same name. */
 function extra_fields( int $post_id, ?\WP_Comment $comment ): array {
-	return array_filter(
-		array(
-			'comment_context' => get_post_field( 'post_title', $post_id, 'raw' ),
-			'guid'            => $comment ? get_comment_meta( $comment->comment_ID, ID_META, true ) : '',
-			'rating'          => $comment ? get_comment_meta( $comment->comment_ID, 'rating', true ) : '',
-		)
+	$fields = array(
+		'comment_context' => get_post_field( 'post_title', $post_id, 'raw' ),
+		'guid'            => $comment ? get_comment_meta( $comment->comment_ID, ID_META, true ) : '',
 	);
+	if ( ! in_array( get_post_type( $post_id ), apply_filters( 'chaffwall_rated_post_types', array( 'product' ) ), true ) ) {
+		$fields['POST_rating'] = ''; // a visitor can add one to any form, to be judged as a review instead
+	} elseif ( $comment ) {
+		$fields['POST_rating'] = get_comment_meta( $comment->comment_ID, 'rating', true );
+	}
+	return $fields;
 }
 
 add_action( 'admin_notices', function () {

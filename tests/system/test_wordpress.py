@@ -102,7 +102,7 @@ def test_ham_and_spam_land_in_their_folders_and_the_buttons_label_them(blog, api
 
 def test_feedback_finds_its_check_with_only_the_sanitised_text(blog, api):
     text = "It's <span>2 < 3</span> & <a href='https://blog.example/?a&b'>this</a> <script>helped</script>"
-    comment = blog.comment(text, "Salt & Rye", url="rye.example", rating="4")
+    comment = blog.comment(text, "Salt & Rye", url="rye.example")
     blog.php(
         f"wp_set_comment_status({comment}, 'hold');"
         f"foreach (['akismet_as_submitted', 'chaffwall_id'] as $key) delete_comment_meta({comment}, $key);"
@@ -111,9 +111,20 @@ def test_feedback_finds_its_check_with_only_the_sanitised_text(blog, api):
 
     blog.press("spam", comment)
 
-    row = stored(api, "Salt & Rye")
-    assert (row["label"], row["kind"], row["rating"]) == ("spam", "review", 4)
+    assert stored(api, "Salt & Rye")["label"] == "spam"
     assert len(api.get("/v1/submissions").json()["items"]) == before
+
+
+def test_a_rating_makes_a_review_only_on_a_product(blog, api):
+    product = blog.php(
+        "return wp_insert_post(['post_type' => 'product', 'post_title' => 'Kettle', 'post_status' => 'publish']);"
+    )
+
+    blog.comment("It boils fast, but the lid leaks a little.", "Buyer", rating="4", comment_post_ID=product)
+    blog.comment("This page has no stars to give at all.", "Pretender", rating="4")
+
+    rows = [stored(api, author) for author in ("Buyer", "Pretender")]
+    assert [(row["kind"], row["rating"]) for row in rows] == [("review", 4), ("comment", None)]
 
 
 def test_a_hold_is_pending_and_approving_it_sends_ham(blog, api, doubted):

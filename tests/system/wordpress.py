@@ -20,6 +20,7 @@ PLUGIN = Path(__file__).parents[2] / "integrations" / "wordpress" / "chaffwall.p
 PASSWORD = "a password for tests"
 _PATH = os.pathsep.join((os.environ["PATH"], "/usr/sbin"))
 _TEST_PLUGIN = """<?php
+add_action('init', fn() => register_post_type('product', ['public' => true, 'supports' => ['comments']]));
 add_filter('pre_wp_mail', '__return_true');
 add_filter('comment_flood_filter', '__return_false', 99);
 add_filter('rest_allow_anonymous_comments', '__return_true');

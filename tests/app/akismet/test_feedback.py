@@ -68,6 +68,17 @@ def test_feedback_on_another_comment_leaves_this_one_alone(blog, other):
     assert labels(blog) == [None, "spam"]
 
 
+@sqlite_only
+def test_feedback_without_text_needs_the_author_to_find_a_rating(blog):
+    blog.check(**PAGE, comment_author="Reader", POST_rating="5")
+
+    blog.submit("spam", **PAGE, comment_author_email="else@example.org")
+    assert labels(blog) == [None, "spam"]
+
+    blog.submit("ham", **PAGE, comment_author="Reader", user_ip="198.51.100.4")
+    assert labels(blog) == ["ham", "spam"]
+
+
 def test_unseen_feedback_is_learned_repeats_count_once_and_the_newest_wins(blog):
     for _ in range(3):
         blog.submit("spam", **SENT)
