@@ -58,7 +58,7 @@ class Spool:
         self._file_starts.append(len(self))
 
     def add(self, record: FileRecord) -> None:
-        moment = record.created_at and record.created_at.timestamp()
+        moment = record.created_at.timestamp() if record.created_at else None
         facts = orjson.dumps((*_facts_of(record.__dict__), moment), option=orjson.OPT_SORT_KEYS)
         self._ends.append(self._ends[-1] + self._file.write(facts))
         digest = self._hash.copy()
@@ -72,23 +72,27 @@ class Spool:
         self._opinions.append(2 * _LABELS.index(record.label) + record.removed)
 
     def batches(self, size: int) -> Iterator[Batch]:
-        """Rows that repeat each other under one id come once. Rows without an id get one."""
+        """To be called once. Rows that repeat each other under one id come once; rows without an id get one."""
         self._file.flush()
-        digests = np.frombuffer(self._digests, np.uint64).copy()
+        digests = np.frombuffer(self._digests, np.uint64)
         keys = np.frombuffer(self._keys, np.int64)
         for start, end in zip(self._file_starts, [*self._file_starts[1:], len(self)], strict=True):
             # Two equal rows without ids are two posts, and the same two when the file is imported again.
             digests[start:end] += _occurrences(digests[start:end]) * (keys[start:end] == 0)
         order = self._order(digests, keys)
-        sizes, descriptor = np.diff(self._ends), self._file.fileno()
+        ends, descriptor = np.frombuffer(self._ends, np.int64), self._file.fileno()
         previous_keys: set[int] = set()
         start = 0
         while len(rows := order[start : start + size]):
-            rows = rows[: 1 + np.searchsorted(sizes[rows].cumsum(), _BATCH_BYTES)]
+            rows = rows[: 1 + np.searchsorted((ends[rows + 1] - ends[rows]).cumsum(), _BATCH_BYTES)]
             start += len(rows)
             packed = [
-                (os.pread(descriptor, length, self._ends[row]), self._opinions[row], digest)
-                for row, length, digest in zip(rows.tolist(), sizes[rows].tolist(), digests[rows].tolist(), strict=True)
+                (
+                    os.pread(descriptor, self._ends[row + 1] - self._ends[row], self._ends[row]),
+                    self._opinions[row],
+                    digest,
+                )
+                for row, digest in zip(rows.tolist(), digests[rows].tolist(), strict=True)
             ]
             edited_keys = self.edited_keys.intersection(keys[rows].tolist())
             yield Batch(packed, not edited_keys.isdisjoint(previous_keys))
@@ -100,7 +104,7 @@ class Spool:
         is_last = np.ones(len(rows), dtype=bool)
         is_last[:-1] = digests[rows[1:]] != digests[rows[:-1]]
         rows = np.sort(rows[is_last])
-        times = np.frombuffer(self._times).copy()
+        times = np.frombuffer(self._times)
         rows_with_keys = rows[keys[rows] != 0]
         self.edited_keys = set(keys[rows_with_keys[_occurrences(keys[rows_with_keys]) > 0]].tolist())
         # An edit follows the version that it replaces, whatever their dates say.

@@ -1,4 +1,4 @@
-"""Where the comments are in WordPress's WXR and in a Disqus export."""
+"""Where the comments are in WordPress's WXR and in a Disqus export. Names come without their prefixes."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,9 +6,9 @@ from typing import Any
 from app.files.remarks import Row
 
 _ITEM = ("rss", "channel", "item")
-_POST = {"title": "post_title", "wp:post_id": "comment_post_ID", "wp:post_type": "post_type", "link": "post_link"}
+_POST = {"title": "post_title", "post_id": "comment_post_ID", "post_type": "post_type", "link": "post_link"}
 _COMMENT = {
-    f"wp:comment_{name}".casefold(): f"comment_{name}"
+    f"comment_{name}".casefold(): f"comment_{name}"
     for name in (
         *("id", "author", "author_email", "author_url", "author_IP", "date", "date_gmt", "content", "approved"),
         *("type", "parent", "user_id"),
@@ -20,7 +20,7 @@ _META = ("rating", "verified", "akismet_user_result")  # akismet_result is a mac
 class WordPress:
     """rss/channel/item/wp:comment, as a row of the wp_comments table with its post and meta joined."""
 
-    ancestors: Mapping[str, Sequence[str]] = {"item": _ITEM[:2], "wp:post_id": _ITEM, "wp:comment": _ITEM}
+    ancestors: Mapping[str, Sequence[str]] = {"item": _ITEM[:2], "post_id": _ITEM, "comment": _ITEM}
 
     def __init__(self) -> None:
         self._post: dict[str, str] = {}
@@ -32,33 +32,37 @@ class WordPress:
         match path[2:]:
             case ["item"]:
                 self._post = {}
-            case ["item", "wp:comment"]:
+            case ["item", "comment"]:
                 self._comment, self._line = {"comment_content": "", "comment_approved": ""}, line
             case ["item", name]:
                 return name in _POST
-            case ["item", "wp:comment", name]:
+            case ["item", "comment", name]:
                 return name.casefold() in _COMMENT
-            case ["item", "wp:comment", "wp:commentmeta", name]:
-                return name == "wp:meta_key" or (name == "wp:meta_value" and self._meta.get("key") in _META)
+            case ["item", "comment", "commentmeta", name]:
+                return name == "meta_key" or (name == "meta_value" and self._meta.get("key") in _META)
         return False
 
     def end(self, path: list[str], text: str) -> Row | None:
         match path[2:]:
-            case ["item", "wp:comment"]:
+            case ["item", "comment"]:
                 return self._line, self._post | self._comment
-            case ["item", name] if name in _POST:
+            case ["item", name] if name in _POST and text:
                 self._post[_POST[name]] = text
-            case ["item", "wp:comment", name] if name.casefold() in _COMMENT:
+            case ["item", "comment", name] if name.casefold() in _COMMENT:
                 self._comment[_COMMENT[name.casefold()]] = text
-            case ["item", "wp:comment", "wp:commentmeta", "wp:meta_key"]:
+            case ["item", "comment", "commentmeta", "meta_key"]:
                 self._meta["key"] = text
-            case ["item", "wp:comment", "wp:commentmeta", "wp:meta_value"] if self._meta.get("key") in _META:
+            case ["item", "comment", "commentmeta", "meta_value"] if self._meta.get("key") in _META:
                 self._comment[self._meta.pop("key")] = text
         return None
 
 
 _DISQUS_POST = ("message", "createdAt", "isDeleted", "isSpam", "ipAddress")
 _DISQUS_AUTHOR = ("name", "username", "email", "isAnonymous")
+
+
+def _id_in(attributes: dict[str, str]) -> str:
+    return next((value for name, value in attributes.items() if name.endswith(":id")), "")
 
 
 class Disqus:
@@ -75,11 +79,11 @@ class Disqus:
     def start(self, path: list[str], attributes: dict[str, str], line: int) -> bool:
         match path[1:]:
             case ["thread"]:
-                self._thread = attributes.get("dsq:id", "")
+                self._thread = _id_in(attributes)
             case ["post"]:
-                self._post, self._line = {"id": attributes.get("dsq:id", "")}, line
+                self._post, self._line = {"id": _id_in(attributes)}, line
             case ["post", "thread"]:
-                self._post["thread"] = attributes.get("dsq:id", "")
+                self._post["thread"] = _id_in(attributes)
             case ["post", name]:
                 return name in _DISQUS_POST
             case ["post", "author", name]:

@@ -13,8 +13,8 @@ from app.files.xml_formats import Disqus, WordPress
 
 MAX_DEPTH = 100
 
-ROOT = re.compile(r"<(rss|disqus)[\s>]")
-_STRUCTURE = re.compile(r"<!\[CDATA\[|\]\]>|<!--|-->|<(item|wp:post_id|wp:comment|post)(?=[\s>])")
+ROOT = re.compile(r"<(?:\w{1,20}:)?(rss|disqus)[\s>]")
+_STRUCTURE = re.compile(r"<!\[CDATA\[|\]\]>|<!--|-->|<(?:\w{1,20}:)?(item|post_id|comment|post)(?=[\s>])")
 _CLOSERS = {"<![CDATA[": "]]>", "<!--": "-->"}
 _AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(?:#(\d{1,7});|#x([0-9a-fA-F]{1,6});|(\w{1,32};))?")
 
@@ -136,7 +136,7 @@ class _Parser:
         return None
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
-        self._path.append(name)
+        self._path.append(name.rpartition(":")[2])
         if len(self._path) > MAX_DEPTH:
             raise Refusal(f"{place(self._source.name, self.line)}: XML is nested more than {MAX_DEPTH} deep.")
         if self._wanted_at:  # HTML that was not escaped is part of the text

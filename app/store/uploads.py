@@ -21,7 +21,8 @@ def add_part(connection: Connection, site_id: int, upload_id: str, part: int, da
 
 def get_part(connection: Connection, site_id: int, upload_id: str, part: int) -> bytes | None:
     wanted = (uploads.c.site_id == site_id, uploads.c.id == upload_id, uploads.c.part == part)
-    return connection.scalar(select(uploads.c.data).where(*wanted))
+    data: bytes | None = connection.scalar(select(uploads.c.data).where(*wanted))
+    return data
 
 
 def drop_part(connection: Connection, site_id: int, upload_id: str, part: int) -> None:

@@ -29,7 +29,8 @@ def test_a_comment_with_its_post(read):
     more = "<wp:comment_author_IP>203.0.113.9</wp:comment_author_IP><wp:comment_user_id>0</wp:comment_user_id>"
     text = wxr(comment(5, "<![CDATA[a &amp; <post b]]]]><![CDATA[>]]>", more=more))
     expected = {"external_id": "5", "target_id": "9", "context": "Shelves", "ip": "203.0.113.9", "label": "ham"}
-    for content in (text, text.encode("utf-16"), "\nWarning: a plugin\n" + text + "<b>0.2 s</b>"):
+    resaved = text.replace("wp:", "ns0:").replace(":wp", ":ns0")
+    for content in (text, resaved, text.encode("utf-16"), "\nWarning: a plugin\n" + text + "<b>0.2 s</b>"):
         result = read(content)
         assert (result.fields, result.skipped) == ([expected | {"content": "a &amp; <post b]]>"}], [])
 
