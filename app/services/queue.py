@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from app.services import search
-from app.services.site_state import SiteStates
+from app.services.site_state import STARTER, SiteStates
 from app.store import accounts, browsing, labels, submissions, tallies
 from app.store.accounts import Account
 from app.store.browsing import Copies
@@ -14,6 +14,7 @@ from app.store.sites import Site
 from app.store.submission import Submission
 from app.store.submissions import Filter
 from classifiers.item import Item
+from classifiers.model import Model
 from classifiers.text.markup import Anchor, strip_markup
 
 PAGE = 25
@@ -75,7 +76,7 @@ def describe(
     db: Database, site: Site, states: SiteStates, rows: Sequence[Submission], *, excerpt: int | None = EXCERPT
 ) -> list[Entry]:
     with db.read() as connection:
-        model = states.current(connection, site.id).live.model
+        live = states.current(connection, site.id).live.model
         authors = accounts.named(connection, site.id, {row.account for row in rows if row.account})
         labelled = [row.id for row in rows if row.label]
         events = labels.about(connection, site.id, "submission", labelled) if labelled else []
@@ -86,6 +87,7 @@ def describe(
         visible = _BLANK_LINES.sub("\n\n", visible)
         text = visible[:excerpt]
         source = row.content if row.content and text == visible and row.content.split() != text.split() else ""
+        model = Model() if row.model == STARTER else live  # the marks should agree with the stored reasons
         telling = model.telling_words(Item(row.kind, text, row.title or ""))
         author, decider = authors.get(row.account or ""), givers.get(row.label_number or 0)
         entries.append(Entry(row, text, len(visible) - len(text), source, links, telling, author, decider))

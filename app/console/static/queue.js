@@ -62,8 +62,9 @@ function apply(action, wanted) {
 }
 
 async function takeBack() {
-  moveTo((await undo())[0]);
-  refresh();
+  const [first] = await undo();
+  moveTo(first);
+  select(first ? selected() : [], false); // the next key should decide what came back
 }
 
 function help() {

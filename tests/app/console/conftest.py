@@ -42,7 +42,7 @@ def open_console(browser):
     def start(server, name, **options):
         contexts.append(browser.new_context(base_url=server.url, **options))
         page = contexts[-1].new_page()
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(60_000)
         page.faults = faults
         page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))

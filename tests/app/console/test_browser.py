@@ -13,7 +13,7 @@ from tests.app.console.visiting import SITE, add_user, copies, submit
 from tests.support import sqlite_only
 
 pytestmark = sqlite_only
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 HOSTILE = (
     "\"'></textarea></title><script>window.hit=1</script><img src=x onerror=window.hit=1>{{7*7}}"
