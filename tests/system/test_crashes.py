@@ -9,7 +9,9 @@ import time
 from pathlib import Path
 
 import psutil
+import pytest
 
+from app.errors import Conflict
 from app.services import jobs, models
 from app.services.site_state import STARTER
 from tests.support import CHAFFWALL, free_port, sqlite_only, wait_until
@@ -85,7 +87,7 @@ def test_a_job_outlives_its_workers_stop_and_death(launch, client, db, site, run
     status, stopped = interrupt_training(signal.SIGTERM)
     assert (status, stopped.state, stopped.attempt) == (0, "queued", 0)
 
-    _, orphaned = interrupt_training(signal.SIGKILL, CHAFFWALL_JOB_LEASE_SECONDS="3")
+    _, orphaned = interrupt_training(signal.SIGKILL, CHAFFWALL_JOB_LEASE_SECONDS="3", CHAFFWALL_JOB_SLOTS="1")
     assert orphaned.state == "running"
     wait_until(lambda: time.time() > orphaned.lease_until)
 
@@ -97,3 +99,13 @@ def test_a_job_outlives_its_workers_stop_and_death(launch, client, db, site, run
     current, [training] = models.history(db, site)
     assert jobs.get(db, site, job.id).result["model"] == current == training.id
     assert client.post("/v1/comments", json={"content": "Still here"}).json()["model"] == current
+
+
+def test_a_job_that_kills_every_worker_fails_and_a_late_worker_stores_nothing(db, site):
+    job = jobs.request(db, site, "retrain", "test")
+    first, *_ = (jobs.claim(db, lease_seconds=-1) for _ in range(jobs.MAX_ATTEMPTS))
+
+    with pytest.raises(Conflict, match="taken this job over"), db.write(site.id) as connection:
+        jobs.Work(db, None, site, "test", job=first).confirm(connection)
+    assert jobs.claim(db, 60) is None
+    assert jobs.get(db, site, job.id).state == "failed"
