@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.unseen_site import UnseenSite
 from classifiers.fusion import Fusion
-from classifiers.learning import pick
+from classifiers.groups import pick
 from classifiers.model import Model
 from classifiers.panel import TEXT_SIGNALS
 from classifiers.starter import Starter

@@ -1,4 +1,4 @@
-"""The starter on blogs left out of it in turn, on padded spam, and on honest reviews: python -m benchmarks.starter DATA"""
+"""The starter on blogs left out in turn, on padded spam, and on honest reviews: python -m benchmarks.starter DATA"""
 
 import argparse
 from dataclasses import replace

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from classifiers.accounts.model import AccountModel, can_learn
 from classifiers.fusion import Flags, Floats
-from classifiers.groups import group_folds
+from classifiers.groups import group_folds, pick
 from classifiers.item import Item, Profile
-from classifiers.learning import pick
 
 _FOLDS = 3
 

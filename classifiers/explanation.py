@@ -63,7 +63,7 @@ def waiting_reason(labels: int) -> Reason:
 
 def written_words(plain: str) -> dict[str, list[str]]:
     """Each word as it stands in a text, with its tokens. In scripts without spaces, each pair of signs."""
-    words = {}
+    words: dict[str, list[str]] = {}
     for word in dict.fromkeys(chunk.strip(_PUNCTUATION) for chunk in plain.split()):
         tokens = split_words(fold(word))
         if any(map(is_unspaced, tokens)):

@@ -1,6 +1,7 @@
 """Which labels are copies of one another, and folds that keep them together."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,13 @@ from classifiers.fusion import Flags, Floats
 from classifiers.text.minhash import similarity
 from classifiers.text.reading import Reading
 
+T = TypeVar("T")
+
 _NEAR = 0.6
+
+
+def pick(values: Sequence[T], rows: NDArray[np.intp]) -> list[T]:
+    return [values[row] for row in rows.tolist()]
 
 
 def copy_groups(readings: Sequence[Reading]) -> NDArray[np.intp]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from classifiers.comments.fitting import fit_text, opinions_of
 from classifiers.fusion import Flags, Floats, Fusion, logit
-from classifiers.groups import campaign_weights, copy_groups, group_folds, joined_by
+from classifiers.groups import campaign_weights, copy_groups, group_folds, joined_by, pick
 from classifiers.item import Item
 from classifiers.model import ACCOUNT_WEIGHT, Learned
 from classifiers.panel import ACCOUNT, ENSEMBLE, SIGNALS, STARTER, TEXT, Panel, bounded, passage_margin
@@ -19,18 +19,12 @@ from classifiers.starter import Starter
 from classifiers.text.reading import Reading, read
 from classifiers.thresholds import HamScores
 
-T = TypeVar("T")
-
 MIN_PER_CLASS = 5
 FOLDS = 5
 _HALF_SHARE = 40  # with this many labels of the rarer class, a site's own detectors are trusted as much as the starter
 _PULL = 6.0
-_PASSAGE_ALARMS = 0.001
+_EXTRA_ALARMS = 0.002  # the share of ham that a passage, or the starter alone, may flag
 _ENSEMBLE_TRIAL_ROWS = 6_000
-
-
-def pick(values: Sequence[T], rows: NDArray[np.intp]) -> list[T]:
-    return [values[row] for row in rows.tolist()]
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,9 +88,9 @@ def learn(examples: Examples, account_risks: Floats, starter: Starter | None, *,
         columns = bounded(opinions[rows])
         fusion = Fusion.fit(columns, is_spam[rows], weights[rows], prior=prior, pull=_PULL, bias_pull=1.0)
         ham = rows & ~is_spam
-        return Panel(
-            text.detectors, fusion, passage_margin(opinions[ham], text.passages[ham], fusion, alarms=_PASSAGE_ALARMS)
-        )
+        margin = passage_margin(opinions[ham], text.passages[ham], fusion, alarms=_EXTRA_ALARMS)
+        worst_ham = max(0.0, float(np.quantile(opinions[ham, STARTER], 1 - _EXTRA_ALARMS)))
+        return Panel(text.detectors, fusion, margin, worst_ham + 0.5 * share if starter else None)
 
     log_odds = np.empty(len(items))
     for fold in range(FOLDS):

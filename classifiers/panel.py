@@ -1,5 +1,6 @@
 """The detectors that judge one kind of submission, and the fusion of their opinions. The starter is one too."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -21,7 +22,7 @@ BAYES, NGRAMS, STRUCTURE, STARTER, ENSEMBLE, ACCOUNT = range(len(SIGNALS))
 TEXT = slice(len(TEXT_SIGNALS))
 _SUREST = 12.0  # log odds beyond this are an accident of length, not more evidence
 _TELLING_WEIGHT = 0.2
-_PASSAGE_AT_MOST = 2.0  # enough to hold a text, but a passage alone does not reject it
+_ALONE_AT_MOST = 2.0  # enough to hold a text, but neither a passage nor an overruling starter rejects one
 _LEAST_MARGIN = 0.5
 
 
@@ -59,6 +60,7 @@ class Panel:
     text: TextDetectors
     fusion: Fusion  # over `SIGNALS`
     passage_margin: float  # what a passage is marked down by, having been picked for looking bad
+    starter_margin: float | None = None  # and the starter's opinion, where it overrules a site's detectors
     telling_cues: int = field(init=False)  # the mask of those worth naming as a reason
 
     def __post_init__(self) -> None:
@@ -71,11 +73,14 @@ class Panel:
         `opinions` has a column for each of the leading `SIGNALS`; zero is no opinion.
         """
         weights = self.fusion.weights
-        log_odds = bounded(opinions) @ weights[: opinions.shape[1]] + self.fusion.bias
+        log_odds = fused = bounded(opinions) @ weights[: opinions.shape[1]] + self.fusion.bias
+        if self.starter_margin is not None:
+            # A site's detectors take spam of a kind that the site has not met for ham; the starter still knows it.
+            log_odds = np.maximum(log_odds, np.minimum(opinions[:, STARTER] - self.starter_margin, _ALONE_AT_MOST))
         if passages is None:
             return log_odds, np.zeros(len(log_odds))
-        gain = passage_gain(opinions, passages, weights) - self.passage_margin
-        added = np.maximum(np.minimum(gain, _PASSAGE_AT_MOST - log_odds), 0.0)
+        passage = fused + passage_gain(opinions, passages, weights) - self.passage_margin
+        added = np.maximum(np.minimum(passage, _ALONE_AT_MOST) - log_odds, 0.0)
         return log_odds + added, added
 
 
@@ -91,4 +96,4 @@ def passage_margin(opinions: Floats, passages: Floats, fusion: Fusion, *, alarms
     """The least margin at which passages flag only that share of this held-out ham; wider where ham is scarce."""
     log_odds = fusion.log_odds(bounded(opinions))
     reach = np.where(log_odds < 0, log_odds + passage_gain(opinions, passages, fusion.weights), 0.0)
-    return max(float(np.quantile(reach, 1 - alarms)), _LEAST_MARGIN) + 10 / len(reach) ** 0.5
+    return max(float(np.quantile(reach, 1 - alarms)), _LEAST_MARGIN) + 10 / math.sqrt(len(reach))

@@ -30,4 +30,4 @@ def working_set(items: Sequence[Item], is_spam: Flags, kind: Kind, seed: int) ->
         order = np.concatenate([newest_first[:recent], random.permutation(newest_first[recent:])])
         kept.append(order[costs[order].cumsum() <= budget])
         left -= int(costs[kept[-1]].sum())
-    return rows[np.sort(np.concatenate(kept))]
+    return np.sort(rows[np.concatenate(kept)])

@@ -24,22 +24,18 @@ class HamScores:
     def of(cls, log_odds: Floats) -> Self:
         return cls(np.quantile(sigmoid(log_odds), 1 - _RATES), len(log_odds))
 
-    def cut(self, rate: float) -> float:
-        return float(np.interp(rate, _RATES, self.cuts))
-
 
 def cut_offs(rate: float, own: HamScores | None, fallback: HamScores | None) -> tuple[float, float]:
     """The scores from which to hold and to reject, so that about `rate` of legitimate submissions are flagged."""
     rate = min(max(rate, 1e-6), 1.0)
     lowest = min(0.5, 0.5 * math.sqrt(_GENEROUS_RATE / rate))
-    hold = max(_cut(rate, own, fallback), lowest)
-    return hold, max(_cut(rate * _REJECTED_SHARE, own, fallback), _LOWEST_REJECTION, hold)
-
-
-def _cut(rate: float, own: HamScores | None, fallback: HamScores | None) -> float:
-    cut = fallback.cut(rate) if fallback else 1 - min(0.5, 25 * rate)
+    cuts = fallback.cuts if fallback else 1 - np.minimum(0.5, 25 * _RATES)
     if own:
-        share = own.count * rate / (own.count * rate + _TELLING_ALARMS)
-        cut = share * own.cut(rate) + (1 - share) * cut
-    # Moderators mostly label what was held, so their ham scores high. A calibrated score this high is safe regardless.
-    return min(cut, 1 - min(rate, 0.5))
+        share = own.count * _RATES / (own.count * _RATES + _TELLING_ALARMS)
+        cuts = share * own.cuts + (1 - share) * cuts
+    cuts = np.maximum.accumulate(cuts[::-1])[::-1]  # a stricter rate never has a lower cut-off
+    rates = np.array([rate, rate * _REJECTED_SHARE])
+    # Moderators mostly label what was held, so their ham scores high. A calibrated 1 - rate is safe regardless.
+    hold, reject = np.minimum(np.interp(rates, _RATES, cuts), 1 - np.minimum(rates, 0.5)).tolist()
+    hold = max(hold, lowest)
+    return hold, max(reject, _LOWEST_REJECTION, hold)

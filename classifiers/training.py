@@ -10,9 +10,10 @@ from classifiers.account_labels import AccountRows
 from classifiers.accounts.model import AccountModel
 from classifiers.accounts.screening import suspect_accounts
 from classifiers.fusion import Flags, Floats, sigmoid
+from classifiers.groups import pick
 from classifiers.item import Item, Kind, Profile, Progress, no_progress
 from classifiers.label_noise import suspect_labels
-from classifiers.learning import MIN_PER_CLASS, Examples, can_learn, learn, pick
+from classifiers.learning import MIN_PER_CLASS, Examples, can_learn, learn
 from classifiers.model import Learned, Model
 from classifiers.promotion import Decision, decide, fair_rows
 from classifiers.reviews.ensemble import labels_needed

@@ -17,7 +17,7 @@ from classifiers.fusion import Flags, Floats, Fusion, sigmoid
 if TYPE_CHECKING:
     from classifiers.comments.design import Design
 
-BAYES_BLOCKS = np.array([1.0, 0.4])
+BAYES_BLOCKS = np.array([0.6, 0.3])
 ROUNDS = (1, 2, 4, 8, 16, 32)  # the counts that are tried; one round is plain Naive Bayes
 _SMOOTHING = 0.5
 _SHRINKAGE = 0.3

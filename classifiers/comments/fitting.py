@@ -12,6 +12,7 @@ from classifiers.comments.design import Design
 from classifiers.comments.ngrams import NGRAM_BLOCKS, fit_ngrams
 from classifiers.comments.weights import HashedWeights
 from classifiers.fusion import Flags, Floats, Fusion
+from classifiers.groups import pick
 from classifiers.item import Item
 from classifiers.panel import BAYES, NGRAMS, TEXT_SIGNALS, TextDetectors
 from classifiers.text.cues import LEANINGS
@@ -66,7 +67,7 @@ def fit_text(
     whole, passages = np.empty((2, len(items), len(TEXT_SIGNALS)))
     for trial, test in zip(trials, tests, strict=True):
         detectors = TextDetectors(trial.boosted[rounds], trial.ngrams, trial.structure)
-        whole[test], passages[test] = opinions_of(detectors, [items[r] for r in test], [readings[r] for r in test])
+        whole[test], passages[test] = opinions_of(detectors, pick(items, test), pick(readings, test))
 
     calibrated = []
     for column, raw in ((BAYES, final.boosted[rounds]), (NGRAMS, final.ngrams)):

@@ -13,8 +13,8 @@ from classifiers.fusion import Flags, Floats
 if TYPE_CHECKING:
     from classifiers.comments.design import Design
 
-NGRAM_BLOCKS = np.array([0.7, 0.35, 1.0, 0.22])
-_COST = 0.6
+NGRAM_BLOCKS = np.array([0.38, 0.28, 0.46, 0.15])
+_COST = 1.2
 _EVEN_SCALE = 0.5
 
 

@@ -17,6 +17,7 @@ _SHORTEST_PASSAGE = 3
 _LEAST_EVIDENCE = 4.0
 _LONGEST_SHARE = 0.7
 _REACH = 120  # characters
+_SPILL = 30  # a stretch that runs this little into a neighbouring sentence is cut back
 _SENTENCE_END = re.compile(r"[.!?]\s|\n(?<! \n)(?<! \r\n)")
 _OPENING = re.compile(f".*(?:{_SENTENCE_END.pattern})", re.DOTALL)
 _BARRIER = -(1 << 40)
@@ -52,18 +53,19 @@ def find_passages(
 
 
 def _passage(reading: Reading, first: int, last: int) -> Reading:
-    """Widened to whole sentences where they end nearby: a few words out of context can make anything look bad."""
+    """Fitted to whole sentences where they end nearby: a few words out of context can make anything look bad."""
     prose = reading.prose
     start = end = 0
     for place, token in enumerate(reading.tokens[:last]):
         end = prose.index(token, end) + len(token)
         if place == first:
             start = end - len(token)
-    if opening := _OPENING.match(prose, max(0, start - _REACH), start + 1):
+    spill = min(_SPILL, (end - start) // 3)
+    if opening := _OPENING.match(prose, max(0, start - _REACH), start + spill):
         start = opening.end()
     elif start <= _REACH:
         start = 0
-    if closing := _SENTENCE_END.search(prose, end, end + _REACH):
+    if closing := _SENTENCE_END.search(prose, end - spill, end + _REACH):
         end = closing.end()
     elif end + _REACH >= len(prose):
         end = len(prose)

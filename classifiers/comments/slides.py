@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import compress
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -119,7 +120,7 @@ def compare_configurations(items: Sequence[Item], is_spam: Flags, *, seed: int =
     trains = np.zeros(len(items), bool)
     for members in (np.flatnonzero(is_spam), np.flatnonzero(~is_spam)):
         trains[random.permutation(members)[: int(TRAINING_SHARE * len(members))]] = True
-    train, test = ([items[row] for row in np.flatnonzero(rows)] for rows in (trains, ~trains))
+    train, test = (list(compress(items, rows)) for rows in (trains, ~trains))
     truth = is_spam[~trains]
     results = []
     for name, configuration in CONFIGURATIONS.items():

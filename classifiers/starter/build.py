@@ -11,8 +11,7 @@ from classifiers import bundle
 from classifiers.comments.fitting import FittedText, fit_text
 from classifiers.comments.weights import HashedWeights
 from classifiers.fusion import Flags, Floats, Fusion
-from classifiers.groups import copy_groups, group_folds
-from classifiers.learning import pick
+from classifiers.groups import copy_groups, group_folds, pick
 from classifiers.model import FEATURE_VERSION
 from classifiers.panel import BAYES, NGRAMS, STRUCTURE, Panel, TextDetectors, bounded, passage_margin
 from classifiers.starter import FILE_NAME, Starter

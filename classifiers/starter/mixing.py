@@ -129,7 +129,7 @@ class _Mixer:
         return Row(replace(row.item, content=content, context="", author_url=url), False, INVENTED, INVENTED)
 
     def _with_inline_link(self, text: str, own_site: str) -> str:
-        """The archive predates Markdown, in which honest writers link words in mid-sentence, often to their own site."""
+        """The archive predates Markdown, in which honest writers link words mid-sentence, often to their own site."""
         words = text.split(" ")
         start = self.chance.randrange(len(words))
         end = start + self.chance.randint(1, 4)

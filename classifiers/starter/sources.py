@@ -44,7 +44,9 @@ def written_rows() -> list[Row]:
 def _rows(lines: Iterable[str], source: str) -> Iterator[Row]:
     for line in lines:
         record: dict[str, Any] = json.loads(line)
-        texts = {name: record.get(name) or "" for name in ("content", "title", "context", "author_name", "author_url")}
+        texts: dict[str, Any] = {
+            name: record.get(name) or "" for name in ("content", "title", "context", "author_name", "author_url")
+        }
         item = Item(
             kind=record.get("kind") or ("review" if record.get("rating") else "comment"),
             rating=record.get("rating"),

@@ -1,7 +1,7 @@
 """Hashed features of a batch, computed in a few passes over its joined text.
 
-Each submission has a set of features in each of four blocks. A block's features are worth 1/sqrt(their number), so a
-long text cannot drown its links and its author's name.
+Each submission has a set of features in each of four blocks. The more a block has, the less each is worth, so a long
+text cannot drown its links and its author's name.
 """
 
 from collections.abc import Sequence
@@ -30,8 +30,9 @@ _DROP = np.uint32(32 - BITS)
 _ID = np.uint32((1 << BITS) - 1)
 _MIX = np.uint32(0x9E3779B1)
 _EDGE = xxh32_digest(b"\0edge")
-_GRAM_SIZES = (2, 4)
+_GRAM_SIZES = (2, 4, 6)
 _GAP = "\x02" * (_GRAM_SIZES[-1] - 1)  # folding removes this sign, and no n-gram reaches across a gap
+_DAMPING = 0.35  # at 0.5 all texts would weigh alike, but a longer one does hold more evidence
 _MOST_LINKS = 12
 _SAME_SHAPE = bytes.maketrans(b"l013457", b"ioieast")
 _SPACING = b" \t\r\n\\"  # n-grams run across spaces, so breaking a word up changes none of them
@@ -88,7 +89,7 @@ def extract(items: Sequence[Item], readings: Sequence[Reading]) -> Features:
     np.not_equal(keys[1:], keys[:-1], out=is_new[1:])
     keys = keys.compress(is_new)
     starts = keys.searchsorted(_ROW_KEYS[: BLOCKS * size + 1])
-    worth = (starts[1:] - starts[:-1]).reshape(BLOCKS, size) ** -0.5
+    worth = (starts[1:] - starts[:-1]).reshape(BLOCKS, size) ** -_DAMPING
     ids = (keys & _ID).astype(np.intp)
     return Features(
         size, ids, starts, worth, masks, cue_table(masks), singles[:places], pairs, lengths[:size], word_starts
@@ -96,11 +97,15 @@ def extract(items: Sequence[Item], readings: Sequence[Reading]) -> Features:
 
 
 def word_ids(words: list[str]) -> NDArray[np.uint32]:
-    return np.frombuffer(hash_words(words), "<u4") >> _DROP
+    return _ids(hash_words(words))
 
 
 def cue_ids(mask: int) -> NDArray[np.uint32]:
-    return np.frombuffer(_cue_hashes(mask), "<u4") >> _DROP
+    return _ids(_cue_hashes(mask))
+
+
+def _ids(hashes: bytes) -> NDArray[np.uint32]:
+    return np.frombuffer(hashes, np.uint32) >> _DROP
 
 
 def _grams(letters: NDArray[np.uint32], places: int) -> NDArray[np.uint32]:

@@ -19,6 +19,7 @@ _BORROWED_SCRIPTS = ("LATIN", "CHEROKEE", "LISU", "CANADIAN", "COPTIC", "CARIAN"
 _PUNCTUATION = dict(zip("‘’‚‛´“”„«»‐‑‒–—―−。․·•∙⁄∕∶⭕❌➕", "'''''\"\"\"\"\"-------..***//:Ox+", strict=True))
 _PLAIN = bytes(range(32, 127)) + b"\t\n\r"
 _FEW = 8
+_LONGEST_LIGATURE = 4
 
 
 def plain_letters(text: str) -> str:
@@ -61,7 +62,8 @@ def _plain_letter(char: str) -> str:
     name = unicodedata.name(char, "")
     if drawn := _DRAWN_LETTER.search(name):
         return drawn[1] if char.isupper() else drawn[1].lower()
-    if char not in "™№" and (compatible := unicodedata.normalize("NFKC", char)) != char:
+    compatible = unicodedata.normalize("NFKC", char)
+    if compatible != char and len(compatible) <= _LONGEST_LIGATURE and char not in "™№":
         return "".join(part if part.isascii() else _plain_letter(part) for part in compatible)
     if name.startswith("GREEK") or char in "ёЁ":
         return unicodedata.normalize("NFD", char)[0]

@@ -19,6 +19,7 @@ _SCHEME = re.compile(r"(?:mailto|javascript|tel|data):|[#.?]|/(?!/)", re.IGNOREC
 _URL_CHARACTERS = r"""[^\s<>"\[\]{}|`\u2018-\u201f\u3000-\u303f\uff01-\uff0c\uff1a-\uff1f]"""
 _WRITTEN = re.compile(rf"[hHwW](?i:(?<=h)(?:tt|xx)ps?://|(?<=w)(?<![a-z0-9.@]w)ww\.){_URL_CHARACTERS}++")
 _UNSPACED_TAIL = re.compile(r"(?<=[a-z0-9])[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af].*")
+_LONGEST = 2_000
 _TRAILING = ".,;:!?'*)\\"
 # Endings that are not also file extensions or everyday words; any other counts once a path follows it.
 _SURE_ENDINGS = "com|org|net|ru|xyz|biz|cn|tk"
@@ -35,8 +36,10 @@ _BARE = re.compile(
 )
 _DOT = r"(?:dot|punto|ponto|точка|点)"
 _BROKEN = re.compile(
-    rf"(?:h\w\wps? ?: ?/ ?/ ?)?(?:www ?[. ] ?)?{_NAME}(?: ?[(\[{{] ?(?:\.|{_DOT}) ?[)\]}}] ?(?P<ending>[a-z]{{2,12}})"
-    rf"|(?: {_DOT} |点| \. )(?P<spoken>{_ENDINGS}|me)|(?: \.|\. )(?P<sure>(?-i:com|org|ru|xyz|biz)))(?![a-z0-9'-]){_PATH}?",
+    rf"(?:h\w\wps? ?: ?/ ?/ ?)?(?:www ?[. ] ?)?{_NAME}"
+    rf"(?: ?[(\[{{] ?(?:\.|{_DOT}) ?[)\]}}] ?(?P<ending>[a-z]{{2,12}})"
+    rf"|(?: {_DOT} |点| \. )(?P<spoken>{_ENDINGS}|me)"
+    rf"|(?: \.|\. )(?P<sure>(?-i:com|org|ru|xyz|biz)))(?![a-z0-9'-]){_PATH}?",
     re.IGNORECASE,
 )
 # These start with a literal, which makes them ten times quicker to rule out than the patterns above.
@@ -58,7 +61,7 @@ class Link(NamedTuple):
 
 def parse_link(url: str, text: str = "", style: Style = "written", *, is_last: bool = False) -> Link | None:
     """`None` unless the address names a host on another machine, as a browser would read it."""
-    url = url.strip()
+    url = url.strip()[:_LONGEST]
     address = None if _SCHEME.match(url) else _ADDRESS.fullmatch(url if url.isascii() else _visible(url))
     if address is None:
         return None

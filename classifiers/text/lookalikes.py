@@ -1,7 +1,7 @@
 """Words that borrow letters from a sister alphabet, put back into one.
 
 Folding every Cyrillic or Greek letter towards Latin would garble honest Russian and Greek, and would miss Latin letters
-hidden in Russian words. So each word goes to the alphabet that its other letters, or else the whole text, is written in.
+hidden in Russian words. So each word goes to the alphabet that its other letters, or else the text, is written in.
 """
 
 import re
@@ -34,7 +34,9 @@ _FROM_LATIN = {
     script: {ord(latin): letter for letter, latin in reversed(pairs) if letter not in _RARE}
     for script, pairs in _PAIRS.items()
 }
-_FROM_LATIN["cyrillic"] |= str.maketrans("αοκρχπτγλφδεΑΒΕΗΚΜΟΡΤΧΠΓΛΦΔ", "аокрхптулфдеАВЕНКМОРТХПГЛФД")
+_FROM_LATIN["cyrillic"] |= dict(
+    zip(map(ord, "αοκρχπτγλφδεΑΒΕΗΚΜΟΡΤΧΠΓΛΦΔ"), "аокрхптулфдеАВЕНКМОРТХПГЛФД", strict=True)
+)
 _FROM_LATIN["cyrillic"][ord("i")] = "і"
 _ALL_TWINS = frozenset("".join(letters for letters, _ in _TWINS.values()))
 _LATIN_TWINS = frozenset("aeopcyxABEKMHOPCTXY")

@@ -17,8 +17,9 @@ _PHONE = re.compile(
     rb"\+ ?0(?:[ ().-]{0,2}0){8,13}(?!0)|(?<![\w./:#=-])(?:0{10,13}|\(?0{3}[ ).-]{1,2}0{3}[ .-]0{4})(?![\w/-])"
 )
 _MESSENGER = re.compile(
-    r"(?:whats ?app?|telegram|wechat|viber|snapchat|\b(?:wa|tg|kik|vx|qq|zalo|line id)\b|телеграм|\bтг\b|ватсап|微信|카톡|텔레)"
-    r"[^@+\d:：\n]{0,20}(?:@\w{4}|\+ ?\d|\d[\d -]{6}|: ?[a-z]+[\d_])"
+    r"(?:whats ?app?|telegram|wechat|viber|snapchat|\b(?:wa|tg|kik|vx|qq|zalo|line id)\b"
+    r"|телеграм|\bтг\b|ватсап|微信|카톡|텔레)"
+    r"[^@+\d\n]{0,20}(?:@\w{4}|\+ ?\d|\d[\d -]{6}|: ?[a-z]+[\d_])"
 )
 _LIKE_AN_ID = re.compile(rb"0(?:[0 -]{6}|(?<=[a-z_]0)0)")
 _NUMBERED_WORD = re.compile(rb"00(?<=[a-z]{3}00)")

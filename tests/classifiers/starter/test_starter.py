@@ -1,0 +1,113 @@
+import gzip
+import json
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from classifiers import bundle
+from classifiers.item import Item
+from classifiers.model import FEATURE_VERSION, Model
+from classifiers.starter import FILE_NAME, Starter, build, packaged_starter
+from classifiers.starter.sources import ARCHIVE, DATA_SETS, load_rows, written_rows
+from classifiers.text.reading import read
+from tests.classifiers.comment_site import assess, labelled, scores
+from tests.classifiers.disguises import DISGUISES
+
+HERE = Path(__file__).parent
+HONEST = (HERE / "honest.txt").read_text("utf-8").splitlines()
+SPAM = [
+    "cheap pills without prescription, discreet delivery, order online today",
+    "claim your casino bonus and free spins before they expire, join now",
+    "i recovered my stolen bitcoin thanks to this hacker, contact him on whatsapp",
+    "please subscribe to my channel and check out my new video",
+]
+HAM = [
+    "the second photo shows the bracket fitted backwards, unless mine differs",
+    "which version were you running when the import started failing",
+]
+PADDING = (
+    "We walked along the river in the morning and stopped at the old mill, where the wheel has been repaired. "
+    "The path was muddy after the rain, so it took longer than the map suggested, and the children were tired."
+)
+UNTRAINED = Model()
+HOLD, REJECT = UNTRAINED.thresholds("comment", 0.02)
+
+
+def test_the_packaged_starter_is_small_and_current():
+    assert len(files("classifiers.starter").joinpath(FILE_NAME).read_bytes()) < 10_000_000
+    assert packaged_starter().feature_version == FEATURE_VERSION
+
+
+def test_it_still_knows_its_own_examples():
+    """Fails when features change and the starter has not been rebuilt."""
+    rows = written_rows()[::5]
+    right = (scores(UNTRAINED, [row.item for row in rows]) >= 0.5) == [row.is_spam for row in rows]
+    assert right.mean() > 0.96
+
+
+def test_plain_spam_is_held_and_plain_ham_is_not():
+    assert scores(UNTRAINED, SPAM).min() >= HOLD > scores(UNTRAINED, HAM).max()
+
+
+@pytest.mark.parametrize("with_link", [True, False])
+def test_honest_comments_in_many_languages_are_ham(with_link):
+    texts = HONEST if with_link else [" ".join(w for w in text.split() if "://" not in w) for text in HONEST]
+    assert [text for text, score in zip(texts, scores(UNTRAINED, texts), strict=True) if score >= HOLD] == []
+
+
+@pytest.mark.parametrize("name", DISGUISES)
+@settings(max_examples=12)
+@given(text=st.sampled_from(SPAM + HAM), chance=st.randoms(use_true_random=True))
+def test_a_disguised_text_scores_about_as_its_plain_form(name, text, chance):
+    plain, disguised = scores(UNTRAINED, [text, DISGUISES[name](text, chance)])
+    assert disguised == pytest.approx(plain, abs=0.05)
+
+
+@pytest.mark.parametrize("spam", SPAM)
+@pytest.mark.parametrize("layout", ["{spam}\n{pad}", "{pad} {spam}", "{pad} {pad}\n\n{spam}. {pad} {pad} {pad}"])
+def test_padding_does_not_get_spam_through(spam, layout):
+    padded, padding = assess(UNTRAINED, [layout.format(spam=spam, pad=PADDING), PADDING * 5])
+    assert padded.score >= HOLD > padding.score
+    assert any("typical of spam" in reason.text for reason in padded.reasons)
+
+
+def test_repeating_spam_keeps_it_spam():
+    assert REJECT <= scores(UNTRAINED, [f"{SPAM[0]} https://pills.example " * 500])[0] <= 1
+
+
+@pytest.mark.parametrize(
+    ("stars", "text"),
+    [
+        (1, "Total scam. They charged my card twice and the subscription cannot be cancelled online. Do not buy."),
+        (5, "Amazing! Best purchase ever, highly recommend, great price and free shipping."),
+        (5, "Bought it as a gift with a discount code and she loves it."),
+        (1, "Nach zwei Wochen kaputt, Geld bis heute nicht zurück."),
+    ],
+)
+def test_honest_reviews_are_ham(stars, text):
+    assert scores(UNTRAINED, [Item("review", text, rating=stars)])[0] < 0.5
+
+
+def test_no_test_text_is_among_the_examples():
+    trained = {reading.prose for reading in read([row.item for row in written_rows()])}
+    faults = (HERE.parents[1] / "app/api/reported-faults.jsonl").read_text("utf-8").splitlines()
+    texts = [*SPAM, *HAM, *HONEST, *(json.loads(line)["input"]["content"] for line in faults)]
+    assert not trained & {reading.prose for reading in read([Item(content=text) for text in texts]) if reading.prose}
+
+
+def test_a_starter_is_built_from_a_folder(tmp_path):
+    for seed, name in enumerate(DATA_SETS):
+        items, is_spam = labelled(40, seed=seed)
+        records = [
+            {"content": item.content, "target_id": "a/post", "label": "spam" if spam and name != ARCHIVE else "ham"}
+            for item, spam in zip(items, is_spam, strict=True)
+            if name != ARCHIVE or not spam
+        ]
+        (tmp_path / f"{name}.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, records)).encode()))
+    built = bundle.loads(bundle.dumps(build.build_starter(load_rows(tmp_path)[::3])), Starter)
+    items, is_spam = labelled(40, seed=99)
+    said = [found.score >= 0.5 for found in UNTRAINED.assess(items, read(items), starter=built)]
+    assert (said == is_spam).mean() > 0.9

@@ -1,0 +1,81 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from classifiers import bundle
+from classifiers.item import Item
+from classifiers.model import Model
+from classifiers.training import fit
+from tests.classifiers.comment_site import assess, labelled, scores
+
+TRAINED = fit(*labelled(60), use_starter=True)
+TEXTS = st.text() | st.lists(
+    st.sampled_from(["buy cheap pills", "the shelf. ", "\n", "http://a.ru", "中", " "]), max_size=60
+).map("".join)
+ITEMS = st.builds(
+    Item, st.sampled_from(["comment", "review"]), TEXTS, author_name=st.text(), author_url=TEXTS, context=TEXTS
+)
+
+
+@settings(max_examples=60)
+@given(st.lists(ITEMS, max_size=4))
+def test_any_batch_gets_the_verdicts_of_its_members_alone(items):
+    for item, found in zip(items, assess(TRAINED, items), strict=True):
+        alone = assess(TRAINED, [item])[0]
+        assert 0 <= found.score <= 1
+        assert found.score == pytest.approx(alone.score)
+        assert found.reasons == alone.reasons != []
+        assert {"bayes", "ngrams", "structure", "ensemble", "account"} == set(found.signals)
+
+
+def test_a_batch_larger_than_a_slice_keeps_its_order():
+    items = labelled(600, seed=5)[0]
+    assert scores(TRAINED, items)[[0, 299, 599]] == pytest.approx(scores(TRAINED, [items[0], items[299], items[599]]))
+
+
+@pytest.mark.parametrize("model", [Model(), TRAINED, Model(use_starter=False)])
+def test_nothing_said_is_ham_without_signals(model):
+    for found in assess(model, [Item(), Item(content="<p> </p>", author_name="casino"), Item("review", rating=1)]):
+        assert found.score < 0.1
+        assert set(found.signals.values()) == {None}
+
+
+def test_reasons_quote_words_as_they_were_written():
+    words, structure = assess(Model(), ["Сheap vïagra and 𝐜𝐚𝐬𝐢𝐧𝐨 [url=http://a.top]bonus[/url]"])[0].reasons
+    named = words.text.removeprefix("Words typical of spam: ").split(", ")
+    assert set(named) <= {"Сheap", "vïagra", "𝐜𝐚𝐬𝐢𝐧𝐨", "bonus"}
+    assert "spammers favour" in structure.text
+
+
+def test_a_review_is_told_how_many_labels_the_ensemble_needs():
+    model = fit(*labelled(30, kind="review"), use_starter=True)
+    found = assess(model, [Item("review", "Sturdy enough", rating=4)])[0]
+    assert found.signals["ensemble"] is None
+    assert "10 more labelled reviews" in found.reasons[-1].text
+
+
+def test_telling_words_stand_in_the_text_and_follow_the_site():
+    item = Item(content="<b>Zorblax</b>, Vïagra! Which drawer? 加微信")
+    pulls = TRAINED.telling_words(item)
+    assert min(pulls["Zorblax"], pulls["Vïagra"], pulls["微信"]) > 0 > pulls["Which"]
+    assert pulls["Zorblax"] > Model().telling_words(item).get("Zorblax", 0)
+
+
+def test_a_small_sites_model_is_small_and_survives_saving():
+    saved = bundle.dumps(TRAINED)
+    loaded, items = bundle.loads(saved, Model), labelled(10, seed=3)[0]
+    assert np.array_equal(scores(loaded, items), scores(TRAINED, items))
+    assert len(saved) < 50_000
+    assert loaded.comments.panel.text.ngrams.steps.nbytes <= 65_536
+
+
+def test_serving_loads_no_training_library():
+    program = (
+        "import sys; from classifiers.model import Model, Item, read; items = [Item(content='hello a.com')];"
+        "Model().assess(items, read(items)); print({'sklearn', 'scipy', 'numba'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
