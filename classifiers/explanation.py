@@ -2,12 +2,8 @@
 
 from functools import lru_cache
 
-import numpy as np
-
-from classifiers.fusion import Flags, Floats
 from classifiers.item import Kind, Reason
 from classifiers.text.cues import DESCRIPTIONS
-from classifiers.text.features import Features
 from classifiers.text.folding import fold
 from classifiers.text.reading import Reading
 from classifiers.text.words import COMMON_WORDS, is_unspaced, split_words
@@ -15,29 +11,17 @@ from classifiers.text.words import COMMON_WORDS, is_unspaced, split_words
 NO_TEXT = Reason("ngrams", "There is no text or link to judge")
 PADDING = Reason("ngrams", "One passage reads like spam, though the text around it does not")
 _WORDS_NAMED = 3
-_WORDS_TRIED = 6
-_FAINTEST_NAMED = 0.1
+FAINTEST_PULL = 0.1
 _WORDS_SEARCHED = 400
 _PUNCTUATION = "!\"#%&'()*+,-./:;<=>?[\\]^_`{|}~¡¿«»“”‘’…—。，！？、"
 
 
-def strongest_words(pulls: Floats, features: Features, is_spam: Flags) -> list[list[int]]:
-    """For each submission, the places of the words that pull hardest its way, given each word's log odds."""
-    towards = pulls * np.where(is_spam, 1.0, -1.0).repeat(features.word_counts)
-    towards[features.word_starts] = 0.0
-    places = np.flatnonzero(towards > _FAINTEST_NAMED)
-    rows = np.searchsorted(features.word_starts, places, side="right")
-    ranked = places[(rows + 1 / (1 + towards[places])).argsort()].tolist()
-    ends = np.bincount(rows, minlength=features.size + 1).cumsum().tolist()
-    return [
-        [place - start - 1 for place in ranked[first : min(last, first + _WORDS_TRIED)]]
-        for start, first, last in zip(features.word_starts, ends, ends[1:], strict=False)
-    ]
-
-
-def words_reason(reading: Reading, places: list[int], kind: Kind, *, is_spam: bool) -> Reason:
+def words_reason(reading: Reading, pulls: list[float], kind: Kind, *, is_spam: bool) -> Reason:
+    """`pulls` are the log odds that each of the reading's tokens adds."""
     named: list[str] = []
-    for place in places:
+    for place in sorted(range(len(pulls)), key=pulls.__getitem__, reverse=is_spam):
+        if (pulls[place] if is_spam else -pulls[place]) < FAINTEST_PULL:
+            break
         token = reading.tokens[place]
         if (len(token) > 2 or not token.isascii()) and token not in named and token not in COMMON_WORDS:
             named.append(token)

@@ -62,4 +62,4 @@ class Fusion:
         return cls(best[:-1], float(best[-1]))
 
     def log_odds(self, columns: NDArray[Any]) -> Floats:
-        return np.asarray(columns @ self.weights + self.bias)
+        return np.asarray(columns.dot(self.weights) + self.bias)

@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from classifiers.accounts.model import AccountModel
 from classifiers.explanation import (
+    FAINTEST_PULL,
     NO_TEXT,
     PADDING,
     cues_reason,
-    strongest_words,
     waiting_reason,
     words_reason,
     written_words,
 )
-from classifiers.fusion import Flags, Floats, logit, sigmoid
+from classifiers.fusion import Floats, logit, sigmoid
 from classifiers.item import Item, Kind, Reason
 from classifiers.panel import ACCOUNT, BAYES, ENSEMBLE, NGRAMS, SIGNALS, STARTER, STRUCTURE, TEXT, Panel
 from classifiers.reviews.ensemble import MIN_LABELS, ReviewEnsemble
@@ -31,7 +32,6 @@ FEATURE_VERSION = 1
 ACCOUNT_WEIGHT = 0.6  # until a site's labelled submissions say what an account's risk is worth
 _BLANK = -3.0  # the log odds of a submission that says nothing, and the most that it can be given
 _BLANK_AT_MOST = -0.5
-_FAINTEST_PULL = 0.1
 
 
 class Assessment(NamedTuple):
@@ -87,7 +87,7 @@ class Model:
         ids = word_ids([token for tokens in words.values() for token in tokens])
         pulls = iter(_pulls(ids, self.learned(item.kind), self._starter()).tolist())
         totals = {word: sum(next(pulls) for _ in tokens) for word, tokens in words.items()}
-        return {word: round(pull, 3) for word, pull in totals.items() if abs(pull) >= _FAINTEST_PULL and word in plain}
+        return {word: round(pull, 3) for word, pull in totals.items() if abs(pull) >= FAINTEST_PULL and word in plain}
 
     def _starter(self) -> Starter | None:
         return packaged_starter() if self.use_starter else None
@@ -98,15 +98,14 @@ class Model:
         learned = self.learned(kind)
         features = extract(items, readings)
         others, other_signals, other_reasons = self._beyond_text(items, readings, learned)
-        log_odds, shown, is_padded = _judge(items, readings, features, others, learned, starter)
+        log_odds, shown, padding = _judge(items, readings, features, others, learned, starter)
 
         telling_cues = (learned.panel.telling_cues if learned else 0) | (starter.panel.telling_cues if starter else 0)
-        reads_as_spam = (log_odds >= 0) & (is_padded | (shown[:, BAYES] > -0.5) | (shown[:, NGRAMS] > -0.5))
-        strongest = strongest_words(_pulls(features.word_ids, learned, starter), features, reads_as_spam)
-        scores, leanings = sigmoid(log_odds).tolist(), reads_as_spam.tolist()
+        pulls = _pulls(features.word_ids, learned, starter).tolist()
+        scores, is_padded = sigmoid(log_odds).tolist(), [added > 1 for added in padding.tolist()]
         assessments = []
         for row, opinions in enumerate(sigmoid(shown).tolist()):
-            reading, mask, score, is_spam = readings[row], features.cue_masks[row], scores[row], leanings[row]
+            reading, mask, score = readings[row], features.cue_masks[row], scores[row]
             signals: dict[str, float | None] = {"bayes": None, "ngrams": None, "structure": None, **other_signals[row]}
             if is_blank(reading):
                 score, reasons = _blank_score(others[row], learned), [NO_TEXT]
@@ -114,7 +113,9 @@ class Model:
                 signals["bayes"], signals["ngrams"] = opinions[BAYES], opinions[NGRAMS]
                 if mask & EVIDENCE:
                     signals["structure"] = opinions[STRUCTURE]
-                reasons = [words_reason(reading, strongest[row], kind, is_spam=is_spam)]
+                is_spam = score >= 0.5 and (is_padded[row] or max(opinions[BAYES], opinions[NGRAMS]) > 0.4)
+                start = features.word_starts[row] + 1
+                reasons = [words_reason(reading, pulls[start : start + len(reading.tokens)], kind, is_spam=is_spam)]
                 if score >= 0.25 and mask & telling_cues:
                     reasons.insert(is_spam or score < 0.5, cues_reason(mask & telling_cues))
                 if is_spam and is_padded[row]:
@@ -156,20 +157,23 @@ def _judge(
     opinions: Floats,
     learned: Learned | None,
     starter: Starter | None,
-) -> tuple[Floats, Floats, Flags]:
-    """Log odds of the verdict and of each text signal, and whether a passage decided. Completes `opinions`."""
-    shown, padding = opinions[:, TEXT], opinions[:, STARTER].copy()
+) -> tuple[Floats, Floats, Floats]:
+    """Log odds of the verdict and of each text signal, and what a passage added. Completes `opinions`."""
     if starter:
         shown, passages = starter.panel.text.opinions(items, readings, features)
-        opinions[:, STARTER], padding = starter.panel.fuse(shown, passages)
+        log_odds, padding = starter.panel.fuse(shown, passages)
+    else:
+        shown, log_odds, padding = opinions[:, TEXT], np.full(len(items), _BLANK), np.zeros(len(items))
     if learned:
+        opinions[:, STARTER] = log_odds if starter else 0.0
         opinions[:, TEXT], passages = learned.panel.text.opinions(items, readings, features)
         log_odds, own_padding = learned.panel.fuse(opinions, passages)
         shown = shown + learned.share * (opinions[:, TEXT] - shown)
-        return log_odds, shown, np.maximum(padding, own_padding) > 1
-    # A real account's spam is still spam, so a low risk takes little off.
-    log_odds = (opinions[:, STARTER] if starter else _BLANK) + ACCOUNT_WEIGHT * np.maximum(opinions[:, ACCOUNT], -1.0)
-    return log_odds, shown, padding > 1
+        return log_odds, shown, np.maximum(padding, own_padding)
+    if any(item.profile for item in items):
+        # A real account's spam is still spam, so a low risk takes little off.
+        log_odds = log_odds + ACCOUNT_WEIGHT * np.maximum(opinions[:, ACCOUNT], -1.0)
+    return log_odds, shown, padding
 
 
 def _blank_score(opinions: Floats, learned: Learned | None) -> float:
@@ -181,10 +185,6 @@ def _blank_score(opinions: Floats, learned: Learned | None) -> float:
     return float(sigmoid(np.minimum(log_odds, _BLANK_AT_MOST)))
 
 
-def _pulls(ids: np.typing.NDArray[np.uint32], learned: Learned | None, starter: Starter | None) -> Floats:
-    share = learned.share if learned else 0.0
-    pulls = np.zeros(len(ids))
-    for source, weight in ((learned, share), (starter, 1 - share)):
-        if source:
-            pulls += source.panel.text.bayes.of(ids) * (source.panel.text.bayes.step * weight)
-    return pulls
+def _pulls(ids: NDArray[np.uint32], learned: Learned | None, starter: Starter | None) -> Floats:
+    pulls = starter.panel.text.bayes.pulls(ids) if starter else np.zeros(len(ids))
+    return pulls + learned.share * (learned.panel.text.bayes.pulls(ids) - pulls) if learned else pulls

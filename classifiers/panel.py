@@ -73,7 +73,7 @@ class Panel:
         `opinions` has a column for each of the leading `SIGNALS`; zero is no opinion.
         """
         weights = self.fusion.weights
-        log_odds = fused = bounded(opinions) @ weights[: opinions.shape[1]] + self.fusion.bias
+        log_odds = fused = bounded(opinions).dot(weights[: opinions.shape[1]]) + self.fusion.bias
         if self.starter_margin is not None:
             # A site's detectors take spam of a kind that the site has not met for ham; the starter still knows it.
             log_odds = np.maximum(log_odds, np.minimum(opinions[:, STARTER] - self.starter_margin, _ALONE_AT_MOST))

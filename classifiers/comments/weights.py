@@ -32,10 +32,13 @@ class HashedWeights:
         size = len(self.steps)
         return self.steps.take(ids if size >> BITS else ids & (size - 1))
 
+    def pulls(self, ids: NDArray[Any]) -> Floats:
+        return np.multiply(self.of(ids), self.step, dtype=np.float64)
+
     def log_odds(self, features: Features, block_weights: Floats) -> Floats:
         """Uses as many of the leading blocks as are given a weight."""
         blocks = len(block_weights)
         starts = features.starts[: blocks * features.size + 1]
         sums = np.add.reduceat(self.of(features.ids[: starts[-1]]), starts[:-1], dtype=np.int32)
         scaled = sums.reshape(blocks, -1) * features.worth[:blocks]
-        return np.asarray(block_weights @ scaled * self.step + self.bias)
+        return np.asarray(block_weights.dot(scaled) * self.step + self.bias)

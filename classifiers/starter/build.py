@@ -44,10 +44,10 @@ def build_starter(rows: Sequence[Row], *, seed: int = 0) -> Starter:
     for fold, blog in enumerate(BLOGS):
         folds[[row.source == blog for row in rows]] = fold
     text = fit_text(items, readings, is_spam, source_weights(rows), folds, seed=seed)
-    return finish(rows, text, is_spam)
+    return _calibrated(rows, text, is_spam)
 
 
-def finish(rows: Sequence[Row], text: FittedText, is_spam: Flags) -> Starter:
+def _calibrated(rows: Sequence[Row], text: FittedText, is_spam: Flags) -> Starter:
     structure, fusion = _fuse(text, is_spam, fusion_weights(rows))
     whole, passages = text.whole.copy(), text.passages.copy()
     whole[:, STRUCTURE] = passages[:, STRUCTURE] = structure.log_odds(text.cues)

@@ -14,6 +14,7 @@ BLOGS = ("blog-a", "blog-b", "blog-c")
 ARCHIVE = "blog-archive"
 SHOP = "amazon-instruments"
 WRITTEN = "model-written"
+_TEXTS = "content", "title", "context", "author_name", "author_url"
 DATA_SETS = (*BLOGS, ARCHIVE, SHOP, "youtube", "sms", "telegram")
 
 
@@ -44,9 +45,7 @@ def written_rows() -> list[Row]:
 def _rows(lines: Iterable[str], source: str) -> Iterator[Row]:
     for line in lines:
         record: dict[str, Any] = json.loads(line)
-        texts: dict[str, Any] = {
-            name: record.get(name) or "" for name in ("content", "title", "context", "author_name", "author_url")
-        }
+        texts: dict[str, Any] = {name: record.get(name) or "" for name in _TEXTS}
         item = Item(
             kind=record.get("kind") or ("review" if record.get("rating") else "comment"),
             rating=record.get("rating"),

@@ -20,10 +20,11 @@ _CYRILLIC_DIGITS = {"0": "о", "3": "з", "6": "б", "@": "а"}
 
 # A search of the text's outline for a rare sign is ten times quicker than these patterns, and seldom finds one.
 _PIECES = outline_table({"a": f"{ascii_letters}{digits}'", ".": ".*|~+-"}, wide="a")
-_LONE_LETTERS = re.compile(rb" a {1,3}a {1,3}a(?!a)")
+_LONE_LETTERS = re.compile(rb" a [ .]{0,2}a[ .]{1,3}a(?!a)")
 _CONTINUATIONS = bytes(range(0x80, 0xC0))  # without them, UTF-8 has one byte a character
-_SHORT_PIECES = re.compile(rb"\.aa?\.a")
+_SHORT_PIECES = re.compile(rb"\.(?:aa?\.a|[ .]{1,2}a\.)")
 _STAND_INS = outline_table({"a": ascii_letters, "0": "013457@$", "*": "*|~^"}, wide=" ")
+_WEDGE_SIGN, _DIGIT_SIGN = b"*0"  # `in` finds a number ten times sooner than bytes
 _INNER_DIGIT = re.compile(rb"0(?<=a0)0?a")
 
 
@@ -35,20 +36,21 @@ def fold(text: str) -> str:
 def unmask(text: str) -> str:
     """The first half of `fold`. It keeps case and digits, so addresses can still be read."""
     text = plain_letters(text)
-    outline = f" {text}".encode().translate(_PIECES, _CONTINUATIONS)
-    if _LONE_LETTERS.search(outline.replace(b".", b" ")) or _SHORT_PIECES.search(outline):
+    is_ascii, raw = text.isascii(), f" {text}".encode()
+    outline = raw.translate(_PIECES) if is_ascii else raw.translate(_PIECES, _CONTINUATIONS)
+    if _LONE_LETTERS.search(outline) or _SHORT_PIECES.search(outline):
         text = _SPELT_OUT.sub(_join, text)
-    return text if text.isascii() else one_alphabet(text)
+    return text if is_ascii else one_alphabet(text)
 
 
 def settle(unmasked: str) -> str:
     """The second half of `fold`."""
     text = unmasked.casefold()
     outline = text.encode().translate(_STAND_INS)
-    if b"*" in outline:
+    if _WEDGE_SIGN in outline:
         text = _WEDGE.sub("", text)
         outline = text.encode().translate(_STAND_INS)
-    if b"0" not in outline:
+    if _DIGIT_SIGN not in outline:
         return text
     if not text.isascii():
         text = _CYRILLIC_LEET.sub(lambda digit: _CYRILLIC_DIGITS[digit[0]], text)

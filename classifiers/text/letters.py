@@ -24,6 +24,8 @@ _LONGEST_LIGATURE = 4
 
 def plain_letters(text: str) -> str:
     """Keeps case, and the letters of living scripts as they are."""
+    if text.isascii() and text.isprintable():
+        return text
     unusual = unusual_letters(text)
     if not unusual:
         return text

@@ -34,10 +34,7 @@ _FROM_LATIN = {
     script: {ord(latin): letter for letter, latin in reversed(pairs) if letter not in _RARE}
     for script, pairs in _PAIRS.items()
 }
-_FROM_LATIN["cyrillic"] |= dict(
-    zip(map(ord, "αοκρχπτγλφδεΑΒΕΗΚΜΟΡΤΧΠΓΛΦΔ"), "аокрхптулфдеАВЕНКМОРТХПГЛФД", strict=True)
-)
-_FROM_LATIN["cyrillic"][ord("i")] = "і"
+_FROM_LATIN["cyrillic"] |= zip(map(ord, "iαοκρχπτγλφδεΑΒΕΗΚΜΟΡΤΧΠΓΛΦΔ"), "іаокрхптулфдеАВЕНКМОРТХПГЛФД", strict=True)
 _ALL_TWINS = frozenset("".join(letters for letters, _ in _TWINS.values()))
 _LATIN_TWINS = frozenset("aeopcyxABEKMHOPCTXY")
 

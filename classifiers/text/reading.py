@@ -83,8 +83,8 @@ def _with_anchors(visible: list[Link], anchors: list[Anchor]) -> list[Link]:
 
 
 def _fingerprint(prose: str, links: list[Link], author_link: Link | None) -> int:
-    text = prose if prose.isascii() else "".join(prose.split())
-    addresses = "\0".join(sorted({link.host + link.path for link in links})) if links else ""
-    author = author_link.host + author_link.path if author_link else ""
-    data = f"{text}\0{addresses}\0\0{author}".encode(errors="replace").translate(None, b" \t\r\n\\")
+    text = prose.replace(" ", "").replace("\n", "").replace("\r", "").replace("\t", "").replace("\\", "")
+    addresses = "\0".join(sorted({link.host + link.path for link in links})).replace("\\", "") if links else ""
+    author = (author_link.host + author_link.path).replace("\\", "") if author_link else ""
+    data = f"{text}\0{addresses}\0\0{author}".encode(errors="replace")
     return xxh3_64_intdigest(data) - (1 << 63)

@@ -102,7 +102,7 @@ def split_words(folded: str) -> list[str]:
     if not folded.isascii():
         return (_WORD if _BEYOND_ALPHABETS.search(folded) else _ALPHABETIC_WORD).findall(folded)
     raw = folded.encode()
-    if "$" in folded or _TOO_LONG in raw.translate(_OUTLINE):
+    if "$" in folded or raw.translate(_OUTLINE).find(_TOO_LONG) >= 0:
         return _ASCII_WORD.findall(folded)
     return raw.translate(_SPACE_OUT).decode().split()
 
