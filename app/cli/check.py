@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.file_options import FORMATS, DateOrderOption, EncodingOption, MapOption, SpamValueOption, stream_records
+from app.cli.file_options import FORMATS, DateOrderOption, EncodingOption, MapOption, SpamValueOption, stream_rows
 from app.cli.output import JsonOption, printable, progress_bar
 from app.cli.site_option import SiteOption, open_site
 from app.errors import Refusal, describe_faults
+from app.files.remarks import Skipped
 
 if TYPE_CHECKING:
     from app.domain import Record
@@ -35,27 +36,25 @@ def check(
     as_json: JsonOption = False,
 ) -> None:
     """Give verdicts from the site's current model. Nothing is stored, and the records do not see each other."""
-    import orjson
-
-    from app.services.shapes import verdict_shape
-
     if bool(files) == (text is not None) or (files and rating is not None):
         raise Refusal('Give either a FILE or --text "…". --rating goes with --text.')
 
-    def show(records: Iterable["Record"]) -> None:
+    def show(records: Iterable["Record | Skipped"]) -> None:
         rows = _judged(site, records)
         if as_json:
-            sys.stdout.buffer.writelines(orjson.dumps(verdict_shape(row)) + b"\n" for row in rows)
-        else:
-            _print_table(rows) if files else _print_verdict(next(rows))
+            _print_lines(rows)
+        elif files:
+            _print_table(rows)
+        elif not isinstance(row := next(rows), Skipped):
+            _print_verdict(row)
 
     if not files:
         show([_typed(text, rating)])
     elif sys.stdout.isatty():  # the verdicts show the progress, and a bar would draw over them
-        show(stream_records(files, mapping, date_order, spam_values, encoding))
+        show(stream_rows(files, mapping, date_order, spam_values, encoding))
     else:
         with progress_bar() as progress:
-            show(stream_records(files, mapping, date_order, spam_values, encoding, progress=progress))
+            show(stream_rows(files, mapping, date_order, spam_values, encoding, progress=progress))
 
 
 def _typed(text: str | None, rating: float | None) -> "Record":
@@ -69,22 +68,30 @@ def _typed(text: str | None, rating: float | None) -> "Record":
         raise Refusal(describe_faults(error.errors(include_input=False))) from None
 
 
-def _judged(site: str, records: Iterable["Record"]) -> Iterator["Submission"]:
+def _judged(site: str, records: Iterable["Record | Skipped"]) -> Iterator["Submission | Skipped"]:
+    """A row that could not be read keeps its place."""
     from app.services.moderation import Moderation, Offer
     from app.settings import load_settings
 
     db, found = open_site(site)
     moderation = Moderation(db, load_settings().trusted_proxies)
+    rows = judged = 0
     for batch in _batches(records):
-        yield from (outcome.submission for outcome in moderation.judge([Offer(found, batch, dry_run=True)])[0])
+        readable = [row for row in batch if not isinstance(row, Skipped)]
+        outcomes = iter(moderation.judge([Offer(found, readable, dry_run=True)])[0])
+        yield from (row if isinstance(row, Skipped) else next(outcomes).submission for row in batch)
+        rows, judged = rows + len(batch), judged + len(readable)
+    if rows and not judged:
+        raise Refusal("No row could be read.")
 
 
-def _batches(records: Iterable["Record"]) -> Iterator[list["Record"]]:
-    batch: list[Record] = []
+def _batches(records: Iterable["Record | Skipped"]) -> Iterator[list["Record | Skipped"]]:
+    batch: list[Record | Skipped] = []
     characters = 0
     for record in records:
         batch.append(record)
-        characters += len(record.content or "") + len(record.context or "")
+        if not isinstance(record, Skipped):
+            characters += len(record.content or "") + len(record.context or "")
         if len(batch) == _BATCH or characters > _BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0
@@ -98,18 +105,35 @@ def _reasons(row: "Submission") -> list[dict[str, Any]]:
     return list(orjson.loads(row.reasons))
 
 
+def _print_lines(rows: Iterable["Submission | Skipped"]) -> None:
+    import orjson
+
+    from app.domain import storable
+    from app.services.shapes import verdict_shape
+
+    for row in rows:
+        if isinstance(row, Skipped):
+            shape = {"verdict": None, "error": storable(row.cause), "file": storable(row.file), "line": row.line}
+        else:
+            shape = verdict_shape(row)
+        sys.stdout.buffer.write(orjson.dumps(shape) + b"\n")
+
+
 def _print_verdict(row: "Submission") -> None:
     print(f"{row.verdict} (score {row.score:.3f}, model {row.model})")
     for reason in _reasons(row):
         print(printable(f"  {reason['signal']}: {reason['text']}"))
 
 
-def _print_table(rows: Iterable["Submission"]) -> None:
+def _print_table(rows: Iterable["Submission | Skipped"]) -> None:
     """Line by line, since a file may be too long to lay out at once."""
     verdicts: Counter[str] = Counter()
     for number, row in enumerate(rows, 1):
         if number == 1:
             print(f"{'Id or row':<14}  Verdict  Score  {'Text':<44}  Reason")
+        if isinstance(row, Skipped):
+            print(f"{number:<14}  {'-':<7}  {'-':<5}  {'':<44}  Not read: {printable(row.cause)}")
+            continue
         verdicts[row.verdict] += 1
         name = _shortened(row.external_id or str(number), 14)
         text = _shortened(row.content or row.title or row.author_id or "", 44)

@@ -6,7 +6,7 @@ def evaluate(files: FilesArgument, mapping: MapOption = None, date_order: DateOr
 """
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
 
@@ -18,7 +18,7 @@ from classifiers.item import Progress, no_progress
 
 if TYPE_CHECKING:
     from app.domain import FileRecord
-    from app.files.remarks import Remark
+    from app.files.remarks import Remark, Skipped
 
 FORMATS = "CSV, XLSX, JSON, JSON Lines, WordPress or Disqus XML, or Isso's database; gzipped, zipped or not."
 FileArgument: TypeAlias = Annotated[Path, typer.Argument(metavar="FILE", help=FORMATS, show_default=False)]
@@ -39,10 +39,10 @@ EncodingOption: TypeAlias = Annotated[
 ]
 
 
-def parse_mapping(pairs: Iterable[str] | Mapping[str, str] | None) -> dict[str, str]:
+def parse_mapping(pairs: Iterable[str] | None) -> dict[str, str]:
     from app.files.columns import parse_pairs
 
-    return dict(pairs) if isinstance(pairs, Mapping) else parse_pairs(pairs or ())
+    return parse_pairs(pairs or ())
 
 
 def report(remark: "Remark") -> None:
@@ -52,21 +52,20 @@ def report(remark: "Remark") -> None:
     print(heading, printable(str(remark)), file=sys.stderr)
 
 
-def stream_records(
+def stream_rows(
     paths: Iterable[Path],
-    mapping: Iterable[str] | Mapping[str, str] | None = None,
+    mapping: Iterable[str] | None = None,
     date_order: Literal["dmy", "mdy"] | None = None,
     spam_values: list[str] | None = None,
     encoding: str | None = None,
     *,
     progress: Progress = no_progress,
-) -> Iterator["FileRecord"]:
-    """The records of the files in order. Skipped rows and repairs go to standard error."""
+) -> Iterator["FileRecord | Skipped"]:
+    """Each row of the files in order. Skipped rows and repairs are also named on standard error."""
     from app.files.reading import Remark, Skipped, read_records
 
     columns = parse_mapping(mapping)
     for path in paths:
-        read = skipped = False
         for entry in read_records(
             path,
             mapping=columns,
@@ -76,10 +75,30 @@ def stream_records(
             progress=progress,
         ):
             if isinstance(entry, Remark):
-                skipped |= isinstance(entry, Skipped)
                 report(entry)
-            else:
-                read = True
+            if isinstance(entry, Skipped) or not isinstance(entry, Remark):
                 yield entry
+
+
+def stream_records(
+    paths: Iterable[Path],
+    mapping: Iterable[str] | None = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
+    spam_values: list[str] | None = None,
+    encoding: str | None = None,
+    *,
+    progress: Progress = no_progress,
+) -> Iterator["FileRecord"]:
+    """The rows that could be read."""
+    from app.domain import FileRecord
+
+    for path in paths:
+        read = skipped = False
+        for row in stream_rows([path], mapping, date_order, spam_values, encoding, progress=progress):
+            if isinstance(row, FileRecord):
+                read = True
+                yield row
+            else:
+                skipped = True
         if skipped and not read:
             raise Refusal(f"No row of {path.name} could be read.")

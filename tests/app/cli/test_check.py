@@ -13,7 +13,7 @@ def test_a_file_gets_one_verdict_a_line_in_order_and_nothing_is_stored(tmp_path)
     path = tmp_path / "comments.csv"
     path.write_text("id,post_id,text,rating\n" + "".join(f"{n},p{n},{TEXT},\n" for n in range(9)) + "9,p,Odd,6\n")
     result = chaffwall("check", path, "--json")
-    verdicts = [json.loads(line) for line in result.stdout.splitlines()]
+    *verdicts, _ = [json.loads(line) for line in result.stdout.splitlines()]
     assert [verdict["external_id"] for verdict in verdicts] == list("012345678")
     alone = json.loads(chaffwall("check", "--text", TEXT, "--json").stdout)
     assert {(verdict["verdict"], verdict["score"]) for verdict in verdicts} == {(alone["verdict"], alone["score"])}
@@ -36,3 +36,20 @@ def test_a_text_is_judged_with_what_the_site_knows(tmp_path):
 def test_refusals(arguments):
     with pytest.raises(Refusal):
         chaffwall("check", *arguments)
+
+
+def test_a_row_that_cannot_be_read_keeps_its_line(tmp_path):
+    mixed, bad = tmp_path / "mixed.jsonl", tmp_path / "bad.jsonl"
+    bad.write_text('{"content": "Odd", "rating": 6}\n')
+    mixed.write_text('{"content": "A", "external_id": "a"}\n{"content": \n{"content": "B", "external_id": "b"}\n')
+
+    result = chaffwall("check", mixed, bad, "--json")
+
+    lines = [json.loads(line) for line in result.stdout.splitlines()]
+    assert result.exit_code == 0
+    assert [line.get("external_id") or (line["file"], line["line"]) for line in lines] == [
+        *("a", ("mixed.jsonl", 2), "b", ("bad.jsonl", 1))
+    ]
+    assert lines[3]["verdict"] is None and "rating" in lines[3]["error"]
+    with pytest.raises(Refusal, match="No row"):
+        chaffwall("check", bad, "--json")
