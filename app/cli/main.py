@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -28,13 +27,12 @@ for name in (
     "users",
     "lists",
     "webhooks",
+    "wordpress",
 ):
-    if find_spec(f"app.cli.{name}"):
-        cli.add_typer(import_module(f"app.cli.{name}").commands)
+    cli.add_typer(import_module(f"app.cli.{name}").commands)
 graph = typer.Typer(help="Look for fake reviews in the graph of accounts and products.", no_args_is_help=True)
 for name in ("graph_scan", "graph_game"):
-    if find_spec(f"app.cli.{name}"):
-        graph.add_typer(import_module(f"app.cli.{name}").commands)
+    graph.add_typer(import_module(f"app.cli.{name}").commands)
 cli.add_typer(graph, name="graph")
 
 

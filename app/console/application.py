@@ -43,7 +43,7 @@ def create_console() -> FastAPI:
     console.include_router(imports.upload_router, prefix=HOME)
     for router in SITE_ROUTERS:
         console.include_router(router, prefix=f"{HOME}/sites/{{site}}")
-    console.mount(STATIC, StaticFiles(packages=[("app.console", "static")]))
+    console.mount(STATIC, StaticFiles(packages=[("app.console", "static"), ("app.akismet", "wordpress")]))
 
     @console.exception_handler(Refusal)
     async def refused(request: Request, error: Refusal) -> Response:

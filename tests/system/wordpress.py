@@ -16,7 +16,7 @@ from selectolax.lexbor import LexborHTMLParser
 from tests.support import require, wait_until
 
 DEBIAN = Path("/usr/share/wordpress")
-PLUGIN = Path(__file__).parents[2] / "integrations" / "wordpress" / "chaffwall.php"
+PLUGIN = Path(__file__).parents[2] / "app" / "akismet" / "wordpress" / "chaffwall.php"
 PASSWORD = "a password for tests"
 _PATH = os.pathsep.join((os.environ["PATH"], "/usr/sbin"))
 _TEST_PLUGIN = """<?php

@@ -9,7 +9,7 @@ from app.console import charts
 from app.services import labels, overview, product_history, sites, submissions, thresholds
 from app.services.site_state import SiteStates
 from tests.app.console.visiting import SITE, html, submit
-from tests.support import sqlite_only
+from tests.support import chaffwall, sqlite_only
 
 DAY = 86_400
 
@@ -138,3 +138,11 @@ def test_one_moderators_labels_are_withdrawn(admin, db, site):
     form = {"giver": "Bob", "since": str(days_ago(1).date()), "until": ""}
     assert "Withdrew 1 label" in admin.post(f"{SITE}/models/revoke", data=form).text
     assert submissions.get(db, site, row.id).label is None
+
+
+@sqlite_only
+def test_a_new_site_offers_the_wordpress_plugin_that_the_command_prints(admin):
+    plugin = admin.get(html(admin.get(SITE)).css_first("a[download]").attributes["href"]).text
+
+    assert plugin.startswith("<?php") and "Plugin Name: Chaffwall" in plugin
+    assert chaffwall("wordpress-plugin").stdout == plugin
