@@ -16,11 +16,16 @@ from classifiers.text.reading import Reading
 
 # Scripts without spaces have no whole words, so each of their characters counts as one.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_SIGN = regex.compile(r"[^\w\s'’-]")
 _WORD = regex.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 
 
 def words_of(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(fold(text)))
+
+
+def _spelling(text: str) -> str:
+    return " ".join(fold(text).split())
 
 
 class Lists:
@@ -32,7 +37,10 @@ class Lists:
         self._networks = {(n.version, n.prefixlen, int(n.network_address)): entry for n, entry in networks.items()}
         self._masks = sorted({(n.version, n.prefixlen, int(n.netmask)) for n in networks}, reverse=True)
         words = [entry for entry in entries if entry.kind == "word"]
-        self._phrases = {words_of(entry.value): entry.value for entry in words if entry.action == "block"}
+        self._phrases: dict[tuple[str, ...], list[str]] = {}
+        for entry in words:
+            if entry.action == "block":
+                self._phrases.setdefault(words_of(entry.value), []).append(entry.value)
         self._phrase_lengths = sorted({len(phrase) for phrase in self._phrases})
         allowed = [entry.value for entry in words if entry.action == "allow"]
         self._allowed_words = regex.compile(r"(?i)(?<!\w)\L<words>(?!\w)", words=allowed) if allowed else None
@@ -54,7 +62,9 @@ class Lists:
                 if self._action_for(link) == "block":
                     yield Finding("list", f"It links to {link.host}, which is on the block list.", settles="spam")
                     break
-        if self._phrases and (phrase := self._blocked_phrase(f"{record.author_name or ''} . {reading.plain}")):
+        if self._phrases and (
+            phrase := self._blocked_phrase(reading.plain) or self._blocked_phrase(record.author_name or "")
+        ):
             yield Finding("list", f"“{phrase}” is on the block list.", settles="spam")
 
     def without_allowed(self, item: Item, reading: Reading) -> Item:
@@ -82,4 +92,7 @@ class Lists:
     def _blocked_phrase(self, text: str) -> str | None:
         words = words_of(text)
         runs = (words[start : start + length] for length in self._phrase_lengths for start in range(len(words)))
-        return next(filter(None, map(self._phrases.get, runs)), None)
+        found = [phrase for run in dict.fromkeys(filter(self._phrases.get, runs)) for phrase in self._phrases[run]]
+        spelt = _spelling(text) if found else ""
+        # Signs are no part of a word, so "18+" would otherwise block every 18.
+        return next((phrase for phrase in found if not _SIGN.search(phrase) or _spelling(phrase) in spelt), None)
