@@ -3,10 +3,20 @@
 import hashlib
 import ipaddress
 import socket
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 from classifiers.item import Item, Kind
 
@@ -34,6 +44,16 @@ Profile: TypeAlias = Annotated[
 _EARLIEST, _LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
 
 
+def _read_iso(given: object) -> object:
+    """Pydantic reads only some of ISO 8601, and would take 20240105 for seconds since 1970."""
+    if isinstance(given, str) and not (len(given) > 8 and given[:9].isdigit()):
+        with suppress(ValueError):
+            return datetime.fromisoformat(given)
+        if given.isdigit():
+            raise ValueError("give a whole date, such as 2024-01-05")
+    return given
+
+
 def _place_in_time(moment: datetime) -> datetime:
     moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     if not _EARLIEST <= moment < _LATEST:
@@ -41,7 +61,7 @@ def _place_in_time(moment: datetime) -> datetime:
     return moment
 
 
-Moment: TypeAlias = Annotated[datetime, AfterValidator(_place_in_time)]
+Moment: TypeAlias = Annotated[datetime, BeforeValidator(_read_iso), AfterValidator(_place_in_time)]
 
 
 def storable(text: str) -> str:
@@ -51,7 +71,7 @@ def storable(text: str) -> str:
 
 
 class Input(BaseModel):
-    """Anything that comes from outside. Its strings are made storable, and an empty one counts as absent."""
+    """Anything that comes from outside. Its strings are made storable, and an empty one or a blank id is absent."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
 
@@ -64,7 +84,7 @@ class Input(BaseModel):
         for name, value in fields.items():
             if isinstance(value, str):
                 value = storable(value)
-                if not value:
+                if not value or (value.isspace() and name.endswith("_id")):
                     continue
             elif isinstance(value, dict):
                 value = {storable(str(k)): storable(v) if isinstance(v, str) else v for k, v in value.items()}

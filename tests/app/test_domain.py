@@ -31,3 +31,22 @@ def test_any_text_can_be_made_storable(text):
 
     assert b"\0" not in cleaned.encode()
     assert len(cleaned) == len(text) - text.count("\0")
+
+
+@pytest.mark.parametrize(
+    "given", ["20240105", "2024-01-05", "20240105T020000+0200", "2024-01-05 02:00:00+02", "1704412800", 1704412800]
+)
+def test_each_spelling_of_a_moment_is_the_same_moment(given):
+    assert Record(created_at=given).created_at.timestamp() == 1704412800
+
+
+@pytest.mark.parametrize("given", ["2024", "20241305", "2024-01-05T10:00:00 02:00"])
+def test_a_doubtful_date_is_refused(given):
+    with pytest.raises(ValueError, match="created_at"):
+        Record(created_at=given)
+
+
+def test_a_blank_id_is_shared_by_nobody():
+    record = Record(content=" ", author_id=" ", external_id="\t")
+
+    assert (record.content, record.author_id, record.external_id) == (" ", None, None)
