@@ -38,6 +38,8 @@ class Gateway:
             receive = _capped(receive, headers, self._body_limits.get(path, MAX_BODY))
             endpoint = self._direct_posts.get(path) if scope["method"] == "POST" else None
             handler = await endpoint(Request(scope, receive)) if endpoint else self._app
+            if not endpoint and path.startswith(_KEYED_PATHS):
+                _read_as_meant(scope, headers)
         except Refusal as refusal:
             handler = problem(refusal.status, str(refusal))
         except ClientDisconnect:
@@ -57,6 +59,15 @@ async def admit(scope: Scope, headers: Mapping[bytes, bytes]) -> None:
     if KEY_SHAPE.fullmatch(secret):  # it opens nothing here, but a refusal would tell a guesser that it exists
         await runtime.akismet_gate.admit(secret, (scope.get("client") or ("",))[0])
     state["caller"] = await runtime.doorman.admit(secret, site or None)
+
+
+def _read_as_meant(scope: Scope, headers: Mapping[bytes, bytes]) -> None:
+    """HTTP libraries send `cursor=` for no cursor, and `curl -d` calls JSON a form. Keys are no cookies: it is safe."""
+    if scope["method"] == "GET":
+        pairs = scope["query_string"].split(b"&")
+        scope["query_string"] = b"&".join(pair for pair in pairs if pair.partition(b"=")[2])
+    elif headers.get(b"content-type") in (None, b"application/x-www-form-urlencoded"):
+        scope["headers"] = list({**headers, b"content-type": b"application/json"}.items())
 
 
 def _capped(receive: Receive, headers: Mapping[bytes, bytes], limit: int) -> Receive:
