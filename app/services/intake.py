@@ -1,44 +1,60 @@
-"""The queue between a server's requests and its one judging thread.
+"""The queue between a server's requests and moderation.
 
-The thread takes whatever has queued while the last batch ran, so there is no timer, and a busy server commits many
-submissions at once.
+Each batch is whatever has queued while the last one ran, so there is no timer, and a busy server commits many
+submissions at once. A small batch on SQLite is judged on the event loop itself, since handing it to a thread and back
+costs more than judging a comment. Anything that could keep the loop waiting goes to the thread.
 """
 
 import asyncio
-import threading
+import contextvars
 import time
+from collections import deque
 from collections.abc import Sequence
-from queue import SimpleQueue
-from typing import TypeAlias
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, TypeAlias
 
 from app.domain import MAX_BATCH
 from app.errors import Unavailable
 from app.services.moderation import Moderation, Offer, Outcome
+from app.store.database import ImpatientDatabase
 
-_CHARACTERS_A_PLACE = 5_000  # a long text takes several places in the queue, which bounds its memory too
+_CHARACTERS_A_PLACE = 2_000  # a long text takes several places in the queue, which bounds its memory too
+_SMALL_BATCH = 128  # places
+_CONTENDED_SECONDS = 0.25  # how long to stay on the thread after finding the database busy
 _STALLED_SECONDS = 10  # a database that hangs must not take every caller with it
 
 _Answer: TypeAlias = list[Outcome] | Exception
-_Waiting: TypeAlias = tuple[Offer, "asyncio.Future[list[Outcome]]"]
+
+
+class _Waiting(NamedTuple):
+    offer: Offer
+    places: int
+    future: "asyncio.Future[list[Outcome]]"
 
 
 class Intake:
     def __init__(self, moderation: Moderation, limit: int) -> None:
         self._moderation, self._limit = moderation, limit
         self._loop = asyncio.get_running_loop()
-        self._queue: SimpleQueue[_Waiting | None] = SimpleQueue()
+        self._queue: deque[_Waiting] = deque()
+        self._draining: asyncio.Task[None] | None = None
+        self._thread = ThreadPoolExecutor(1, "intake")
+        self._impatient = ImpatientDatabase(moderation.db) if moderation.db.file else None
+        self._contended_until = 0.0
         self._busy_since: float | None = None
-        self._thread = threading.Thread(target=self._run, name="intake", daemon=True)
-        self._thread.start()
         self.waiting = 0
         self.failed_at = float("-inf")  # when the database last refused a batch
 
     async def judge(self, offer: Offer) -> list[Outcome]:
         """Returns once the outcomes are on disk."""
-        places = sum(1 + (len(r.content or "") + len(r.context or "")) // _CHARACTERS_A_PLACE for r in offer.records)
+        places = len(offer.records)
+        for record in offer.records:
+            places += (len(record.content or "") + len(record.context or "")) // _CHARACTERS_A_PLACE
         self.require_room(places)
         future: asyncio.Future[list[Outcome]] = self._loop.create_future()
-        self._queue.put((offer, future))
+        self._queue.append(_Waiting(offer, places, future))
+        if self._draining is None:  # its context is empty, because a batch is no one request's
+            self._draining = self._loop.create_task(self._drain(), context=contextvars.Context())
         self.waiting += places
         try:
             return await future
@@ -53,26 +69,35 @@ class Intake:
 
     async def close(self) -> None:
         """Finishes what was accepted."""
-        self._queue.put(None)
-        await asyncio.to_thread(self._thread.join)
+        if self._draining:
+            await self._draining
+        self._thread.shutdown()
+        if self._impatient:
+            self._impatient.close()
 
-    def _run(self) -> None:
-        closing = False
-        while not closing:
-            batch: list[_Waiting] = []
-            size = 0
-            while size < MAX_BATCH and not (batch and self._queue.empty()):
-                waiting = self._queue.get()
-                if closing := waiting is None:
-                    break
-                assert waiting is not None
-                batch.append(waiting)
-                size += len(waiting[0].records)
-            if batch:
+    async def _drain(self) -> None:
+        while self._queue:
+            batch, places = [], 0
+            while self._queue and places < MAX_BATCH:
+                batch.append(self._queue.popleft())
+                places += batch[-1].places
+            offers = [waiting.offer for waiting in batch]
+            answers = self._answers_at_once(offers) if places <= _SMALL_BATCH else None
+            if answers is None:
                 self._busy_since = time.monotonic()
-                answers = self._answers([offer for offer, _ in batch])
+                answers = await self._loop.run_in_executor(self._thread, self._answers, offers)
                 self._busy_since = None
-                self._loop.call_soon_threadsafe(_deliver, batch, answers)
+            _deliver(batch, answers)
+        self._draining = None
+
+    def _answers_at_once(self, offers: Sequence[Offer]) -> Sequence[_Answer] | None:
+        if self._impatient is None or time.monotonic() < self._contended_until:
+            return None
+        try:
+            return self._moderation.judge(offers, self._impatient)
+        except Exception:  # nothing was stored; the thread tries again, with patience, and reports what it meets
+            self._contended_until = time.monotonic() + _CONTENDED_SECONDS
+            return None
 
     def _answers(self, offers: Sequence[Offer]) -> Sequence[_Answer]:
         try:
@@ -86,7 +111,7 @@ class Intake:
 
 
 def _deliver(batch: Sequence[_Waiting], answers: Sequence[_Answer]) -> None:
-    for (_, future), answer in zip(batch, answers, strict=True):
+    for (_, _, future), answer in zip(batch, answers, strict=True):
         if future.cancelled():
             continue
         if isinstance(answer, Exception):

@@ -36,6 +36,7 @@ class Arrival(NamedTuple):
     version: int
     is_edit: bool
     dry_run: bool
+    edits_removed: bool
 
 
 @dataclass(slots=True)
@@ -78,16 +79,9 @@ def judge(
         record, item = arrival.record, arrival.item
         bands = array("q", reading.bands).tobytes() if evidence.can_have_copies(reading) else b""
         sighting = Sighting(
-            *(arrival.id, arrival.identity, None, bands, reading.signature if bands else b""),
-            *(
-                evidence.is_linked(reading),
-                item.target,
-                item.account,
-                item.network,
-                record.author_name,
-                item.created_at,
-            ),
-        )
+            arrival.id, arrival.identity, None, bands, reading.signature if bands else b"", evidence.is_linked(reading),
+            item.target, item.account, item.network, record.author_name, item.created_at,
+        )  # fmt: skip
         echo = recent.see(site.id, sighting, remember=not arrival.dry_run)
         if echo.campaign and echo.founds_campaign and not arrival.dry_run:
             judged.founded_campaigns.append(echo.campaign)
@@ -135,11 +129,15 @@ def _findings(arrival: Arrival, reading: Reading, state: SiteState, known: _Know
         found += evidence.of_form(record)
     if state.lists:
         found += state.lists.findings(record, reading)
+    account = known.accounts.get(item.account or "")
+    if arrival.edits_removed:
+        found.append(Finding("removed", "A moderator removed an earlier version of this.", holds=True))
     if labelled := known.labelled_texts.get(reading.fingerprint):
-        found.append(evidence.of_label(item, reading, labelled))
+        if labelled.label == "spam" or not (arrival.edits_removed or (account and account.label == "spam")):
+            found.append(evidence.of_label(item, reading, labelled))
     elif known.spam_by_band and evidence.can_have_copies(reading):
         found.append(evidence.of_known_spam(reading, known.spam_by_band))
-    if account := known.accounts.get(item.account or ""):
+    if account:
         found.append(evidence.of_author(record, account))
     if echo.copies or echo.by_account or echo.by_network:
         found += evidence.of_echo(item, reading, echo)
@@ -177,16 +175,16 @@ def _row(
     if verdict != judged:
         reasons.insert(0, {"signal": "watch_only", "text": f"Watch-only mode: the verdict would have been {judged}."})
     sampled = judged == "ham" and random.random() < settings.sample_rate
-    return Submission(
-        *(arrival.id, site.id, arrival.identity, arrival.version, arrival.digest, origin, now, item.created_at),
-        *(item.kind, item.account, item.network, reading.fingerprint, sighting.linked, echo.campaign),
-        *(judged, verdict, round(score, 6), settings.watch_only, sampled),
-        *(None, None, False, False, folder_of(verdict, None, sampled, False, False)),
-        *(sighting.signature, sighting.bands, state.live.id),
-        orjson.dumps(assessment.signals, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
-        orjson.dumps(reasons).decode(),
-        None if record.profile is None else orjson.dumps(record.profile).decode(),
-        *(record.rating, record.verified, record.external_id, record.target_id, record.author_id, record.author_name),
-        *(record.author_email, record.author_url, record.user_role, record.ip, record.user_agent, record.device_id),
-        *(record.honeypot, record.title, record.content, record.context),
-    )
+    signals = orjson.dumps(assessment.signals, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    profile = None if record.profile is None else orjson.dumps(record.profile).decode()
+    values = (
+        arrival.id, site.id, arrival.identity, arrival.version, arrival.digest, origin, now, item.created_at,
+        item.kind, item.account, item.network, reading.fingerprint, sighting.linked, echo.campaign,
+        judged, verdict, round(score, 6), settings.watch_only, sampled,
+        None, None, False, False, folder_of(verdict, None, sampled, False, False),  # no moderator has acted yet
+        sighting.signature, sighting.bands, state.live.id, signals, orjson.dumps(reasons).decode(), profile,
+        record.rating, record.verified, record.external_id, record.target_id, record.author_id, record.author_name,
+        record.author_email, record.author_url, record.user_role, record.ip, record.user_agent, record.device_id,
+        record.honeypot, record.title, record.content, record.context,
+    )  # fmt: skip
+    return Submission._make(values)  # by position, which is several times faster than by name

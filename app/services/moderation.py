@@ -63,28 +63,28 @@ class Moderation:
     """Not thread-safe: a server reaches it through `Intake`."""
 
     def __init__(self, db: Database, proxies: Sequence[IPv4Network | IPv6Network] = ()) -> None:
-        self._db, self._proxies = db, proxies
+        self.db, self._proxies = db, proxies
         self.states = SiteStates()
         self._recent = Recent()
 
-    def judge(self, offers: Sequence[Offer]) -> list[list[Outcome]]:
+    def judge(self, offers: Sequence[Offer], through: Database | None = None) -> list[list[Outcome]]:
         """Each offer's outcomes, in order. All that is to be stored is on disk, in one commit, when this returns."""
         for _ in range(_ATTEMPTS - 1):
             try:
-                return self._judge(offers)
+                return self._judge(offers, through or self.db)
             except Collision:
                 continue
-        return self._judge(offers)
+        return self._judge(offers, through or self.db)
 
-    def _judge(self, offers: Sequence[Offer]) -> list[list[Outcome]]:
+    def _judge(self, offers: Sequence[Offer], db: Database) -> list[list[Outcome]]:
         by_site: dict[Site, list[Offer]] = {}
         for offer in offers:
             by_site.setdefault(offer.site, []).append(offer)
         # Judging happens before the write lock is taken, so that several workers can do it at once.
-        with self._db.read() as connection:
+        with db.read() as connection:
             plans = [self._plan(connection, site, its_offers) for site, its_offers in by_site.items()]
         if writing := [plan for plan in plans if plan.actors]:
-            with self._db.write(*(plan.site.id for plan in writing)) as connection:
+            with db.write(*(plan.site.id for plan in writing)) as connection:
                 for plan in writing:
                     _store(connection, plan)
         outcomes = {plan.site: plan.outcomes() for plan in plans}
@@ -143,9 +143,9 @@ def _sort_out(connection: Connection, site: Site, offers: Sequence[Offer], now: 
         if item.created_at is None and not isinstance(record, FileRecord):
             item.created_at = now
         is_edit = before is not None and record.external_id is not None
-        arrival = Arrival(
-            record, item, row_id, identity, digest, before.version + 1 if before else 1, is_edit, offer.dry_run
-        )
+        edits_removed = is_edit and any(row.removed for row in versions.get(identity, ()))
+        version = before.version + 1 if before else 1
+        arrival = Arrival(record, item, row_id, identity, digest, version, is_edit, offer.dry_run, edits_removed)
         plan.arrivals.append(arrival)
         plan.slots.append(("dry_run" if offer.dry_run else "edit" if is_edit else "new", row_id))
         if not offer.dry_run:

@@ -3,7 +3,9 @@
 import fcntl
 import logging
 import os
+import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -34,16 +36,22 @@ _SESSION_SETUP = {
     "postgresql": ("SET enable_seqscan = off", "SET jit = off"),
 }
 
+# Without an adapter, sqlite3 searches each such value for one, which was a third of the cost of storing a row.
+sqlite3.register_adapter(type(None), lambda _: None)
+sqlite3.register_adapter(bool, int)
+
 
 class Collision(Unavailable):
     """Another process wrote the same thing first. Trying again will find it."""
 
 
 class Database:
+    _patience: float | None = None  # how many seconds a write waits for SQLite's lock; None is for ever
+
     def __init__(self, address: str) -> None:
         url = _parse(address)
         self.file = Path(url.database or "") if url.drivername == "sqlite" else None
-        self._file_lock = _FileLock(self.file) if self.file else nullcontext()
+        self._file_lock = _FileLock(self.file, self._patience) if self.file else nullcontext()
         self.engine = create_engine(
             url,
             isolation_level="AUTOCOMMIT",  # `write` begins transactions itself
@@ -61,11 +69,14 @@ class Database:
         for statement in _SESSION_SETUP[self.engine.name]:
             connection.execute(statement)
 
+    def _connect(self) -> AbstractContextManager[Connection]:
+        return self.engine.connect()
+
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """A connection outside any transaction. An outage of the database becomes `Unavailable`."""
         try:
-            with self.engine.connect() as connection:
+            with self._connect() as connection:
                 yield connection
         except (exc.IntegrityError, self._driver.IntegrityError) as error:
             raise Collision("Another request changed the same thing at the same moment. Try again.") from error
@@ -114,6 +125,24 @@ class Database:
         self.engine.dispose()
 
 
+class ImpatientDatabase(Database):
+    """A SQLite file as an event loop may use it: on one connection, and `Unavailable` rather than kept waiting."""
+
+    _patience = 0.025
+
+    def __init__(self, db: Database) -> None:
+        super().__init__(db.engine.url.render_as_string())
+        self._connection = self.engine.connect()
+        self._connection.exec_driver_sql("PRAGMA busy_timeout=0")
+
+    def _connect(self) -> AbstractContextManager[Connection]:
+        return nullcontext(self._connection)
+
+    def close(self) -> None:
+        self._connection.close()
+        super().close()
+
+
 def driver_of(connection: Connection) -> Any:
     return connection.connection.dbapi_connection
 
@@ -125,7 +154,7 @@ class _FileLock:
     Checkpoints run inside commits, and every commit holds this lock, so the two never meet.
     """
 
-    def __init__(self, database: Path) -> None:
+    def __init__(self, database: Path, patience: float | None) -> None:
         try:
             database.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not database.exists():  # closing a descriptor of an open database would drop SQLite's own locks
@@ -133,16 +162,27 @@ class _FileLock:
             lock = os.open(f"{database.resolve()}.lock", os.O_RDWR | os.O_CREAT, 0o600)
         except OSError as error:
             raise Refusal(f"Cannot keep data in {database.parent}: {error.strerror}.") from error
-        self._file = os.fdopen(lock)
+        self._file, self._patience = os.fdopen(lock), patience
         self._threads = threading.Lock()
 
     def __enter__(self) -> None:
         self._threads.acquire()
         try:
-            fcntl.flock(self._file, fcntl.LOCK_EX)
+            if self._patience is None:
+                fcntl.flock(self._file, fcntl.LOCK_EX)
+            else:
+                self._lock_by(time.monotonic() + self._patience)
         except BaseException:
             self._threads.release()
             raise
+
+    def _lock_by(self, deadline: float) -> None:
+        while time.monotonic() < deadline:
+            try:
+                return fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                time.sleep(0.0002)
+        raise Unavailable("Another process is writing.")
 
     def __exit__(self, *_: object) -> None:
         fcntl.flock(self._file, fcntl.LOCK_UN)
