@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 import orjson
+from sqlalchemy import Connection
 
 from app.errors import NotFound
 from app.services.site_state import SiteStates
 from app.store import accounts, submissions, trails
 from app.store.database import Database
 from app.store.sites import Site
+from app.store.submission import Submission
 from classifiers.item import Profile, Reason
 
 # An account of which nothing is known counts as if one of ten such were fake.
@@ -23,17 +25,25 @@ def set_profiles(db: Database, site: Site, profiles: Mapping[str, Profile]) -> N
         accounts.set_profiles(connection, site.id, profiles)
 
 
+def with_profile(db: Database, site: Site, account: accounts.Account) -> accounts.Account:
+    """Where a site sends profiles only with submissions, the latest stands for the account."""
+    if account.profile:
+        return account
+    with db.read() as connection:
+        return account._replace(profile=_profile_sent(_latest(connection, site, account.account)))
+
+
 def describe(db: Database, site: Site, name: str, states: SiteStates) -> dict[str, Any]:
     """The risk is a moderator's label or else the highest of the signals."""
     with db.read() as connection:
         account = accounts.named(connection, site.id, [name]).get(name)
-        latest, _ = submissions.page(connection, site.id, submissions.Filter(account=name), cursor=None, limit=20)
+        latest = _latest(connection, site, name)
         if account is None and not latest:
             raise NotFound("This site has no such account.")
         belief = trails.load(connection, site.id, [name], []).account_beliefs.get(name, {})
         model = states.current(connection, site.id).live.model.account
     account = account or accounts.Account(name)
-    profile = account.profile or next((orjson.loads(row.profile) for row in latest if row.profile), None)
+    profile = account.profile or _profile_sent(latest)
 
     signals: dict[str, float | None] = {
         "account": None,
@@ -65,3 +75,11 @@ def describe(db: Database, site: Site, name: str, states: SiteStates) -> dict[st
         "profile": profile,
         "label": account.label,
     }
+
+
+def _latest(connection: Connection, site: Site, name: str) -> list[Submission]:
+    return submissions.page(connection, site.id, submissions.Filter(account=name), cursor=None, limit=20)[0]
+
+
+def _profile_sent(latest: list[Submission]) -> Profile | None:
+    return next((orjson.loads(row.profile) for row in latest if row.profile), None)

@@ -8,6 +8,7 @@ import numpy as np
 from app.errors import Conflict
 from app.ids import new_id
 from app.services import stats
+from app.services.accounts import with_profile
 from app.services.jobs import Work
 from app.services.site_state import STARTER, load_model
 from app.store import accounts, labels, models, sites, submissions
@@ -34,7 +35,8 @@ def retrain_site(work: Work) -> dict[str, Any]:
     work.progress("Reading labels", 0, 0)
     described = {account.account: account for account in accounts.described(db, site.id)}
     examples = _examples(work, described)
-    profiled = sorted((a for a in described.values() if a.label and a.profile), key=lambda a: a.label_number or 0)
+    labelled_accounts = (with_profile(db, site, account) for account in described.values() if account.label)
+    profiled = sorted((a for a in labelled_accounts if a.profile), key=lambda a: a.label_number or 0)
     labelled = LabelledSet(
         items=[example.item for example in examples],
         is_spam=np.array([example.is_spam for example in examples], dtype=bool),

@@ -87,3 +87,12 @@ def test_the_owner_is_told_when_labels_lean_against_low_ratings(client):
 
     assert "low ratings" in stats["warnings"][0]
     assert stats["flagged_by_star"]["1"] == {"count": 0, "out_of": 15, "rate": 0}
+
+
+@sqlite_only
+def test_an_account_label_teaches_the_profile_that_came_with_a_comment(client, run_jobs):
+    client.post("/v1/comments", json={"content": "Which glue?", "author_id": "bot", "profile": {"followers": 0}})
+    for name in ("bot", "without-a-profile"):
+        client.put(f"/v1/accounts/{name}/label", json={"label": "spam"})
+
+    assert retrain(client, run_jobs)["result"]["labels"]["accounts"] == 1
