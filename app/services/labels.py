@@ -1,14 +1,15 @@
 """Moderators' labels. The newest that has not been withdrawn is the one that counts."""
 
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from app.domain import FileRecord, Label
-from app.errors import Conflict, NotFound
+from app.errors import NotFound
 from app.ids import new_id
 from app.services.submissions import record_changes, require
 from app.store import accounts, audit, labels, submissions
@@ -16,6 +17,8 @@ from app.store.database import Database
 from app.store.labels import Event, Subject
 from app.store.sites import Site
 from app.store.submission import Submission
+
+LABELS_A_WRITE = 1_000  # a write holds its rows in memory, and keeps verdicts waiting
 
 
 class Decision(NamedTuple):
@@ -25,20 +28,9 @@ class Decision(NamedTuple):
     labelled: int
 
 
-def give(
-    db: Database,
-    site: Site,
-    ids: Collection[str],
-    label: Label,
-    actor: str,
-    *,
-    expected: Mapping[str, Label | None] | None = None,
-) -> Decision:
-    """Label submissions. `expected` holds the labels that the moderator saw; if one has changed, nothing is done."""
+def give(db: Database, site: Site, ids: Collection[str], label: Label, actor: str) -> Decision:
     with db.write(site.id) as connection:
-        for row in require(connection, site, ids):
-            if expected is not None and row.label not in (expected.get(row.id), label):
-                raise Conflict(f"Another moderator has just marked this as {row.label or 'undecided'}.")
+        require(connection, site, ids)
         return give_within(connection, site, "submission", dict.fromkeys(ids, label), actor)
 
 
@@ -51,7 +43,13 @@ def give_to_campaign(db: Database, site: Site, campaign: str, label: Label, acto
     ids = [row.id for row in submissions.stream(db, site.id, submissions.Filter(campaign=campaign, superseded=False))]
     if not ids:
         raise NotFound("This site has no such campaign.")
-    return give(db, site, ids, label, actor)
+    decision, labelled = new_id(), 0
+    for start in range(0, len(ids), LABELS_A_WRITE):
+        with db.write(site.id) as connection:
+            still_stored = submissions.by_id(connection, site.id, ids[start : start + LABELS_A_WRITE])
+            given = dict.fromkeys(still_stored, label)
+            labelled += give_within(connection, site, "submission", given, actor, decision).labelled
+    return Decision(decision, labelled)
 
 
 def give_within(
@@ -112,17 +110,18 @@ def undo(db: Database, site: Site, subject: Subject, subject_id: str, actor: str
 
 def undo_decision(db: Database, site: Site, decision: str, actor: str) -> int:
     """Later labels by others on the same submissions stay."""
-    with db.write(site.id) as connection:
-        events = labels.of_decision(connection, site.id, decision)
-        if not events:
+    find = partial(labels.of_decision, site_id=site.id, decision=decision)
+    with db.read() as connection:
+        if not find(connection, after=0, limit=1):
             raise NotFound("This site has no such decision.")
-        return _withdraw(connection, site, events, actor)
+    return _withdraw_all(db, site, find, actor)
 
 
 def revoke(db: Database, site: Site, giver: str, since: float, until: float, actor: str) -> int:
     """Withdraw every label that one moderator or key gave in a period."""
+    find = partial(labels.by_actor, site_id=site.id, actor=giver, since=since, until=until)
+    withdrawn = _withdraw_all(db, site, find, actor)
     with db.write(site.id) as connection:
-        withdrawn = _withdraw(connection, site, labels.by_actor(connection, site.id, giver, since, until), actor)
         audit.note(connection, site.id, actor, "labels.revoke", giver=giver, since=since, until=until, labels=withdrawn)
     return withdrawn
 
@@ -141,6 +140,18 @@ def suspects(db: Database, site: Site, *, before: int | None, limit: int) -> lis
 def _standing(log: Sequence[Event]) -> dict[str, Event]:
     withdrawn = {event.undoes for event in log}
     return {event.subject_id: event for event in log if event.label and event.number not in withdrawn}
+
+
+def _withdraw_all(db: Database, site: Site, find: Callable[..., list[Event]], actor: str) -> int:
+    """Oldest first, so that no label that is about to go stands again meanwhile. If broken off, it can be repeated."""
+    withdrawn = after = 0
+    while True:
+        with db.write(site.id) as connection:
+            events = find(connection, after=after, limit=LABELS_A_WRITE)
+            withdrawn += _withdraw(connection, site, events, actor)
+        if len(events) < LABELS_A_WRITE:
+            return withdrawn
+        after = events[-1].number
 
 
 def _withdraw(connection: Connection, site: Site, given: Iterable[Event], actor: str) -> int:

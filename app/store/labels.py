@@ -52,16 +52,21 @@ def about(connection: Connection, site_id: int, subject: Subject, ids: Collectio
     return sorted(Event._make(row) for row in connection.execute(select(labels).where(*_ABOUT), values))
 
 
-def of_decision(connection: Connection, site_id: int, decision: str) -> list[Event]:
-    return _given(connection, site_id, labels.c.decision == decision)
+def of_decision(connection: Connection, site_id: int, decision: str, *, after: int, limit: int) -> list[Event]:
+    return _given(connection, site_id, after, limit, labels.c.decision == decision)
 
 
-def by_actor(connection: Connection, site_id: int, actor: str, since: float, until: float) -> list[Event]:
-    return _given(connection, site_id, labels.c.actor == actor, labels.c.at >= since, labels.c.at < until)
+def by_actor(
+    connection: Connection, site_id: int, actor: str, since: float, until: float, *, after: int, limit: int
+) -> list[Event]:
+    return _given(connection, site_id, after, limit, labels.c.actor == actor, labels.c.at >= since, labels.c.at < until)
 
 
-def _given(connection: Connection, site_id: int, *conditions: ColumnElement[bool]) -> list[Event]:
+def _given(
+    connection: Connection, site_id: int, after: int, limit: int, *conditions: ColumnElement[bool]
+) -> list[Event]:
     query = select(labels).where(labels.c.site_id == site_id, labels.c.label.is_not(None), *conditions)
+    query = query.where(labels.c.number > after).order_by(labels.c.number).limit(limit)
     return [Event._make(row) for row in connection.execute(query)]
 
 
