@@ -83,7 +83,8 @@ class Input(BaseModel):
         cleaned = {}
         for name, value in fields.items():
             if isinstance(value, str):
-                value = storable(value)
+                if "\0" in value or not value.isascii():  # most are clean, and a call costs more than this look
+                    value = storable(value)
                 if not value or (value.isspace() and name.endswith("_id")):
                     continue
             elif isinstance(value, dict):

@@ -39,15 +39,12 @@ class _Copies:
 
 
 class _Fading(Generic[K, V]):
-    """A map of at least the last `size` keys written and at most twice as many, with no work to order them."""
+    """A map of at least the last `size` keys written and about twice as many at most, with no work to order them."""
 
     def __init__(self, size: int) -> None:
         self._size = size
         self.young: dict[K, V] = {}
         self.old: dict[K, V] = {}
-
-    def get(self, key: K) -> V | None:
-        return self.young.get(key) or self.old.get(key)
 
     def age(self) -> None:
         if len(self.young) >= self._size:
@@ -62,6 +59,9 @@ class Recent:
         self._caught_up: dict[int, int] = {}
 
     def catch_up(self, connection: Connection, site_id: int, last_seq: int | None) -> None:
+        """To be called before each batch. It also forgets the oldest sightings."""
+        self._copies.age()
+        self._posts.age()
         after = self._caught_up.get(site_id, 0)
         if last_seq is not None and last_seq > after:
             missed = history.sightings(
@@ -89,14 +89,15 @@ class Recent:
         return Echo(*self._find_copies(site_id, seen, remember), by_account, by_network)
 
     def _count_posts(self, poster: int, identity: str, at: float, remember: bool) -> int:
-        posts = self._posts.get(poster) or {}
-        count = sum(1 for other, then in posts.items() if abs(at - then) <= HASTE_SECONDS and other != identity)
+        posts = self._posts.young.get(poster) or self._posts.old.get(poster) or {}
+        count = 0
+        for other, then in posts.items():
+            count += abs(at - then) <= HASTE_SECONDS and other != identity
         if remember:
             posts[identity] = at
             if len(posts) > _POSTS_KEPT:
                 del posts[next(iter(posts))]
             self._posts.young[poster] = posts
-            self._posts.age()
         return count
 
     def _find_copies(self, site_id: int, seen: Sighting, remember: bool) -> tuple[str | None, bool, int]:
@@ -118,6 +119,6 @@ class Recent:
         if remember:
             if is_new_voice and len(group.voices) < _VOICES_KEPT:
                 group.voices += (voice,)
-            young.update(dict.fromkeys(keys, group))
-            self._copies.age()
+            for key in keys:
+                young[key] = group
         return (group.campaign if copies else None), was_alone and is_new_voice, copies
