@@ -169,7 +169,7 @@ def _row(
     now: float,
 ) -> Submission:
     record, item, settings = arrival.record, arrival.item, state.settings
-    judged, score = decide(assessment.score, findings, state.thresholds[item.kind])
+    judged, score, hold_score, spam_score = decide(assessment.score, findings, state.thresholds[item.kind])
     verdict = "ham" if settings.watch_only else judged
     reasons = [{"signal": said[0], "text": said[1]} for said in (*findings, *assessment.reasons)]
     if verdict != judged:
@@ -185,6 +185,6 @@ def _row(
         sighting.signature, sighting.bands, state.live.id, signals, orjson.dumps(reasons).decode(), profile,
         record.rating, record.verified, record.external_id, record.target_id, record.author_id, record.author_name,
         record.author_email, record.author_url, record.user_role, record.ip, record.user_agent, record.device_id,
-        record.honeypot, record.title, record.content, record.context,
+        record.honeypot, record.title, record.content, record.context, hold_score, spam_score,
     )  # fmt: skip
     return Submission._make(values)  # by position, which is several times faster than by name

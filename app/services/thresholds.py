@@ -12,7 +12,6 @@ from app.store.database import Database
 from app.store.sites import Site
 
 RATES = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
-_HELD_BY_RULE = 0.5  # the score to which `findings.decide` raises what is held whatever the threshold
 _LATEST, _LATEST_OF_A_LABEL = 1_000, 250
 
 
@@ -44,9 +43,8 @@ def preview(db: Database, site: Site, states: SiteStates) -> Preview:
     cuts = np.array([[state.live.model.thresholds(kind, rate) for rate in rates] for kind in ("comment", "review")])
 
     def reaching(rows: Sequence[Scored]) -> list[list[int]]:
-        scores, is_review = np.array([row.score for row in rows]), np.array([row.kind == "review" for row in rows], int)
-        reached = scores[:, None, None] >= cuts[is_review]
-        reached[[row.judged == "hold" and row.score == _HELD_BY_RULE for row in rows], :, 0] = True
+        scores = np.array([(row.hold_score, row.spam_score) for row in rows]).reshape(-1, 1, 2)
+        reached = scores >= cuts[np.array([row.kind == "review" for row in rows], int)]
         counts: list[list[int]] = reached.sum(axis=0).tolist()
         return counts
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import orjson
 from sqlalchemy import BigInteger, Connection, bindparam, func, select
 
-from app.domain import Label, Verdict
+from app.domain import Label
 from app.store.dialects import Prepared, each
 from app.store.schema import submissions
 from app.store.submission import Submission
@@ -41,8 +41,8 @@ class Copies(NamedTuple):
 
 class Scored(NamedTuple):
     kind: Kind
-    score: float
-    judged: Verdict
+    hold_score: float
+    spam_score: float
 
 
 def copies_of(connection: Connection, site_id: int, campaign: str) -> Copies:

@@ -106,6 +106,8 @@ submissions = Table(
     Column("title", Text),
     Column("content", Text),
     Column("context", Text),
+    Column("hold_score", Double, nullable=False, server_default="0"),
+    Column("spam_score", Double, nullable=False, server_default="0"),
     Index("submissions_by_id", "site_id", "id", unique=True),
     Index("submissions_by_identity", "site_id", "identity", "version", unique=True),
     Index("submissions_in_order", "site_id", "seq"),

@@ -57,6 +57,8 @@ class Submission(NamedTuple):
     title: str | None
     content: str | None
     context: str | None
+    hold_score: float  # what `findings.decide` compared with each threshold on arrival
+    spam_score: float
 
     def changed(self, **changes: Any) -> "Submission":
         after = self._replace(**changes)

@@ -146,3 +146,13 @@ def test_a_new_site_offers_the_wordpress_plugin_that_the_command_prints(admin):
 
     assert plugin.startswith("<?php") and "Plugin Name: Chaffwall" in plugin
     assert chaffwall("wordpress-plugin").stdout == plugin
+
+
+def test_what_a_rule_decided_is_the_same_at_every_rate(db, site):
+    labels.give_to_accounts(db, site, {"fake": "spam"}, "test")
+    rules = ({"author_id": "fake"}, {"honeypot": "x"}, {"user_role": "editor"})
+    submit(db, site, [{"content": "Thanks, step two fixed it.", **fields} for fields in rules])
+
+    choices = thresholds.preview(db, site, SiteStates()).choices
+
+    assert {(choice.held, choice.rejected) for choice in choices} == {(1, 1)}
