@@ -1,6 +1,7 @@
 """What the site's own history says of an arrival: labels on its text, its author's record, copies and haste."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from app.domain import Record
@@ -18,6 +19,11 @@ _COMMONPLACE_WORDS = 4
 _NEAR_COPY = 0.6
 _HASTE = {"comment": 6, "review": 12}  # people review a whole order in one sitting
 _NETWORK_HASTE = 20
+# What sites call everyone who gives no name.
+_NOBODYS_NAME = re.compile(
+    r"(?i)\W*+(?:an[oóô]n[iy]m\w*|anon|guest|gast|invit\w+|visitor|unknown|user|customer|n/a|аноним\w*|гость|匿名\w*|)\W*"
+)
+_ADVERTISING_NAME = re.compile(r"\w\.[^\W\d]{2}|(?:\d\W{0,2}){7}|(?:\s\S++){4}")  # an address, a number, a slogan
 
 
 def is_linked(reading: Reading) -> bool:
@@ -42,9 +48,13 @@ def of_label(item: Item, reading: Reading, labelled: LabelledText) -> Finding | 
     if item.account or labelled.account:
         same_author = item.account == labelled.account
     else:
-        same_author = bool(item.author_name) and item.author_name == labelled.author_name
+        is_elsewhere = item.network and labelled.network and item.network != labelled.network
+        is_named = item.author_name == labelled.author_name and not _NOBODYS_NAME.fullmatch(item.author_name)
+        same_author = is_named and not is_elsewhere
     text = f"A moderator marked the same text as {labelled.label}."
     if labelled.label == "ham":
+        if item.author_name != labelled.author_name and _ADVERTISING_NAME.search(item.author_name):
+            return None  # the approved words may only be there to carry the name
         if item.kind == "review" and not same_author:  # a ring could borrow an approved review's words
             return Finding("label", text, shift=-12.0)
         return Finding("label", text, settles="ham")

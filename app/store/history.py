@@ -27,6 +27,7 @@ class LabelledText(NamedTuple):
     label: Label
     account: str | None
     author_name: str | None
+    network: str | None
 
 
 class Sighting(NamedTuple):

@@ -184,3 +184,58 @@ def test_sites_share_nothing(client, post, mark):
     assert client.get("/v1/submissions?site=default", headers=shop).status_code == 403
     assert client.delete(f"/v1/admin/keys/{key['id']}", headers={"X-Chaffwall-Site": "shop"}).status_code == 204
     assert client.get("/v1/submissions", headers=shop).status_code == 401
+
+
+@sqlite_only
+def test_empty_filters_are_absent_and_json_needs_no_header(client, post):
+    path = f"/v1/submissions/{post(NOTICE)['id']}/label"
+
+    assert len(client.get("/v1/submissions?verdict=&limit=&cursor=&target_id=").json()["items"]) == 1
+    assert client.put(path, content='{"label": "ham"}').json()["label"] == "ham"
+    as_curl_sends = {"Content-Type": "application/x-www-form-urlencoded"}
+    assert client.put(path, content='{"label": "spam"}', headers=as_curl_sends).json()["label"] == "spam"
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    ("name", "ip", "is_the_same_person"),
+    [("Anonymous", None, False), ("Ann", "198.51.100.5", False), ("Ann", "203.0.113.5", True), ("Ann", None, True)],
+)
+def test_a_shared_name_does_not_make_strangers_one_spammer(post, mark, name, ip, is_the_same_person):
+    mark(post("Thanks!", author_name=name, ip="203.0.113.5", target_id="1"), "spam")
+
+    assert ("label" in signals(post("Thanks!", author_name=name, ip=ip, target_id="2"))) == is_the_same_person
+
+
+@sqlite_only
+def test_approved_words_carry_neither_a_fake_account_nor_an_advertising_name(client, post, mark):
+    mark(post(NOTICE, author_id="a"), "ham")
+    client.put("/v1/accounts/fake/label", json={"label": "spam"})
+
+    assert post(NOTICE, author_id="fake")["verdict"] == "hold"
+    for name in ("pills.example", "Call 555 010 4477", "Buy cheap pills online now"):
+        assert "label" not in signals(post(NOTICE, author_name=name))
+    assert "label" in signals(post(NOTICE, author_name="María de la Cruz"))
+
+
+def test_an_edit_does_not_publish_what_a_moderator_removed(client, post, mark):
+    first = post(NOTICE, external_id="c", ip="203.0.113.5")
+    mark(first, "ham")
+    client.put(f"/v1/submissions/{first['id']}/removal")
+
+    assert post(NOTICE, external_id="c", ip="203.0.113.6")["verdict"] == "hold"
+    assert post(f"{NOTICE} Do come.", external_id="c")["verdict"] == "hold"
+
+
+def test_a_decision_larger_than_one_write_is_given_undone_and_revoked_whole(client, post, monkeypatch):
+    monkeypatch.setattr("app.services.labels.LABELS_A_WRITE", 2)
+    first, *_ = [post(NOTICE, author_id=f"a{n}") for n in range(5)]
+    path = f"/v1/campaigns/{first['id']}/label"
+
+    decision = client.put(path, json={"label": "spam"}).json()
+    assert decision["labelled"] == 5
+    assert client.delete(f"/v1/decisions/{decision['decision']}").json() == {"withdrawn": 5}
+    for label in ("spam", "ham"):
+        client.put(path, json={"label": label})
+    assert client.post("/v1/admin/labels/revoke", json={"actor": "key:environment"}).json() == {"withdrawn": 10}
+    assert client.get("/v1/submissions?label=any").json()["items"] == []
