@@ -10,7 +10,7 @@ from classifiers.fusion import Floats, sigmoid
 
 _RATES = np.geomspace(1e-4, 1.0, 41)
 _REJECTED_SHARE = 0.1  # of false alarms, how many may be rejected outright
-_LOWEST_REJECTION = 0.9
+_LOWEST_REJECTION = 0.95
 _GENEROUS_RATE = 0.05  # up to this rate, nothing is held that is more likely ham than spam
 _TELLING_ALARMS = 3  # a site's own cut-off counts for half once this many of its labels lie beyond it
 

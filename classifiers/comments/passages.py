@@ -14,7 +14,7 @@ from classifiers.text.words import count_words, hash_words, split_words
 
 _SHORTEST_TEXT = 30  # words; less than this has no room for padding
 _SHORTEST_PASSAGE = 3
-_LEAST_EVIDENCE = 4.0
+_LEAST_EVIDENCE = 6.5
 _LONGEST_SHARE = 0.7
 _REACH = 120  # characters
 _SPILL = 30  # a stretch that runs this little into a neighbouring sentence is cut back

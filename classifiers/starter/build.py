@@ -23,7 +23,7 @@ from classifiers.text.reading import read
 from classifiers.thresholds import HamScores
 
 _FOLDS = 6
-_PASSAGE_ALARMS = 0.009
+_PASSAGE_ALARMS = 0.005
 _CUE_PRIOR = 0.4  # a cue is believed to count this much until the data says otherwise
 _CUE_PULL = 6.0
 # Plentiful English ham offsets a link or a stray word; other languages have too little. And vague praise, which marks

@@ -33,35 +33,10 @@ FUSION_TOTALS = {  # the weight of all of a source's ham, and of all its spam
 _LONGEST = 12_000
 _INVENTED_ROWS = 600
 _WITHOUT_AUTHOR_LINKS = ("blog-a", "blog-c")
-_ENDINGS = [
-    "com",
-    "com",
-    "com",
-    "org",
-    "net",
-    "io",
-    "me",
-    "dev",
-    "de",
-    "fr",
-    "es",
-    "it",
-    "nl",
-    "pl",
-    "ru",
-    "com.br",
-    "jp",
-    "cn",
-    "kr",
-    "co.id",
-    "vn",
-    "com.tr",
-    "in",
-    "ir",
-    "co.uk",
-    "se",
-    "cz",
-]
+_ENDINGS = tuple(
+    "com com com org net io me dev de fr es it nl pl ru com.br jp cn kr co.id vn com.tr in ir co.uk "  # noqa: SIM905
+    "se cz".split()
+)
 _VOWELS, _CONSONANTS = "aeiou", "bcdfghjklmnprstvwyz"
 
 

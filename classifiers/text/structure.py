@@ -36,37 +36,8 @@ _STYLED = re.compile(
 )
 _TYPOGRAPHY = frozenset("‘’“”–—…\xa0")
 _ENGLISH = frozenset(
-    [
-        "the",
-        "and",
-        "you",
-        "your",
-        "this",
-        "that",
-        "with",
-        "are",
-        "have",
-        "it",
-        "my",
-        "our",
-        "from",
-        "what",
-        "very",
-        "not",
-        "but",
-        "thanks",
-        "thank",
-        "here",
-        "best",
-        "good",
-        "great",
-        "nice",
-        "buy",
-        "cheap",
-        "free",
-        "how",
-        "can",
-    ]
+    "the and you your this that with are have it my our from what very not but thanks thank here best "  # noqa: SIM905
+    "good great nice buy cheap free how can".split()
 )
 _CONTEXT_READ = 3_000
 _TITLE_WORDS = 12
