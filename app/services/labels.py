@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from app.domain import FileRecord, Label
 from app.errors import NotFound
 from app.ids import new_id
+from app.services import ring_holds
 from app.services.submissions import record_changes, require
 from app.store import accounts, audit, labels, submissions
 from app.store.database import Database
@@ -183,3 +184,4 @@ def _apply(connection: Connection, site: Site, subject: Subject, standing: Mappi
     rows = submissions.by_id(connection, site.id, given).values()
     changes = [(row, row.changed(label=given[row.id][0], label_number=given[row.id][1])) for row in rows]
     record_changes(connection, site, changes, cause="moderator")
+    ring_holds.follow_labels(connection, site.id, given)

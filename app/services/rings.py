@@ -1,6 +1,6 @@
 """Rings as moderators see and decide them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,9 +13,10 @@ from app.errors import NotFound
 from app.ids import new_id
 from app.services import labels
 from app.services.labels import Decision
-from app.store import audit, graph_rings, submissions, trails
+from app.services.ring_holds import label_of
+from app.store import audit, graph_rings, submissions
 from app.store.database import Database
-from app.store.graph_rings import RingReview, RingRow
+from app.store.graph_rings import RingRow
 from app.store.sites import Site
 from app.store.submission import Submission
 from classifiers.graph.ring_story import Day, Member, Target
@@ -67,7 +68,7 @@ def reviews(
     start = cursor or 0
     with db.read() as connection:
         _require(connection, site, ring_id)
-        every = graph_rings.reviews_of(connection, site.id, [ring_id])
+        every = graph_rings.reviews_of(connection, site.id, [ring_id])[ring_id]
         ids = [review.id for review in every[start : start + limit]]
         rows = submissions.by_id(connection, site.id, ids)
     return [rows[id_] for id_ in ids if id_ in rows], start + limit if start + limit < len(every) else None
@@ -77,12 +78,11 @@ def decide(db: Database, site: Site, ring_id: str, label: Label, actor: str) -> 
     """Label all the ring's reviews in one decision. The members' other reviews are left as they are."""
     with db.write(site.id) as connection:
         ring = _require(connection, site, ring_id)
-        ids = [review.id for review in graph_rings.reviews_of(connection, site.id, [ring_id])]
+        ids = [review.id for review in graph_rings.reviews_of(connection, site.id, [ring_id])[ring_id]]
         decision = labels.give_within(connection, site, "submission", dict.fromkeys(ids, label), actor)
         if not decision.labelled:  # a repeated request must not hide the decision that did the work
             return Decision(ring.decisions[-1] if ring.decisions else decision.id, 0)
         graph_rings.set_decisions(connection, site.id, ring_id, [*ring.decisions, decision.id])
-        _update_holds(connection, site, ring)
         audit.note(connection, site.id, actor, "ring.label", ring=ring_id, label=label, decision=decision.id)
     return decision
 
@@ -91,18 +91,15 @@ def undo(db: Database, site: Site, ring_id: str, actor: str) -> int:
     """Take the last decision back, and return how many labels that withdrew. Later labels on single reviews stay."""
     with db.read() as connection:
         decisions = _require(connection, site, ring_id).decisions
-    if not decisions:
-        return 0
-    decision = decisions[-1]
-    withdrawn = labels.undo_decision(db, site, decision, actor)
-    with db.write(site.id) as connection:
-        ring = _require(connection, site, ring_id)
-        graph_rings.set_decisions(
-            connection, site.id, ring_id, [other for other in ring.decisions if other != decision]
-        )
-        _update_holds(connection, site, ring)
-        audit.note(connection, site.id, actor, "ring.undo", ring=ring_id, decision=decision)
-    return withdrawn
+    for decision in reversed(decisions):
+        withdrawn = labels.undo_decision(db, site, decision, actor)
+        with db.write(site.id) as connection:
+            standing = [other for other in _require(connection, site, ring_id).decisions if other != decision]
+            graph_rings.set_decisions(connection, site.id, ring_id, standing)
+            if withdrawn:  # or else it had been taken back by its own id, and the one before it is the last
+                audit.note(connection, site.id, actor, "ring.undo", ring=ring_id, decision=decision)
+                return withdrawn
+    return 0
 
 
 def store_found(
@@ -114,11 +111,9 @@ def store_found(
     unless a moderator decided it.
     """
     earlier = {row.id: row for row in graph_rings.page(connection, site.id)}
-    reviews: dict[str, list[str]] = defaultdict(list)
-    ring_of = {}
-    for review in graph_rings.reviews_of(connection, site.id, earlier):
-        reviews[review.ring_id].append(review.id)
-        ring_of[review.id] = review.ring_id
+    stored = graph_rings.reviews_of(connection, site.id, earlier)
+    reviews = {ring_id: [review.id for review in stored[ring_id]] for ring_id in earlier}
+    ring_of = {id_: ring_id for ring_id, ids in reviews.items() for id_ in ids}
     rows, new = [], 0
     for story, ids in found:
         shared = Counter(ring_of[id_] for id_ in ids if ring_of.get(id_) in earlier)
@@ -140,26 +135,17 @@ def _require(connection: Connection, site: Site, ring_id: str) -> RingRow:
     return row
 
 
-def _label_of(reviews: Sequence[RingReview]) -> Label | None:
-    counts = Counter(review.label for review in reviews)
-    if counts["ham"] and 2 * counts["ham"] >= len(reviews):
-        return "ham"
-    return "spam" if counts["spam"] and not counts[None] else None
-
-
 def _describe(connection: Connection, site: Site, rows: Sequence[RingRow]) -> list[Ring]:
-    every = graph_rings.reviews_of(connection, site.id, [row.id for row in rows])
-    totals = graph_rings.review_counts(connection, site.id, {review.account for review in every})
-    by_ring = defaultdict(list)
-    for review in every:
-        by_ring[review.ring_id].append(review)
+    by_ring = graph_rings.reviews_of(connection, site.id, [row.id for row in rows])
+    members = {review.account for own in by_ring.values() for review in own}
+    totals = graph_rings.review_counts(connection, site.id, members)
     described = []
     for row in rows:
         own, story = by_ring[row.id], row.story
         written = Counter(review.account for review in own)
         ring = Ring(
             row.id,
-            _label_of(own),
+            label_of(own),
             story["strength"],
             story["evidence"],
             len(own),
@@ -172,17 +158,3 @@ def _describe(connection: Connection, site: Site, rows: Sequence[RingRow]) -> li
         )
         described.append(ring)
     return described
-
-
-def _update_holds(connection: Connection, site: Site, ring: RingRow) -> None:
-    """Members' new reviews stop being held the moment that the ring is cleared, and start again if that is undone."""
-    own = graph_rings.reviews_of(connection, site.id, [ring.id])
-    members = {review.account for review in own}
-    beliefs = trails.load(connection, site.id, members, []).account_beliefs
-    accused = set() if _label_of(own) == "ham" else {review.account for review in own if review.label != "ham"}
-    for account, belief in beliefs.items():
-        if account in accused:
-            belief.setdefault("hold", ["graph", ring.story["hold"]])
-        else:
-            belief.pop("hold", None)
-    trails.save_beliefs(connection, site.id, beliefs, {})

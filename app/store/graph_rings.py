@@ -1,5 +1,6 @@
 """Rings, and the reviews that make them up."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -26,7 +27,6 @@ class RingRow(NamedTuple):
 
 
 class RingReview(NamedTuple):
-    ring_id: str
     id: str
     account: str
     label: Label | None
@@ -57,8 +57,23 @@ def page(
     return [RingRow(*row) for row in connection.execute(query)]
 
 
-def reviews_of(connection: Connection, site_id: int, ring_ids: Collection[str]) -> list[RingReview]:
-    """In order of time. Deleted reviews are gone from their rings at once."""
+def holding(connection: Connection, site_id: int, submission_ids: Collection[str]) -> set[str]:
+    """The ids of the rings that these submissions are part of."""
+    query = select(ring_reviews.c.ring_id).where(
+        ring_reviews.c.site_id == site_id, ring_reviews.c.submission_id.in_(select(each("ids", Text)))
+    )
+    return set(connection.scalars(query, {"ids": orjson.dumps(list(submission_ids)).decode()}))
+
+
+def with_members(connection: Connection, site_id: int, accounts: Collection[str]) -> list[RingRow]:
+    having = select(ring_reviews.c.ring_id).select_from(_REVIEWS)
+    having = having.where(submissions.c.site_id == site_id, submissions.c.account.in_(select(each("names", Text))))
+    query = _RINGS.where(rings.c.site_id == site_id, rings.c.id.in_(having))
+    return [RingRow(*row) for row in connection.execute(query, {"names": orjson.dumps(list(accounts)).decode()})]
+
+
+def reviews_of(connection: Connection, site_id: int, ring_ids: Collection[str]) -> defaultdict[str, list[RingReview]]:
+    """By ring, in order of time. Deleted reviews are gone from their rings at once."""
     query = (
         select(ring_reviews.c.ring_id, submissions.c.id, submissions.c.account, submissions.c.label)
         .select_from(_REVIEWS)
@@ -66,7 +81,10 @@ def reviews_of(connection: Connection, site_id: int, ring_ids: Collection[str]) 
         .where(submissions.c.account.is_not(None))
         .order_by(submissions.c.created_at, submissions.c.seq)
     )
-    return [RingReview(*row) for row in connection.execute(query, {"ids": orjson.dumps(list(ring_ids)).decode()})]
+    by_ring = defaultdict(list)
+    for ring_id, *review in connection.execute(query, {"ids": orjson.dumps(list(ring_ids)).decode()}):
+        by_ring[ring_id].append(RingReview(*review))
+    return by_ring
 
 
 def review_counts(connection: Connection, site_id: int, accounts: Collection[str]) -> dict[str, int]:
