@@ -19,6 +19,7 @@ _COLUMNS = submissions.c[
     "label",
     "content",
     "rating",
+    "verified",
     "target_id",
     "account",
     "author_name",
@@ -45,16 +46,17 @@ def stream(db: Database, site_id: int) -> Iterator[StoredReview]:
         if not rows:
             return
         cursor = rows[-1].seq
-        for _, id_, external_id, label, content, rating, target, account, name, network, device, created_at in rows:
+        for _, id_, external_id, label, content, rating, verified, target, account, name, network, device, at in rows:
             if account is not None and target is not None:
                 item = Item(
                     content=content or "",
                     rating=rating,
+                    verified=verified,
                     target=target,
                     account=account,
                     author_name=name or "",
                     network=network,
                     device=device,
-                    created_at=created_at,
+                    created_at=at,
                 )
                 yield StoredReview(id_, external_id, label, slim(item))

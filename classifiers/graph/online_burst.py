@@ -1,6 +1,11 @@
-"""Whether a review is part of a burst on a quiet product, judged from the product's trail alone."""
+"""Whether a review is part of a burst on a quiet product, judged from the product's trail alone.
+
+Honest buyers also come in a rush: at a launch, or when a shop asks them for reviews. So a product's first days and a
+verified buyer each get the benefit of the doubt, which only a run of one extreme rating from new accounts outweighs.
+"""
 
 import math
+from itertools import takewhile
 from typing import NamedTuple
 
 from classifiers.item import Item
@@ -12,7 +17,9 @@ ONE_SIDED = 0.8  # a mailing that asks buyers for reviews also brings a rush, bu
 QUIET_PACE = 1.0  # reviews a day
 HONEST_SWING = 2.0  # how far a season or a sale may lift the pace
 CHANCE = 1e-4
-FEWEST_ON_NEW_PRODUCT = 10
+LAUNCH = 14 * DAY
+SHORTEST_RUN = 10
+RUN_CHANCE = 0.01
 MANY_REVIEWS = 150
 OWN_BEGINNING = 14 * DAY  # a busy stretch shorter than this, just before a window, may be the same burst
 
@@ -21,32 +28,36 @@ class Burst(NamedTuple):
     reviews: int
     positive: bool
     window: int
-    pace: float | None  # reviews a day before the burst; None for a product without a past
+    pace: float | None  # reviews a day before the burst; None for a product in its first days
     debuts: int
 
     def describe(self) -> str:
-        usual = "with no earlier reviews" if self.pace is None else f"that usually gets {_in_words(self.pace)}"
+        usual = "with a short history" if self.pace is None else f"that usually gets {_in_words(self.pace)}"
         debuts = f"; {self.debuts} are their account's first review" if self.debuts > 1 else ""
         side = "positive" if self.positive else "negative"
         return f"Burst of {self.reviews} {side} reviews within {WINDOWS[self.window]} on a product {usual}{debuts}"
 
 
 def find_burst(item: Item, scanned_pace: float | None = None) -> Burst | None:
-    """The shortest window, ending with this review, in which reviews on its side outrun the product's past."""
     trail, now, rating = item.product_trail, item.created_at, item.rating
     if now is None or rating is None or 2.5 <= rating < 3.5 or trail.first_at is None:
         return None
+    if now - trail.first_at < LAUNCH:
+        return None if item.verified else _run(item, now, rating > 3, None)
+    burst = _outrunning(item, now, rating > 3, scanned_pace)
+    return _run(item, now, burst.positive, burst.pace) if burst and item.verified else burst
+
+
+def _outrunning(item: Item, now: float, positive: bool, scanned_pace: float | None) -> Burst | None:
+    """The shortest window, ending with this review, in which reviews on its side outrun the product's past."""
+    trail = item.product_trail
     ages = [now - at for at in trail.recent_times if -HOUR < now - at < 7 * DAY]
     if len(ages) + 1 < FEWEST_REVIEWS:
         return None
     ages.sort()
-    positive = rating > 3
-    lifetime = now - trail.first_at
     for window in WINDOWS:
         if ages[FEWEST_REVIEWS - 2] >= window or (window == HOUR and now % DAY == 0):  # a bare date has no hour
             continue
-        if lifetime < max(2 * window, DAY):
-            return _burst_on_new_product(item, now, positive) if window == HOUR else None
         inside = [index for index, at in enumerate(trail.recent_times) if -HOUR < now - at < window]
         # Before a scan, nothing says when the reviews behind the trail came. If they are many, it may have been lately.
         may_be_busy = scanned_pace is None and trail.reviews > MANY_REVIEWS
@@ -89,15 +100,24 @@ def _chance_of(count: int, earlier: float, ratio: float) -> float:
     return math.exp(ways + count * math.log(share) + shape * math.log1p(-share)) / (1 - fall)
 
 
-def _burst_on_new_product(item: Item, now: float, positive: bool) -> Burst | None:
-    """Without a past, a rush may be a launch. It takes one extreme rating from all, and new accounts, to hold it."""
+def _run(item: Item, now: float, positive: bool, pace: float | None) -> Burst | None:
+    """This hour's latest reviews, if all give one extreme rating, which the product's others do not explain."""
     trail, extreme = item.product_trail, 5 if positive else 1
-    inside = [index for index, at in enumerate(trail.recent_times) if -HOUR < now - at < HOUR]
-    allies = [index for index in inside if trail.recent_stars[index] == extreme]
-    reviews, debuts = len(allies) + 1, _debuts(item, allies)
-    if item.rating != extreme or reviews < max(FEWEST_ON_NEW_PRODUCT, 0.95 * (len(inside) + 1)):
+    if item.rating != extreme or len(trail.recent_times) + 1 < SHORTEST_RUN:
         return None
-    return Burst(reviews, positive, HOUR, None, debuts) if debuts >= ONE_SIDED * reviews else None
+    window = HOUR if now % DAY else DAY  # a bare date has no hour
+    if window == DAY and now - (trail.first_at or 0.0) < DAY:
+        return None
+    inside = [index for index, at in enumerate(trail.recent_times) if -HOUR < now - at < window]
+    run = list(takewhile(lambda index: trail.recent_stars[index] == extreme, reversed(inside)))
+    reviews, debuts = len(run) + 1, _debuts(item, run)
+    if reviews < SHORTEST_RUN or debuts < ONE_SIDED * reviews:
+        return None
+    # Laplace's rule of succession. A run that is all of a rush needs no such test.
+    alike, rated = trail.stars[extreme - 1] - len(run), sum(trail.stars) - len(run)
+    if len(run) < len(inside) and math.prod((alike + 1 + n) / (rated + 2 + n) for n in range(reviews)) > RUN_CHANCE:
+        return None
+    return Burst(reviews, positive, window, pace, debuts)
 
 
 def _debuts(item: Item, allies: list[int]) -> int:

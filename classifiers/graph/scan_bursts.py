@@ -38,6 +38,7 @@ def find_bursts(items: Sequence[Item], graph: ReviewGraph, detector: Floats | No
     reviews, times = reviews[order], times[order]
     starts = np.searchsorted(graph.product[reviews], graph.product[reviews])
     stars = np.nan_to_num(np.floor(graph.stars[reviews] + 0.5)).astype(np.intp)
+    tallies = np.cumsum(np.append(0, stars)[:, None] == np.arange(1, 6), axis=0)  # of the reviews before each
     first_day = np.full(graph.n_accounts, np.nan)
     np.fmin.at(first_day, graph.account, graph.day)
     debuts = graph.day[reviews] == first_day[graph.account[reviews]]
@@ -49,16 +50,21 @@ def find_bursts(items: Sequence[Item], graph: ReviewGraph, detector: Floats | No
         columns = (column[recent].tolist() for column in (times, stars, debuts))
         arrival = Item(
             rating=items[review].rating,
+            verified=items[review].verified,
             account=items[review].account,
             created_at=float(times[place]),
             account_trail=Trail(int(not debuts[place])),
-            product_trail=Trail(place - start, (), float(times[start]), *columns),
+            product_trail=Trail(
+                place - start, (tallies[place] - tallies[start]).tolist(), float(times[start]), *columns
+            ),
         )
         if (burst := find_burst(arrival, pace_at[review])) is None:
             continue
         so_far = slice(recent.start, place + 1)
         on_its_side = stars[so_far] > 3 if burst.positive else (stars[so_far] > 0) & (stars[so_far] < 3)
-        for ally in reviews[so_far][on_its_side & (times[place] - times[so_far] < burst.window)].tolist():
-            if ally in pace_at and (ally not in bursts or bursts[ally].reviews < burst.reviews):
+        allies = reviews[so_far][on_its_side & (times[place] - times[so_far] < burst.window)][-burst.reviews :]
+        for ally in allies.tolist():
+            excused = items[ally].verified and not items[review].verified  # it takes a run to hold one
+            if ally in pace_at and not excused and (ally not in bursts or bursts[ally].reviews < burst.reviews):
                 bursts[ally] = burst
     return bursts

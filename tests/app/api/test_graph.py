@@ -121,6 +121,22 @@ def test_one_decision_labels_a_ring_and_each_can_be_taken_back(client, ring_revi
     assert (queue(client), try_member(client)["verdict"]) == (set(ring_reviews), "hold")
 
 
+def test_holds_follow_a_rings_labels_however_they_are_taken_back(client, ring_reviews, run_scan):
+    run_scan()
+    path = f"/v1/rings/{listed(client, '/v1/rings')[0]['id']}/label"
+    client.put(path, json={"label": "spam"}).raise_for_status()
+    cleared = client.put(path, json={"label": "ham"}).json()
+    assert try_member(client)["signals"]["graph"] < 0.5
+    assert client.delete(f"/v1/decisions/{cleared['decision']}").json() == {"withdrawn": 32}
+    assert try_member(client)["signals"]["graph"] >= 0.5
+    assert client.delete(path).json() == {"withdrawn": 32}
+    assert queue(client) == set(ring_reviews)
+
+    for id_ in ring_reviews[-16:]:
+        client.put(f"/v1/submissions/{id_}/label", json={"label": "ham"}).raise_for_status()
+    assert try_member(client)["verdict"] == "ham"
+
+
 def test_a_product_shows_its_rating_with_and_without_suspect_reviews(client, without_games, run_scan):
     past = [review(f"buyer-{n}", "lamps/1", 40 * n, 2.0) for n in range(6)]
     burst = [review(f"new-{n}", "lamps/1", 300.1 + n / 100) for n in range(12)]
@@ -137,6 +153,14 @@ def test_a_product_shows_its_rating_with_and_without_suspect_reviews(client, wit
     client.put(f"/v1/submissions/{results[17]['id']}/label", json={"label": "ham"})
     assert client.get("/v1/products/lamps/1").json()["rating_without_suspects"] == 2.43
     assert client.get("/v1/products/none").status_code == 404
+
+
+def test_a_scan_leaves_the_verified_buyers_in_a_rush_published(client, without_games, run_scan):
+    past = records(review(f"buyer-{n}", "lamp", 40 * n, 2.0) for n in range(6))
+    rush = records((review(f"new-{n}", "lamp", 300.1 + n / 100) for n in range(12)), "rush")
+    send(client, past + [row | {"verified": True} for row in rush[:-1]] + rush[-1:])
+    result = run_scan()
+    assert (result["suspect_reviews"], result["reopened"], len(queue(client))) == (1, 0, 1)
 
 
 @sqlite_only

@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -16,14 +17,15 @@ from tests.shop import honest_shop, review
 QUIET_PAST = [(40 * n, 4.0) for n in range(6)]
 
 
-def arrivals(timed_ratings, product_belief=None):
+def arrivals(timed_ratings, product_belief=None, verified=None):
     items = [review(f"new-{n}", "lamp", day, rating) for n, (day, rating) in enumerate(timed_ratings)]
+    items = [replace(item, verified=verified) for item in items]
     replay_trails(items)
     return [assess_arrival(item, None, product_belief) for item in items]
 
 
-def holds(timed_ratings, product_belief=None):
-    return [arrival.hold for arrival in arrivals(timed_ratings, product_belief)]
+def holds(timed_ratings, product_belief=None, verified=None):
+    return [arrival.hold for arrival in arrivals(timed_ratings, product_belief, verified)]
 
 
 @pytest.mark.parametrize("rating", [5.0, 1.0])
@@ -62,6 +64,22 @@ def test_a_quiet_product_that_became_busy_is_let_go():
 def test_a_new_product_is_held_only_when_new_accounts_all_give_one_rating():
     assert holds([(0.1 + n / 2000, 5.0) for n in range(12)]) == [False] * 9 + [True] * 3
     assert not any(holds([(0.1 + n / 2000, [5.0, 5.0, 4.0][n % 3]) for n in range(40)]))
+
+
+def test_a_run_of_five_stars_is_held_after_a_few_mixed_reviews_of_the_same_hour():
+    ratings = [4.0, 3.0, 2.0, 4.0, 3.0] + [5.0] * 12
+    assert holds([(0.1 + n / 2000, rating) for n, rating in enumerate(ratings)]) == [False] * 14 + [True] * 3
+
+
+def test_a_rush_in_a_products_first_days_is_not_held():
+    assert not any(holds([(0.1, 5.0), (0.2, 4.0)] + [(3.1 + n / 200, [5.0, 5.0, 4.0][n % 3]) for n in range(30)]))
+
+
+def test_it_takes_a_run_to_hold_verified_buyers_and_at_a_launch_not_even_that():
+    run = [(300.1 + n / 2000, 5.0) for n in range(12)]
+    assert holds(QUIET_PAST + run, verified=True) == [False] * 15 + [True] * 3
+    assert not any(holds(run, verified=True))
+    assert not any(holds(QUIET_PAST + [(300.1 + n / 2000, [5.0, 5.0, 4.0][n % 3]) for n in range(30)], verified=True))
 
 
 def test_a_first_review_is_not_held_for_being_one_whatever_the_scan_learned():
