@@ -37,7 +37,7 @@ class VerdictOut(BaseModel):
     model: str = Field(examples=["starter"])
 
 
-class SubmissionOut(VerdictOut, Record):  # type: ignore[misc]
+class SubmissionOut(VerdictOut, Record):
     rating: int | float | None
     label: Label | None
     version: int = Field(description="Rises with each edit.")

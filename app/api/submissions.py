@@ -57,8 +57,8 @@ def list_submissions(
     cursor: Cursor = None,
 ) -> Any:
     """Stored submissions in order of arrival, earlier versions of edited ones included."""
-    period = {"since": since and since.timestamp(), "until": until and until.timestamp()}
-    wanted = Filter(verdict, label, folder, kind, target_id, author_id, campaign, external_id, None, **period)
+    start, end = (moment.timestamp() if moment else None for moment in (since, until))
+    wanted = Filter(verdict, label, folder, kind, target_id, author_id, campaign, external_id, since=start, until=end)
     rows, after = search.page(db, caller.site, wanted, q, cursor=cursor, limit=limit, oldest_first=order == "oldest")
     return Page[Any].of([stored_shape(row) for row in rows], after)
 

@@ -35,13 +35,14 @@ def add(connection: Connection, site_id: int, training: Training, bundle: bytes 
 
 def get(connection: Connection, site_id: int, model_id: str) -> Training | None:
     row = connection.execute(_TRAININGS.where(models.c.site_id == site_id, models.c.id == model_id)).first()
-    return Training(*row) if row else None
+    return Training._make(row) if row else None
 
 
 def latest(connection: Connection, site_id: int, limit: int) -> list[Training]:
     query = _TRAININGS.where(models.c.site_id == site_id).order_by(_NEWEST_FIRST).limit(limit)
-    return [Training(*row) for row in connection.execute(query)]
+    return [Training._make(row) for row in connection.execute(query)]
 
 
 def bundle(connection: Connection, model_id: str) -> bytes | None:
-    return connection.scalar(select(models.c.bundle).where(models.c.id == model_id))
+    data: bytes | None = connection.scalar(select(models.c.bundle).where(models.c.id == model_id))
+    return data
