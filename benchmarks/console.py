@@ -22,7 +22,7 @@ from sqlalchemy import Integer, Text, bindparam, case, cast, delete, func, inser
 from starlette.testclient import TestClient
 
 from app.main import create_app
-from app.services import demo, keys, rings, scanning, search, sites, submissions, users
+from app.services import demo, keys, rings, scanning, search, sites, users
 from app.services.jobs import Work
 from app.services.startup import open_database
 from app.settings import Settings
@@ -93,7 +93,7 @@ def build(settings: Settings, rows: int) -> dict[str, str]:
     demo.fill(db, site, reviews=470, comments=400)
     scanning.scan_site(Work(db, settings, site, "benchmark"))
     ring = rings.page(db, site, limit=1)[0][0]
-    [row], _ = submissions.page(db, site, Filter(folder="queue"), cursor=None, limit=1)
+    [row], _ = search.page(db, site, Filter(folder="queue"), "", cursor=None, limit=1)
     multiply(db, site, rows)
     started = time.perf_counter()
     while search.index_step(db, site.id, rows=4_000, characters=4_000_000):

@@ -17,7 +17,7 @@ from classifiers.text.reading import Reading
 # Scripts without spaces have no whole words, so each of their characters counts as one.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _SIGN = regex.compile(r"[^\w\s'’-]")
-_WORD = regex.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_WORD = regex.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+|(?<=\w ?)[.!?](?=\s)")  # a sentence's end breaks a phrase
 
 
 def words_of(text: str) -> tuple[str, ...]:

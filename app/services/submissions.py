@@ -11,7 +11,6 @@ from app.store import audit, submissions
 from app.store.database import Database
 from app.store.sites import Site
 from app.store.submission import Submission
-from app.store.submissions import Filter
 
 
 def require(connection: Connection, site: Site, ids: Collection[str]) -> list[Submission]:
@@ -24,13 +23,6 @@ def require(connection: Connection, site: Site, ids: Collection[str]) -> list[Su
 def get(db: Database, site: Site, submission_id: str) -> Submission:
     with db.read() as connection:
         return require(connection, site, [submission_id])[0]
-
-
-def page(
-    db: Database, site: Site, wanted: Filter, *, cursor: int | None, limit: int, oldest_first: bool = False
-) -> tuple[list[Submission], int | None]:
-    with db.read() as connection:
-        return submissions.page(connection, site.id, wanted, cursor=cursor, limit=limit, oldest_first=oldest_first)
 
 
 def record_changes(

@@ -63,7 +63,13 @@ class Database:
         )
         event.listen(self.engine, "connect", self._set_up)
         self._driver: Any = self.engine.dialect.loaded_dbapi
-        self._read_only = () if self.file else (exc.InternalError, self._driver.InternalError)  # a standby says so
+        read_only = () if self.file else (exc.InternalError, self._driver.InternalError)  # a standby says so
+        self._outages: tuple[type[Exception], ...] = (
+            exc.OperationalError,
+            exc.TimeoutError,
+            self._driver.OperationalError,
+            *read_only,
+        )
 
     def _set_up(self, connection: Any, _: object) -> None:
         for statement in _SESSION_SETUP[self.engine.name]:
@@ -80,7 +86,7 @@ class Database:
                 yield connection
         except (exc.IntegrityError, self._driver.IntegrityError) as error:
             raise Collision("Another request changed the same thing at the same moment. Try again.") from error
-        except (exc.OperationalError, exc.TimeoutError, self._driver.OperationalError, *self._read_only) as error:
+        except self._outages as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             log.error("The database is unavailable: %s", cause)
             if not self.file:

@@ -48,7 +48,8 @@ def next_to_blank(connection: Connection, site_id: int, *, before: float, most: 
     """The number of the last row that is old enough, among the next that still have their addresses."""
     waiting = select(_S.seq, _S.received_at).where(_S.site_id == site_id, _S.seq > _mark(connection, site_id))
     rows = waiting.order_by(_S.seq).limit(most).subquery()
-    return connection.scalar(select(func.max(rows.c.seq)).where(rows.c.received_at < before))
+    last: int | None = connection.scalar(select(func.max(rows.c.seq)).where(rows.c.received_at < before))
+    return last
 
 
 def blank(connection: Connection, site_id: int, through: int) -> None:

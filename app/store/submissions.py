@@ -122,5 +122,5 @@ def stream(db: Database, site_id: int, wanted: Filter) -> Iterator[Submission]:
     cursor: int | None = 0
     while cursor is not None:
         with db.read() as connection:
-            rows, cursor = page(connection, site_id, wanted, cursor=cursor, limit=1000, oldest_first=True)
+            rows, cursor = page(connection, site_id, wanted, cursor=cursor, limit=250, oldest_first=True)
         yield from rows

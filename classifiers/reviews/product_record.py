@@ -38,7 +38,7 @@ class ProductRecord:
         rate, column = float(is_spam.mean()), np.empty(len(items))
         folds = np.random.default_rng(seed).permutation(len(items)) % _FOLDS
         for fold in range(_FOLDS):
-            train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+            train, test = np.flatnonzero(folds != fold).tolist(), np.flatnonzero(folds == fold).tolist()
             record = cls.fit([items[row] for row in train], is_spam[train], rate)
             column[test] = record.of([items[row] for row in test])
         return cls.fit(items, is_spam, rate), column

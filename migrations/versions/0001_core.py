@@ -78,6 +78,8 @@ def upgrade() -> None:
         sa.Column("title", sa.Text(), nullable=True),
         sa.Column("content", sa.Text(), nullable=True),
         sa.Column("context", sa.Text(), nullable=True),
+        sa.Column("hold_score", sa.Double(), nullable=False),
+        sa.Column("spam_score", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("seq"),
         sqlite_autoincrement=True,
     )
