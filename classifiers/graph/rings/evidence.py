@@ -18,6 +18,7 @@ from classifiers.graph.rings.timelines import NEGATIVE, Indexes, Timelines, rang
 
 FEWEST_MEMBERS, FEWEST_TARGETS = 4, 3
 LEAST_EVIDENCE = 10.0
+PAIR_MEMBERS, PAIR_DAYS = 10, 60  # a ring with only two targets must be large and quick
 LEAST_COVERAGE, LEAST_BLIND_COVERAGE = 0.1, 0.6
 
 
@@ -46,9 +47,10 @@ def weigh(lines: Timelines, block: Block) -> Evidence:
     nats = float(overlap + timing + scorn - search - (0 if is_blind(lines) else WINDOW_COST * targets))
 
     coverage = reviews / (members * targets)
+    is_rush_on_pair = members >= PAIR_MEMBERS and np.ptp(lines.day[block.places]) <= PAIR_DAYS and not is_blind(lines)
     significant = (
         members >= FEWEST_MEMBERS
-        and targets >= FEWEST_TARGETS
+        and (targets >= FEWEST_TARGETS or is_rush_on_pair)
         and np.median(per_target) >= 2.5
         and nats >= LEAST_EVIDENCE
         and coverage >= (LEAST_BLIND_COVERAGE if is_blind(lines) else LEAST_COVERAGE)
@@ -56,7 +58,8 @@ def weigh(lines: Timelines, block: Block) -> Evidence:
     return Evidence(nats, expected, coverage, bool(significant))
 
 
-def _outsiders(lines: Timelines, block: Block) -> tuple[Indexes, Indexes]:
+def outsiders(lines: Timelines, block: Block) -> tuple[Indexes, Indexes]:
+    """Other accounts' reviews of the targets, in order of target and day, and the target of each."""
     places, target = ranges(*lines.bounds(block.products, np.array(0), np.array(lines.n_days)))
     outside = ~np.isin(lines.account[places], block.members)
     return places[outside], target[outside]
@@ -67,7 +70,7 @@ def _shared_taste(lines: Timelines, block: Block) -> float:
 
     One imagined outsider with two targets stands for what few outsiders cannot rule out.
     """
-    accounts = lines.account[_outsiders(lines, block)[0]]
+    accounts = lines.account[outsiders(lines, block)[0]]
     hits = np.unique(accounts, return_counts=True)[1]
     seen = (hits @ (hits - 1) + 2) / (len(accounts) + 20) / max(len(block.products) - 1, 1)
     other_reviews = (lines.account_size[accounts].sum() - len(accounts) + 20) / (len(accounts) + 4)
@@ -75,7 +78,7 @@ def _shared_taste(lines: Timelines, block: Block) -> float:
 
 
 def _scorn_of_outsiders(lines: Timelines, block: Block) -> float:
-    places, target = _outsiders(lines, block)
+    places, target = outsiders(lines, block)
     sides = lines.side[places[block.sides(lines)[target] == NEGATIVE]]
     return float((np.count_nonzero(sides == NEGATIVE) + 2) / (len(sides) + 4))
 

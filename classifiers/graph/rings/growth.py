@@ -123,8 +123,8 @@ def choose_targets(lines: Timelines, members: Indexes, *, hopeful: bool = False)
     return Block(members, product[best[0], 0], first[best], last[best], share[best], gain[best], places[inside], target)
 
 
-def choose_members(lines: Timelines, block: Block, least_log_odds: float = 0.0) -> Indexes:
-    """The accounts with two targets or more that are likelier members than bystanders."""
+def choose_members(lines: Timelines, block: Block, least_log_odds: float = 0.0, fewest_targets: int = 2) -> Indexes:
+    """The accounts with enough targets that are likelier members than bystanders."""
     reach = np.maximum(block.last - block.first, 14)
     low, high = lines.bounds(block.products, block.first - reach, block.last + reach)
     places, target = ranges(low, high)
@@ -156,7 +156,7 @@ def choose_members(lines: Timelines, block: Block, least_log_odds: float = 0.0) 
         + np.bincount(which, timing + rating - np.log(honest))
         - (hits - 1) * np.log(TASTE)
     )
-    return np.asarray(accounts[(hits >= 2) & (log_odds > least_log_odds)], np.int64)
+    return np.asarray(accounts[(hits >= fewest_targets) & (log_odds > least_log_odds)], np.int64)
 
 
 def _rating_log_ratio(lines: Timelines, side: NDArray[np.int8], ring_side: Indexes) -> Floats:

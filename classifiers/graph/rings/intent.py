@@ -7,7 +7,8 @@ as everyone does, arrive with the product, and go on for years. The weights are 
 import numpy as np
 from scipy.special import logsumexp
 
-from classifiers.graph.rings.evidence import Evidence
+from classifiers.graph.review_graph import Mask
+from classifiers.graph.rings.evidence import Evidence, outsiders
 from classifiers.graph.rings.growth import Block, is_blind
 from classifiers.graph.rings.timelines import NEGATIVE, POSITIVE, UNRATED, Timelines
 
@@ -16,9 +17,11 @@ CROWD_DISSENT = 0.7  # as a share of the site's: people who get a product free, 
 EXTREME_SHARES = np.array([0.98, 0.8, 0.55])  # of a ring's ratings; the rest are four stars or two
 NEWCOMER_DAYS = 60
 LONGEST_CAMPAIGN_DAYS = 400
+SERIES_DAYS, SILENCE_DAYS = 90, 180
 STRONG_HINT = 3.0
 CROWD_SIZE = 10
 LOOSELY_KNIT = 1.5  # nats of evidence a review
+SOLD_TOGETHER = -9.0  # two products may be a bundle on offer
 MANY_TARGETS, MIXED_ON_PURPOSE = 6, -4.0
 
 
@@ -27,6 +30,8 @@ def intent(lines: Timelines, block: Block, evidence: Evidence) -> float:
     prior = 0.0
     if len(block.members) >= CROWD_SIZE:
         prior = -STRONG_HINT if evidence.nats < LOOSELY_KNIT * len(block.places) else -0.4
+    if len(block.products) == 2:
+        prior += SOLD_TOGETHER
     return prior + unanimity(lines, block) + circumstances(lines, block)
 
 
@@ -56,16 +61,28 @@ def circumstances(lines: Timelines, block: Block) -> float:
     days = lines.day[block.places]
     opened = days[np.searchsorted(block.target, np.arange(len(block.products)))]
     born = lines.day[lines.bounds(block.products, np.array(0), np.array(0))[0]]
-    is_launch = (opened - born <= 30) & (born > 30)
+    is_launch = (opened - born <= 30) & (born > 30) & ~_came_too_early(lines, block)
     nats = float(np.clip(np.where(is_launch, -0.8, 0.9).sum(), -STRONG_HINT, STRONG_HINT / 2))
     for_years = np.ptp(np.quantile(opened, [0.15, 0.85])) > LONGEST_CAMPAIGN_DAYS
     among_others = np.median(block.share) > 0.35  # the products' other reviewers came at the same time
     at_launches = is_launch.mean() > 0.6
+    # Fans follow a series from release to release, and the first volume may be what brought them to the site.
+    if is_launch.mean() > 0.75 and np.ptp(opened[is_launch]) > SERIES_DAYS and not lines.extreme[block.places].all():
+        return -np.inf
     if _are_newcomers(lines, block):
         return nats + STRONG_HINT - 2 * STRONG_HINT * bool(at_launches and among_others)
     if at_launches and (for_years or among_others):
-        return -np.inf  # fans follow a series from release to release, and may well be unanimous
+        return -np.inf  # established fans and testers may well be unanimous
     return nats - STRONG_HINT * bool(for_years)
+
+
+def _came_too_early(lines: Timelines, block: Block) -> Mask:
+    """By target: whether its other reviewers began only long afterwards. At a real launch they follow soon."""
+    places, target = outsiders(lines, block)
+    targets, first, counts = np.unique(target, return_index=True, return_counts=True)
+    early = np.zeros(len(block.products), np.bool_)
+    early[targets] = (counts >= 5) & (lines.day[places[first]] > block.last[targets] + SILENCE_DAYS)
+    return early
 
 
 def _are_newcomers(lines: Timelines, block: Block) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.graph.review_graph import ReviewGraph
-from classifiers.graph.rings.evidence import FEWEST_MEMBERS, LEAST_EVIDENCE, Evidence, weigh
+from classifiers.graph.rings.evidence import FEWEST_MEMBERS, FEWEST_TARGETS, LEAST_EVIDENCE, Evidence, weigh
 from classifiers.graph.rings.growth import Block, choose_members, grow
 from classifiers.graph.rings.intent import STRONG_HINT, intent
 from classifiers.graph.rings.seeds import find_seeds
@@ -17,7 +17,7 @@ from classifiers.item import Progress, no_progress
 MOST_TARGET_DISSENT = 0.2
 WIDENINGS = MOST_VISITS = 3
 COSTLY_BLOCK = 300  # reviews
-SURE_MEMBER, DOUBTFUL_MEMBER = 2.5, -5.0  # log odds; only the sure are accused
+SURE_MEMBER, DOUBTFUL_MEMBER = 1.0, -5.0  # log odds; only the sure are accused
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def find_rings(graph: ReviewGraph, *, progress: Progress = no_progress) -> list[
     # Part of an honest crowd may agree by luck.
     in_crowd = np.zeros(len(lines), np.bool_)
     for block, _, log_odds in found:
-        in_crowd[block.places] |= log_odds < -1
+        in_crowd[block.places] |= log_odds < -1 and len(block.products) >= FEWEST_TARGETS
     crowd_accounts = lines.account[in_crowd]
 
     taken = np.zeros(len(lines), np.bool_)
@@ -75,13 +75,18 @@ def _unlikely_blocks(lines: Timelines, progress: Progress) -> Iterator[tuple[Blo
         first = _grown_on_new_ground(lines, seed, visits)
         stages = list(_widenings(lines, first)) if first else []
         yield from ((block, evidence) for block, evidence in stages if evidence.nats >= LEAST_EVIDENCE)
-        if significant := [block for block, evidence in stages if evidence.significant]:
-            visits[np.concatenate([block.places for block in significant])] = MOST_VISITS
-            tried[significant[-1].members] += 1
+        if settled := [block for block, evidence in stages if _is_settled(block, evidence)]:
+            visits[np.concatenate([block.places for block in settled])] = MOST_VISITS
+            tried[settled[-1].members] += 1
             continue
         failures += 1
         if failures == patience:
             return
+
+
+def _is_settled(block: Block, evidence: Evidence) -> bool:
+    """A weak or narrow block may be a poor fit to a ring that another seed will fit better."""
+    return evidence.significant and evidence.nats >= 3 * LEAST_EVIDENCE and len(block.products) >= FEWEST_TARGETS
 
 
 def _grown_on_new_ground(lines: Timelines, seed: Indexes, visits: NDArray[np.int32]) -> Block | None:
@@ -106,7 +111,9 @@ def _widenings(lines: Timelines, block: Block) -> Iterator[tuple[Block, Evidence
     evidence = weigh(lines, block)
     yield block, evidence
     for _widening in range(WIDENINGS if evidence.nats > 0 else 0):
-        *_, wider = grow(lines, choose_members(lines, block, DOUBTFUL_MEMBER))
+        # Where each member takes two targets, those who lead to a third have only one of the first two.
+        fewest_targets = min(len(block.products) - 1, 2)
+        *_, wider = grow(lines, choose_members(lines, block, DOUBTFUL_MEMBER, fewest_targets))
         if wider is None or (better := weigh(lines, wider)).nats <= evidence.nats:
             return
         block, evidence = wider, better

@@ -46,6 +46,39 @@ def test_an_honest_crowd_is_no_ring(crowd):
     assert accused(SHOP + CROWDS[crowd](Planter(SHOP, 1))) == set()
 
 
+def test_newcomers_who_follow_a_series_from_release_to_release_are_no_ring():
+    fans = [
+        review(f"fan-{fan}", f"volume-{volume}", 300 + 45 * volume + (fan * 3 + volume) % 10, 5.0 - (fan % 5 == volume))
+        for fan in range(20)
+        for volume in range(5)
+    ]
+    assert accused(SHOP + fans) == set()
+
+
+def test_a_ring_is_found_though_each_member_takes_only_two_of_its_three_targets():
+    ring = slow_ring(30, ("product-90", "product-91", "product-92"))
+    ring = [item for number, item in enumerate(ring) if number % 3 != number // 3 % 3]
+    assert accused(
+        SHOP + [replace(item, created_at=START + (400 + n % 7) * 86_400.0) for n, item in enumerate(ring)]
+    ) == {item.account for item in ring}
+
+
+def test_reviews_a_year_ahead_of_all_others_are_no_launch():
+    targets = [f"gadget-{n}" for n in range(4)]
+    ring = [review(f"buyer-{a}", target, 200 + (a * 7 + t) % 30) for a in range(5) for t, target in enumerate(targets)]
+    later = [
+        review(f"buyer-{100 + 6 * n + t}", target, 560 + 20 * n) for n in range(6) for t, target in enumerate(targets)
+    ]
+    mixed = [replace(item, rating=4.0) if n % 3 == 0 else item for n, item in enumerate(ring)]
+    assert accused(SHOP + mixed + later) == {item.account for item in ring}
+
+
+def test_two_targets_make_a_ring_only_if_its_ratings_leave_no_doubt():
+    pair = slow_ring(20, ("product-90", "product-91"))
+    assert accused(SHOP + pair) == {item.account for item in pair}
+    assert accused(SHOP + [replace(item, rating=[5.0, 4.0, 5.0][n % 3]) for n, item in enumerate(pair)]) == set()
+
+
 def test_rings_stay_apart_and_leave_their_camouflage_out():
     first, second = slow_ring(), slow_ring(6, ("product-90", "product-91", "product-92"), "other")
     camouflage = [review(f"member-{member}", f"product-{member}", 410) for member in range(8)]
