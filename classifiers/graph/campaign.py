@@ -9,7 +9,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from classifiers.graph.priors import Priors, group_mean
+from classifiers.graph.grouping import group_mean
+from classifiers.graph.priors import Priors
 from classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
 from classifiers.graph.rules import Rules, Unplayable
 

@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from classifiers.graph.grouping import group_mean
 from classifiers.graph.review_graph import Floats, Indices, ReviewGraph
 from classifiers.graph.scaling import unit
 
@@ -95,14 +96,6 @@ class _History:
             _low(gap_entropy),
         ]
         return cls(tails, first_day, last_day)
-
-
-def group_mean(group: NDArray[np.integer], values: Floats | NDArray[np.bool_], n: int) -> Floats:
-    """Each group's mean of the values that are known; NaN where it has none."""
-    if not (known := ~np.isnan(values)).all():
-        group, values = group[known], values[known]
-    with np.errstate(invalid="ignore"):
-        return np.bincount(group, values, n) / np.bincount(group, minlength=n)
 
 
 def _in_time_order(owner: NDArray[np.int32], day: Floats) -> tuple[Indices, Indices]:

@@ -14,7 +14,7 @@ from scipy.special import expit
 
 from classifiers.graph.attacks import mixed
 from classifiers.graph.effect import Change, Ledger, by_elite
-from classifiers.graph.priors import group_mean
+from classifiers.graph.grouping import group_mean
 from classifiers.graph.review_graph import Floats, ReviewGraph
 from classifiers.graph.simulation import Simulation
 from classifiers.graph.spreading import spread

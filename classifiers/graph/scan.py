@@ -14,9 +14,9 @@ from scipy.special import expit
 from classifiers.graph import ddf as ddf_method
 from classifiers.graph.detectors import run_detectors
 from classifiers.graph.game import DEFAULT_WEIGHTS, nash_score
+from classifiers.graph.grouping import group_mean
 from classifiers.graph.online import burst_log_odds
 from classifiers.graph.online_burst import Burst
-from classifiers.graph.priors import group_mean
 from classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
 from classifiers.graph.rings import Ring, find_rings
 from classifiers.graph.scan_bursts import find_bursts

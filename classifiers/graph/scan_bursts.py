@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from classifiers.graph.grouping import group_min
 from classifiers.graph.online_burst import QUIET_PACE, Burst, find_burst
 from classifiers.graph.review_graph import Floats, Indices, ReviewGraph
 from classifiers.item import Item
@@ -39,8 +40,7 @@ def find_bursts(items: Sequence[Item], graph: ReviewGraph, detector: Floats | No
     starts = np.searchsorted(graph.product[reviews], graph.product[reviews])
     stars = np.nan_to_num(np.floor(graph.stars[reviews] + 0.5)).astype(np.intp)
     tallies = np.cumsum(np.append(0, stars)[:, None] == np.arange(1, 6), axis=0)  # of the reviews before each
-    first_day = np.full(graph.n_accounts, np.nan)
-    np.fmin.at(first_day, graph.account, graph.day)
+    first_day = group_min(graph.account, graph.day, graph.n_accounts)
     debuts = graph.day[reviews] == first_day[graph.account[reviews]]
 
     bursts: dict[int, Burst] = {}

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from classifiers.graph.priors import group_mean
+from classifiers.graph.grouping import group_mean, group_min
 from classifiers.graph.review_graph import Floats, ReviewGraph
 from classifiers.graph.scan_terms import own_log_odds
 
@@ -22,9 +22,8 @@ class Circumstances:
 
     @classmethod
     def of(cls, graph: ReviewGraph) -> Self:
-        first, last = np.full((2, graph.n_accounts), np.nan)
-        np.fmin.at(first, graph.account, graph.day)
-        np.fmax.at(last, graph.account, graph.day)
+        first = group_min(graph.account, graph.day, graph.n_accounts)
+        last = -group_min(graph.account, -graph.day, graph.n_accounts)
         mean_stars = group_mean(graph.product, graph.stars, graph.n_products)[graph.product]
         return cls(
             graph,
@@ -40,8 +39,7 @@ class Circumstances:
     def columns(self) -> list[Floats]:
         """For trees. There is no date among them: when moderators were at work says nothing about a review."""
         graph = self.graph
-        launched = np.full(graph.n_products, np.nan)
-        np.fmin.at(launched, graph.product, graph.day)
+        launched = group_min(graph.product, graph.day, graph.n_products)
         return [
             self.active_days,
             self.stars_off,

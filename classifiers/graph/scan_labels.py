@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.graph.ddf.features import account_features
-from classifiers.graph.priors import group_mean
+from classifiers.graph.grouping import group_mean
 from classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
 from classifiers.graph.scan_features import Circumstances
 from classifiers.item import Item, Progress

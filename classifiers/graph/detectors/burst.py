@@ -6,6 +6,7 @@ A rush over the whole site, such as a sale or an import, raises what is expected
 
 import numpy as np
 
+from classifiers.graph.grouping import ranges
 from classifiers.graph.priors import Priors
 from classifiers.graph.review_graph import Floats, Indices, ReviewGraph
 from classifiers.graph.scaling import absolute_score
@@ -63,7 +64,6 @@ def _surprise(stream: Indices, day: Indices) -> Floats:
 def _spread(best: Floats, first: Indices, stop: Indices, surprise: Floats) -> None:
     """Raise the cells of each window to its surprise, unless the window only pads a sharper burst."""
     lengths = stop - first
-    offsets = lengths.cumsum() - lengths
-    cells = np.arange(lengths.sum()) + np.repeat(first - offsets, lengths)
-    stands = surprise >= WIDENING_LOSS * np.maximum.reduceat(best[cells], offsets)
-    np.maximum.at(best, cells, np.repeat(surprise * stands, lengths))
+    cells, window = ranges(first, stop)
+    stands = surprise >= WIDENING_LOSS * np.maximum.reduceat(best[cells], lengths.cumsum() - lengths)
+    np.maximum.at(best, cells, (surprise * stands)[window])

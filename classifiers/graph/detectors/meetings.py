@@ -6,7 +6,8 @@ shared accounts' reviews of both. Neither ratings nor dates are needed.
 
 import numpy as np
 
-from classifiers.graph.priors import Priors, group_mean
+from classifiers.graph.grouping import group_mean, ranges
+from classifiers.graph.priors import Priors
 from classifiers.graph.review_graph import Floats, Indices, ReviewGraph
 from classifiers.graph.scaling import absolute_score
 from classifiers.graph.surprise import poisson_surprise
@@ -47,9 +48,8 @@ def _surprise(account: Indices, product: Indices, reviewers: Indices, chance: fl
     cuts = product[by_product].searchsorted(product[by_product[REVIEWS_AT_ONCE::REVIEWS_AT_ONCE]])
     total = np.zeros(len(account))
     for edges in np.split(by_product, cuts):
-        counts = partners[edges]
-        left = np.repeat(edges, counts)
-        right = left + 1 + np.arange(len(left)) - np.repeat(counts.cumsum() - counts, counts)
+        right, edge = ranges(edges + 1, edges + 1 + partners[edges])
+        left = edges[edge]
         _, pair, shared = np.unique(product[left] << 32 | product[right], return_inverse=True, return_counts=True)
         met = shared[pair] > 1
         left, right, others = left[met], right[met], shared[pair[met]] - 1

@@ -13,8 +13,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaln, gammaln
 
+from classifiers.graph.grouping import ranges
+from classifiers.graph.review_graph import Indices
 from classifiers.graph.rings.growth import WINDOW_COST, Block, is_blind, sittings
-from classifiers.graph.rings.timelines import NEGATIVE, Indexes, Timelines, ranges
+from classifiers.graph.rings.timelines import NEGATIVE, Timelines
 
 FEWEST_MEMBERS, FEWEST_TARGETS = 4, 3
 LEAST_EVIDENCE = 10.0
@@ -58,7 +60,7 @@ def weigh(lines: Timelines, block: Block) -> Evidence:
     return Evidence(nats, expected, coverage, bool(significant))
 
 
-def outsiders(lines: Timelines, block: Block) -> tuple[Indexes, Indexes]:
+def outsiders(lines: Timelines, block: Block) -> tuple[Indices, Indices]:
     """Other accounts' reviews of the targets, in order of target and day, and the target of each."""
     places, target = ranges(*lines.bounds(block.products, np.array(0), np.array(lines.n_days)))
     outside = ~np.isin(lines.account[places], block.members)

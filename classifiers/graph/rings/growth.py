@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaln
 
-from classifiers.graph.rings.timelines import NEGATIVE, POSITIVE, UNRATED, Floats, Indexes, Timelines, ranges
+from classifiers.graph.grouping import ranges
+from classifiers.graph.review_graph import Floats, Indices
+from classifiers.graph.rings.timelines import NEGATIVE, POSITIVE, UNRATED, Timelines
 
 WIDTHS = np.array([1, 3, 7, 14, 30, 60, 120, 240, 480, 1_000_000])  # days
 WINDOW_COST = float(np.log(len(WIDTHS)))
@@ -29,20 +31,20 @@ TASTE = 2.0  # how much likelier an honest reviewer of one target is to review a
 class Block:
     """Members and their targets. Each target has its own window, as a ring may take them one after another."""
 
-    members: Indexes
-    products: Indexes
-    first: Indexes
-    last: Indexes
+    members: Indices
+    products: Indices
+    first: Indices
+    last: Indices
     share: Floats  # the chance that an honest review of the product falls in its window
     gain: Floats  # nats
-    places: Indexes  # the members' reviews in the windows
-    target: Indexes  # for each place, an index into `products`
+    places: Indices  # the members' reviews in the windows
+    target: Indices  # for each place, an index into `products`
 
-    def side_counts(self, lines: Timelines) -> Indexes:
+    def side_counts(self, lines: Timelines) -> Indices:
         """Reviews by target and by side."""
         return np.bincount(self.target * 4 + lines.side[self.places], minlength=4 * len(self.products)).reshape(-1, 4)
 
-    def sides(self, lines: Timelines) -> Indexes:
+    def sides(self, lines: Timelines) -> Indices:
         counts = self.side_counts(lines)
         return np.where(counts[:, NEGATIVE] > counts[:, POSITIVE], NEGATIVE, POSITIVE)
 
@@ -51,7 +53,7 @@ def is_blind(lines: Timelines) -> bool:
     return lines.n_days < BLIND_DAYS
 
 
-def grow(lines: Timelines, seed: Indexes) -> Iterator[Block | None]:
+def grow(lines: Timelines, seed: Indices) -> Iterator[Block | None]:
     """Each round's block, so that the caller can stop early. The last is the result, and may be `None`."""
     members = np.sort(seed)
     for number in range(ROUNDS):
@@ -65,12 +67,12 @@ def grow(lines: Timelines, seed: Indexes) -> Iterator[Block | None]:
             return
 
 
-def sittings(lines: Timelines, places: Indexes) -> int:
+def sittings(lines: Timelines, places: Indices) -> int:
     """People review several purchases at one sitting, and then the date is one coincidence, not several."""
     return len(np.unique(lines.account[places].astype(np.int64) * lines.n_days + lines.day[places]))
 
 
-def choose_targets(lines: Timelines, members: Indexes, *, hopeful: bool = False) -> Block | None:
+def choose_targets(lines: Timelines, members: Indices, *, hopeful: bool = False) -> Block | None:
     """The products, each in its best window, on which the members gain more than naming the product costs.
 
     A seed is a small part of its ring, whose other members look like a rush of honest reviews. So a `hopeful` choice
@@ -123,7 +125,7 @@ def choose_targets(lines: Timelines, members: Indexes, *, hopeful: bool = False)
     return Block(members, product[best[0], 0], first[best], last[best], share[best], gain[best], places[inside], target)
 
 
-def choose_members(lines: Timelines, block: Block, least_log_odds: float = 0.0, fewest_targets: int = 2) -> Indexes:
+def choose_members(lines: Timelines, block: Block, least_log_odds: float = 0.0, fewest_targets: int = 2) -> Indices:
     """The accounts with enough targets that are likelier members than bystanders."""
     reach = np.maximum(block.last - block.first, 14)
     low, high = lines.bounds(block.products, block.first - reach, block.last + reach)
@@ -159,7 +161,7 @@ def choose_members(lines: Timelines, block: Block, least_log_odds: float = 0.0, 
     return np.asarray(accounts[(hits >= fewest_targets) & (log_odds > least_log_odds)], np.int64)
 
 
-def _rating_log_ratio(lines: Timelines, side: NDArray[np.int8], ring_side: Indexes) -> Floats:
+def _rating_log_ratio(lines: Timelines, side: NDArray[np.int8], ring_side: Indices) -> Floats:
     usual = lines.side_share[ring_side]
     ratio = np.where(side == ring_side, (1 - DISSENT) / usual, np.minimum(DISSENT / (1 - usual), 1))
     return np.where(side == UNRATED, 0.0, np.log(ratio))

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.graph.review_graph import ReviewGraph
+from classifiers.graph.review_graph import Indices, ReviewGraph
 from classifiers.graph.rings.evidence import FEWEST_MEMBERS, FEWEST_TARGETS, LEAST_EVIDENCE, Evidence, weigh
 from classifiers.graph.rings.growth import Block, choose_members, grow
 from classifiers.graph.rings.intent import STRONG_HINT, intent
 from classifiers.graph.rings.seeds import find_seeds
-from classifiers.graph.rings.timelines import UNRATED, Indexes, Timelines
+from classifiers.graph.rings.timelines import UNRATED, Timelines
 from classifiers.item import Progress, no_progress
 
 MOST_TARGET_DISSENT = 0.2
@@ -24,9 +24,9 @@ SURE_MEMBER, DOUBTFUL_MEMBER = 1.0, -5.0  # log odds; only the sure are accused
 class Ring:
     """Numbers are the graph's. `reviews` are the members' reviews of the targets; their other reviews are not."""
 
-    accounts: Indexes
-    products: Indexes
-    reviews: Indexes
+    accounts: Indices
+    products: Indices
+    reviews: Indices
     evidence: Evidence
 
     def describe_member(self) -> str:
@@ -89,7 +89,7 @@ def _is_settled(block: Block, evidence: Evidence) -> bool:
     return evidence.significant and evidence.nats >= 3 * LEAST_EVIDENCE and len(block.products) >= FEWEST_TARGETS
 
 
-def _grown_on_new_ground(lines: Timelines, seed: Indexes, visits: NDArray[np.int32]) -> Block | None:
+def _grown_on_new_ground(lines: Timelines, seed: Indices, visits: NDArray[np.int32]) -> Block | None:
     """Hundreds of seeds may lead into one large crowd, so growth gives up where it has been often enough."""
     block, costly = None, []
     for block in grow(lines, seed):
@@ -120,7 +120,7 @@ def _widenings(lines: Timelines, block: Block) -> Iterator[tuple[Block, Evidence
         yield block, evidence
 
 
-def _campaign(lines: Timelines, block: Block) -> Indexes:
+def _campaign(lines: Timelines, block: Block) -> Indices:
     """The block's reviews that push a target the ring's way, by the members who wrote two or more of them."""
     counts, sides = block.side_counts(lines), block.sides(lines)
     agreeing = counts[np.arange(len(sides)), sides] + counts[:, UNRATED]

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from classifiers.graph.rings.timelines import Floats, Indexes, Timelines
+from classifiers.graph.review_graph import Floats, Indices
+from classifiers.graph.rings.timelines import Timelines
 
 NEIGHBOURS = 12  # on each side
 BATCH_REVIEWS = 20_000
@@ -17,7 +18,7 @@ FEWEST_PARTNERS, MOST_PARTNERS = 2, 7
 _STEPS = np.concatenate([np.arange(-NEIGHBOURS, 0), np.arange(1, NEIGHBOURS + 1)])
 
 
-def find_seeds(lines: Timelines) -> Iterator[Indexes]:
+def find_seeds(lines: Timelines) -> Iterator[Indices]:
     """Small groups, the most surprising first. Each is an account followed by its partners."""
     regulars = np.flatnonzero(lines.account_size >= 2)
     # One-review accounts can meet nobody twice, and would only keep the others apart.
@@ -34,7 +35,7 @@ def find_seeds(lines: Timelines) -> Iterator[Indexes]:
             yield np.append(accounts[index], partner[starts[index] : starts[index] + counts[index]])
 
 
-def _partners(lines: Timelines, places: Indexes, accounts: Indexes) -> tuple[Indexes, Indexes, Floats]:
+def _partners(lines: Timelines, places: Indices, accounts: Indices) -> tuple[Indices, Indices, Floats]:
     """For each account, those whom it met most surprisingly on two products or more."""
     own = lines.places_of(accounts)
     near = np.searchsorted(places, own)[:, None] + _STEPS

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from classifiers.graph.priors import group_mean
+from classifiers.graph.grouping import group_mean
 from classifiers.graph.review_graph import ReviewGraph
 from classifiers.graph.ring_story import Day, Member, Story, Target
 from classifiers.graph.rings.search import Ring

@@ -1,15 +1,13 @@
 """Reviews in order of product and day, for quick look-ups by product, period and account."""
 
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.graph.review_graph import ReviewGraph
-
-Indexes: TypeAlias = NDArray[np.int64]
-Floats: TypeAlias = NDArray[np.float64]
+from classifiers.graph.grouping import ranges
+from classifiers.graph.review_graph import Floats, Indices, ReviewGraph
 
 NEGATIVE, NEUTRAL, POSITIVE, UNRATED = range(4)
 
@@ -18,30 +16,23 @@ def sides_of(stars: Floats) -> NDArray[np.int8]:
     return np.select([stars < 2.5, stars < 3.5, stars >= 3.5], [NEGATIVE, NEUTRAL, POSITIVE], UNRATED).astype(np.int8)
 
 
-def ranges(starts: Indexes, ends: Indexes) -> tuple[Indexes, Indexes]:
-    """Every index from each start up to its end, and the number of the range that it belongs to."""
-    lengths = ends - starts
-    owner = np.repeat(np.arange(len(starts)), lengths)
-    return np.arange(len(owner)) + (ends - np.cumsum(lengths))[owner], owner
-
-
 @dataclass(frozen=True)
 class Timelines:
     """One entry for each account and product: its latest review. A "place" is an index into these arrays."""
 
-    review: Indexes  # its number in the graph
+    review: Indices  # its number in the graph
     account: NDArray[np.int32]
     product: NDArray[np.int32]
     day: NDArray[np.int32]  # from the first review; 0 throughout where the graph has no dates
     side: NDArray[np.int8]
     extreme: NDArray[np.bool_]  # one star or five
-    key: Indexes  # product * n_days + day, ascending
+    key: Indices  # product * n_days + day, ascending
     n_days: int
-    reviews_before: Indexes  # by day, on the whole site
-    product_size: Indexes
-    account_size: Indexes
-    by_account: Indexes
-    account_start: Indexes
+    reviews_before: Indices  # by day, on the whole site
+    product_size: Indices
+    account_size: Indices
+    by_account: Indices
+    account_start: Indices
     side_share: Floats
     extreme_share: float  # of the ratings that take a side
 
@@ -85,12 +76,12 @@ class Timelines:
             float((extreme.sum() + 1) / (side_counts[NEGATIVE] + side_counts[POSITIVE])),
         )
 
-    def places_of(self, accounts: Indexes) -> Indexes:
+    def places_of(self, accounts: Indices) -> Indices:
         """The accounts' reviews, account by account."""
         starts = self.account_start[accounts]
         return self.by_account[ranges(starts, starts + self.account_size[accounts])[0]]
 
-    def bounds(self, products: Indexes, first: Indexes, last: Indexes) -> tuple[Indexes, Indexes]:
+    def bounds(self, products: Indices, first: Indices, last: Indices) -> tuple[Indices, Indices]:
         """Where each product's reviews from its first to its last day start and end."""
         base = products * self.n_days
         return (
@@ -98,6 +89,6 @@ class Timelines:
             np.searchsorted(self.key, base + np.minimum(last, self.n_days - 1), side="right"),
         )
 
-    def site_reviews(self, first: Indexes, last: Indexes) -> Indexes:
+    def site_reviews(self, first: Indices, last: Indices) -> Indices:
         before = self.reviews_before
         return before[np.minimum(last + 1, self.n_days)] - before[np.maximum(first, 0)]
