@@ -17,7 +17,7 @@ from classifiers.item import Progress, no_progress
 MOST_TARGET_DISSENT = 0.2
 WIDENINGS = MOST_VISITS = 3
 COSTLY_BLOCK = 300  # reviews
-SURE_MEMBER, DOUBTFUL_MEMBER = 1.0, -5.0  # log odds; only the sure are accused
+SURE_MEMBER, DOUBTFUL_MEMBER = 1.5, -5.0  # log odds; only the sure are accused
 
 
 @dataclass(frozen=True)
