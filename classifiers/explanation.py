@@ -42,6 +42,8 @@ def cues_reason(mask: int) -> Reason:
 
 @lru_cache(maxsize=64)
 def waiting_reason(labels: int) -> Reason:
+    if not labels:
+        return Reason("ensemble", "The review models have enough labels, and wait for a retraining to promote them")
     return Reason("ensemble", f"The review models start after {labels} more labelled review{'s' * (labels > 1)}")
 
 

@@ -136,7 +136,7 @@ class Model:
             signals = [{"ensemble": vote, "account": None} for vote in votes.tolist()]
             reasons = [[reason] for reason in told]
         elif items[0].kind == "review":
-            reasons = [[waiting_reason(max(self.reviews_needed, 1))]] * len(items)
+            reasons = [[waiting_reason(self.reviews_needed)]] * len(items)
         if self.account and any(item.profile for item in items):
             risks, said = self.account.assess([item.profile for item in items])
             opinions[:, ACCOUNT] = logit(risks)

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections import OrderedDict
+from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -10,10 +11,11 @@ from sqlalchemy import Connection
 from app.services.list_matching import Lists
 from app.services.sites import SiteSettings
 from app.services.webhooks_outbox import announces_holds
-from app.store import history, lists, models, sites
+from app.store import history, lists, models, sites, tallies
 from classifiers import bundle
 from classifiers.item import Item
 from classifiers.model import FEATURE_VERSION, Model
+from classifiers.reviews.ensemble import labels_needed
 from classifiers.text.reading import read
 
 log = logging.getLogger(__name__)
@@ -84,6 +86,9 @@ class SiteStates:
             if before and before.live.id == setup.model_id
             else load_model(connection, site_id, setup.model_id)
         )
+        if not (live.model.reviews and live.model.reviews.ensemble):
+            counts = (tallies.total(connection, site_id, kind="review", label=label) for label in ("spam", "ham"))
+            live = live._replace(model=replace(live.model, reviews_needed=labels_needed(*counts)))
         thresholds = {
             "comment": live.model.thresholds("comment", settings.false_alarm_rate),
             "review": live.model.thresholds("review", settings.false_alarm_rate),

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, Dialect, Table, bindparam, delete, insert
 
+from app.store import sites
 from app.store.dialects import Prepared, Upsert, upsert
 from app.store.schema import accounts, spam_bands, tallies
 from app.store.submission import Submission
@@ -44,5 +45,7 @@ def adjust(connection: Connection, *, gone: Sequence[Submission], come: Sequence
         if bands:
             bands_statement.many(connection, sorted(bands))
     _ADD_TALLIES.many(connection, [(*tally, total) for tally, total in counts.items() if total])
+    for site_id in {row.site_id for rows in (gone, come) for row in rows if row.label and row.kind == "review"}:
+        sites.revise(connection, site_id)  # verdicts say how many more labelled reviews the ensemble needs
     if records:
         _ADD_RECORDS.many(connection, [(*key, record["spam"], record["ham"]) for key, record in records.items()])

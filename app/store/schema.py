@@ -37,7 +37,7 @@ sites = Table(
     Column("settings", JSON, nullable=False),
     Column("model_id", Text),
     Column("trained_through", BigInteger, nullable=False),  # the last label that a retraining has considered
-    Column("revision", Integer, nullable=False),  # rises with every change of settings, lists or model
+    Column("revision", Integer, nullable=False),  # rises with every change to what workers keep in memory
     Column("created_at", Double, nullable=False),
 )
 

@@ -1,5 +1,6 @@
 import random
 
+from classifiers.reviews.ensemble import MIN_LABELS, labels_needed
 from tests.support import chaffwall, sqlite_only
 
 
@@ -58,7 +59,7 @@ def test_the_ensemble_says_what_it_needs_and_then_starts(client, run_jobs):
         return client.post("/v1/reviews?dry_run=true", json={"content": "It boils fast.", "rating": 4}).json()
 
     assert probe()["signals"]["ensemble"] is None
-    assert any(reason["signal"] == "ensemble" for reason in probe()["reasons"])
+    waiting = [probe()["reasons"][-1]["text"]]
     rng, words = (
         random.Random(0),
         ["lid", "handle", "spout", "cord", "base", "filter", "switch", "scale", "steam", "noise"],
@@ -72,7 +73,11 @@ def test_the_ensemble_says_what_it_needs_and_then_starts(client, run_jobs):
         ]
         results = client.post("/v1/submissions/batch", json={"items": items}).json()["results"]
         client.post("/v1/decisions", json={"ids": [result["id"] for result in results], "label": label})
+        waiting.append(probe()["reasons"][-1]["text"])
 
+    assert f"after {MIN_LABELS} more" in waiting[0]
+    assert f"after {labels_needed(40, 0)} more" in waiting[1]
+    assert "enough labels" in waiting[2]
     assert retrain(client, run_jobs)["result"]["promoted"]
     assert probe()["signals"]["ensemble"] is not None
 
