@@ -29,7 +29,8 @@ def _hash(*parts: object) -> str:
 
 
 def identity_of(kind: str, target_id: str | None, external_id: str) -> str:
-    return _hash(kind, target_id, external_id)
+    # Most sites count their ids upwards. Led by the id, the index grows at one end and a commit writes fewer pages.
+    return f"{external_id[:16]:0>10}{_hash(kind, target_id, external_id)}"
 
 
 def identify(record: Record, submission_id: str, secret: bytes) -> Identity:
