@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from typing import TypeVar
 
 from app.errors import TooFast, Unavailable
 from app.services import keys
@@ -12,24 +13,34 @@ from app.store.database import Database
 KEY_STALENESS_SECONDS = 1.0
 _PATIENCE_SECONDS = 10
 
+T = TypeVar("T")
+
 
 class Doorman:
-    """Remembers each key's answer and counts its requests, for one second at a time. Used on the event loop."""
+    """Remembers the valid keys, and asks once a second whether any has been revoked. Used on the event loop."""
 
     def __init__(self, db: Database, settings: Settings) -> None:
         self._db, self._settings = db, settings
         self._answers: dict[tuple[str, str | None], asyncio.Future[Caller]] = {}
         self._requests: dict[str, int] = {}
+        self._revoked = 0
+        self._refresh: asyncio.Future[None] | None = None
         self._expiry = 0.0
 
     async def admit(self, secret: str, site_name: str | None = None) -> Caller:
         now = time.monotonic()
-        if now >= self._expiry:
-            self._answers, self._requests, self._expiry = {}, {}, now + KEY_STALENESS_SECONDS
-        answer = self._answers.get((secret, site_name))
-        if answer is None or (answer.done() and answer.exception()):  # a site may have been made since
+        if self._refresh is None or now >= self._expiry:
+            self._requests, self._expiry = {}, now + KEY_STALENESS_SECONDS
+            self._refresh = asyncio.ensure_future(self._notice_revocations())
+        if not self._refresh.done():
+            await _in_time(self._refresh)
+        answers, asked = self._answers, (secret, site_name)
+        answer = answers.get(asked)
+        if answer is None:
             lookup = asyncio.to_thread(keys.authenticate, self._db, self._settings, secret, site_name)
-            answer = self._answers[secret, site_name] = asyncio.ensure_future(lookup)
+            answer = answers[asked] = asyncio.ensure_future(lookup)
+            # Refusals are not kept: strangers would fill the memory, and a missing site may be made.
+            answer.add_done_callback(lambda done: (done.cancelled() or done.exception()) and answers.pop(asked))
         caller = answer.result() if answer.done() else await _in_time(answer)
         count = self._requests[secret] = self._requests.get(secret, 0) + 1
         if count > self._settings.rate_limit:
@@ -40,8 +51,16 @@ class Doorman:
         """Makes a revocation count at once in this worker."""
         self._answers = {}
 
+    async def _notice_revocations(self) -> None:
+        try:
+            revoked = await asyncio.to_thread(keys.count_revoked, self._db)
+        except Unavailable:
+            revoked = -1  # nothing is known, so every key is looked up again
+        if revoked != self._revoked:
+            self._answers, self._revoked = {}, revoked
 
-async def _in_time(answer: "asyncio.Future[Caller]") -> Caller:
+
+async def _in_time(answer: "asyncio.Future[T]") -> T:
     try:
         return await asyncio.wait_for(asyncio.shield(answer), _PATIENCE_SECONDS)
     except TimeoutError:

@@ -89,6 +89,11 @@ def revoke(db: Database, caller: Caller, key_id: str) -> None:
         audit.note(connection, caller.site.id, caller.actor, "key.revoke", id=key_id)
 
 
+def count_revoked(db: Database) -> int:
+    with db.read() as connection:
+        return keys.count_revoked(connection)
+
+
 def authenticate(db: Database, settings: Settings, secret: str, site_name: str | None) -> Caller:
     digest = digest_of(secret)
     if settings.admin_key and hmac.compare_digest(digest, digest_of(settings.admin_key.get_secret_value())):

@@ -1,6 +1,7 @@
 """The statements that the two databases spell differently, and statements compiled once for the hot path."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import Any, TypeAlias
 
 from sqlalchemy import BindParameter, ClauseElement, Connection, Dialect, Table, Text, bindparam, cast, select
@@ -60,3 +61,29 @@ class Prepared:
     def many(self, connection: Connection, rows: Iterable[Sequence[object]]) -> None:
         """Run once for each row, whose values stand in the order of the statement's parameters."""
         driver_of(connection).cursor().executemany(self._compile(connection.dialect)[0], rows)
+
+
+class BulkInsert:
+    """Adds rows by each database's quickest means. Only for use in a transaction that an error rolls back."""
+
+    _ROWS_A_STATEMENT = 16
+
+    def __init__(self, table: Table, columns: Sequence[str]) -> None:
+        into, row = f"{table.name} ({', '.join(columns)})", f"({', '.join('?' * len(columns))})"
+        self._copy = f"COPY {into} FROM STDIN"
+        # OR FAIL spares SQLite the journal with which it would undo half a statement.
+        self._one = f"INSERT OR FAIL INTO {into} VALUES {row}"
+        self._several = self._one + f", {row}" * (self._ROWS_A_STATEMENT - 1)
+
+    def add(self, connection: Connection, rows: Sequence[Sequence[object]]) -> None:
+        cursor = driver_of(connection).cursor()
+        if connection.dialect.name == "postgresql":
+            with cursor.copy(self._copy) as copy:
+                for row in rows:
+                    copy.write_row(row)
+            return
+        step = self._ROWS_A_STATEMENT
+        whole = len(rows) - len(rows) % step
+        for start in range(0, whole, step):
+            cursor.execute(self._several, list(chain.from_iterable(rows[start : start + step])))
+        cursor.executemany(self._one, rows[whole:])

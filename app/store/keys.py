@@ -3,7 +3,7 @@
 import time
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, func, insert, select, update
 
 from app.domain import Role
 from app.store.schema import keys
@@ -38,6 +38,10 @@ def of_site(connection: Connection, site_id: int) -> list[Key]:
 
 def any_for_every_site(connection: Connection) -> bool:
     return connection.execute(_KEYS.where(keys.c.every_site).limit(1)).first() is not None
+
+
+def count_revoked(connection: Connection) -> int:
+    return connection.scalars(select(func.count(keys.c.revoked_at))).one()
 
 
 def revoke(connection: Connection, key_id: str) -> None:

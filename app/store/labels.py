@@ -7,7 +7,7 @@ import orjson
 from sqlalchemy import ColumnElement, Connection, Text, bindparam, delete, func, insert, select
 
 from app.domain import Label
-from app.store.dialects import Prepared, each
+from app.store.dialects import BulkInsert, each
 from app.store.schema import labels, sites, suspect_labels
 
 Subject: TypeAlias = Literal["submission", "account"]
@@ -27,7 +27,7 @@ class Event(NamedTuple):
     at: float
 
 
-_INSERT = Prepared(insert(labels).values({name: bindparam(name) for name in Event._fields}))
+_INSERT = BulkInsert(labels, Event._fields)
 _ABOUT = (
     labels.c.site_id == bindparam("site"),
     labels.c.subject == bindparam("about"),
@@ -43,7 +43,7 @@ def last_number(connection: Connection, site_id: int) -> int:
 
 
 def append(connection: Connection, events: Sequence[Event]) -> None:
-    _INSERT.many(connection, events)
+    _INSERT.add(connection, events)
 
 
 def about(connection: Connection, site_id: int, subject: Subject, ids: Collection[str]) -> list[Event]:

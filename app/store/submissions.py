@@ -5,19 +5,19 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 import orjson
-from sqlalchemy import Connection, Select, Text, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Select, Text, bindparam, delete, select, update
 
 from app.domain import Label, Verdict
 from app.store import derived, labels, search
 from app.store.database import Database
-from app.store.dialects import Prepared, each
+from app.store.dialects import BulkInsert, Prepared, each
 from app.store.schema import submissions
 from app.store.submission import Folder, Submission
 from classifiers.item import Kind
 
 COLUMNS = submissions.c[Submission._fields]
 _OF_SITE = submissions.c.site_id == bindparam("site")
-_INSERT = Prepared(insert(submissions).values({name: bindparam(name) for name in Submission._fields}).inline())
+_INSERT = BulkInsert(submissions, Submission._fields)
 _LISTED = submissions.c.id.in_(select(each("ids", Text)))
 _BY_ID = Prepared(select(*COLUMNS).where(_OF_SITE, _LISTED))
 _FOUND_CAMPAIGNS = Prepared(
@@ -65,7 +65,7 @@ class Filter:
 
 
 def add(connection: Connection, rows: Sequence[Submission]) -> None:
-    _INSERT.many(connection, rows)
+    _INSERT.add(connection, rows)
     derived.adjust(connection, gone=(), come=rows)
 
 
