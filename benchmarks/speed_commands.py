@@ -35,7 +35,8 @@ def growth(bench: Bench, backend: str) -> None:
         history = bench.simulated_history(rows)
         with installation(bench.scratch / "growth", backend) as site:
             for command in (("check", history, "--json"), ("import", history), ("export",), ("train",)):
-                costs.setdefault(command[0], {})[rows] = site.run(*command)
+                if command[0] != "check" or rows <= 100_000:  # it keeps nothing from one batch to the next
+                    costs.setdefault(command[0], {})[rows] = site.run(*command)
             if rows == sizes[-1]:
                 with site.serving() as full, bench.trained(backend, "youtube") as new, new.serving() as empty:
                     comments = bench.texts("youtube")

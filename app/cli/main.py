@@ -1,10 +1,26 @@
 """The `chaffwall` command. Commands import their heavy libraries when they run, so that `--help` is instant."""
 
 import sys
-from importlib import import_module
 
 import typer
 
+from app.cli import (
+    access,
+    check,
+    demo,
+    evaluate,
+    graph_game,
+    graph_scan,
+    lists,
+    operate,
+    poison,
+    serve,
+    train,
+    transfer,
+    users,
+    webhooks,
+    wordpress,
+)
 from app.cli.output import printable
 from app.errors import Refusal
 
@@ -14,25 +30,25 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for name in (
-    "serve",
-    "check",
-    "transfer",
-    "train",
-    "evaluate",
-    "poison",
-    "demo",
-    "operate",
-    "access",
-    "users",
-    "lists",
-    "webhooks",
-    "wordpress",
+for module in (
+    serve,
+    check,
+    transfer,
+    train,
+    evaluate,
+    poison,
+    demo,
+    operate,
+    access,
+    users,
+    lists,
+    webhooks,
+    wordpress,
 ):
-    cli.add_typer(import_module(f"app.cli.{name}").commands)
+    cli.add_typer(module.commands)
 graph = typer.Typer(help="Look for fake reviews in the graph of accounts and products.", no_args_is_help=True)
-for name in ("graph_scan", "graph_game"):
-    graph.add_typer(import_module(f"app.cli.{name}").commands)
+graph.add_typer(graph_scan.commands)
+graph.add_typer(graph_game.commands)
 cli.add_typer(graph, name="graph")
 
 

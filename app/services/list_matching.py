@@ -47,7 +47,7 @@ class Lists:
         self.excuses_anything = bool(allowed) or "allow" in self._domains.values()
 
     def findings(self, record: Record, reading: Reading) -> Iterator[Finding]:
-        """An allowed author or network first, since it outranks every block."""
+        """In order of rank: the author, then the network, then domains and words."""
         network = self._network_entry(record.ip) if self._masks and record.ip else None
         listed_as = self._authors.get(record.author_id or "")
         if listed_as == "allow":  # never by e-mail address, which anyone can type

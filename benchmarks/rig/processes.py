@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -89,13 +90,25 @@ def settle(roots: Sequence[psutil.Process]) -> None:
 
 
 def cost_of(command: Sequence[str], variables: Mapping[str, str] | None = None) -> Cost:
-    """Runs a command to its end, discarding its output."""
+    """Runs a command to its end, discarding its output. Its memory is the peak of all its processes together."""
     started = time.perf_counter()
     process = subprocess.Popen(
         command, env={**os.environ, **(variables or {})}, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
+    ended, together = threading.Event(), [0]
+
+    def watch_memory() -> None:
+        while not ended.wait(0.5):
+            with suppress(psutil.NoSuchProcess):
+                root = psutil.Process(process.pid)
+                together.append(sum(member.memory_info().rss for member in (root, *root.children(recursive=True))))
+
+    threading.Thread(target=watch_memory).start()
     _, status, usage = os.wait4(process.pid, 0)
+    ended.set()
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(
+        time.perf_counter() - started, usage.ru_utime + usage.ru_stime, max(1024 * usage.ru_maxrss, *together) / 1e6
+    )

@@ -1,24 +1,16 @@
 """How much longer each console page takes on a large site than on one of a thousand submissions.
 
-    python -m benchmarks.console [--rows 1000000] [--postgres URL]
-
 The submissions are simulated. A thousand are judged, labelled and scanned. The large site holds SQL copies of them
 spread over a year, under other accounts, pages and campaigns, so it has more of these and not larger ones.
 """
 
-import argparse
 import statistics
-import tempfile
 import time
-import uuid
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from contextlib import ExitStack
 from urllib.parse import urlencode
 
-import psycopg
 from pydantic import SecretStr
-from sqlalchemy import Integer, Text, bindparam, case, cast, delete, func, insert, make_url, select
+from sqlalchemy import Integer, Text, bindparam, case, cast, delete, func, insert, select
 from starlette.testclient import TestClient
 
 from app.main import create_app
@@ -30,27 +22,13 @@ from app.store import schema
 from app.store.database import Database
 from app.store.sites import Site
 from app.store.submissions import Filter
+from benchmarks.rig.bench import Bench
+from benchmarks.rig.service import installation
 
-TARGET = 3.0
+_REPEATS = 15
 _PASSWORD = "a password for the benchmark"
 _DAY = 86_400
 _S = schema.submissions.c
-
-
-@contextmanager
-def fresh_settings(postgres: str | None) -> Iterator[Settings]:
-    with tempfile.TemporaryDirectory(prefix="chaffwall-benchmark-") as folder:
-        if postgres is None:
-            yield Settings(data_dir=Path(folder), database_url=None)
-            return
-        name = f"chaffwall_benchmark_{uuid.uuid4().hex}"
-        with psycopg.connect(postgres, autocommit=True) as admin:
-            admin.execute(f"CREATE DATABASE {name}")
-            try:
-                url = make_url(postgres).set(database=name).render_as_string(hide_password=False)
-                yield Settings(data_dir=Path(folder), database_url=SecretStr(url))
-            finally:
-                admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 def multiply(db: Database, site: Site, rows: int) -> None:
@@ -95,10 +73,8 @@ def build(settings: Settings, rows: int) -> dict[str, str]:
     ring = rings.page(db, site, limit=1)[0][0]
     [row], _ = search.page(db, site, Filter(folder="queue"), "", cursor=None, limit=1)
     multiply(db, site, rows)
-    started = time.perf_counter()
     while search.index_step(db, site.id, rows=4_000, characters=4_000_000):
         pass
-    print(f"Indexed about {rows:,} submissions in {time.perf_counter() - started:.1f} s.", flush=True)
     if not db.file:
         with db.read() as connection:
             connection.exec_driver_sql("VACUUM ANALYZE")  # as autovacuum would have by then
@@ -130,40 +106,24 @@ def build(settings: Settings, rows: int) -> dict[str, str]:
     }
 
 
-def compare(postgres: str | None, rows: int, repeats: int) -> bool:
+def console(bench: Bench, backend: str) -> None:
+    """The console's pages and searches on the largest site, against one of a thousand submissions."""
     with ExitStack() as stack:
         sides = []
-        for size in (1_000, rows):
-            settings = stack.enter_context(fresh_settings(postgres))
+        for size in (1_000, bench.largest):
+            site = stack.enter_context(installation(bench.scratch / f"console-{size}", backend))
+            url = site.variables["CHAFFWALL_DATABASE_URL"]
+            settings = Settings(data_dir=site.folder / "data", database_url=SecretStr(url) if url else None)
             pages = build(settings, size)
             client = stack.enter_context(TestClient(create_app(settings)))
             client.post("/console/sign-in", data={"name": "benchmark", "password": _PASSWORD}).raise_for_status()
             sides.append((client, pages))
-        print(f"\n{'PostgreSQL' if postgres else 'SQLite':<40}{'1,000':>10}{rows:>12,}{'ratio':>8}")
-        ratios = []
         for name in pages:
             times: list[list[float]] = [[], []]
-            for _ in range(repeats):  # in turns, so that a busy machine slows both alike
+            for _ in range(_REPEATS):  # in turns, so that a busy machine slows both alike
                 for (client, paths), taken in zip(sides, times, strict=True):
                     started = time.perf_counter()
                     client.get(f"/console/sites/default/{paths[name]}", follow_redirects=False).raise_for_status()
                     taken.append(1000 * (time.perf_counter() - started))
             small, large = map(statistics.median, times)
-            ratios.append(large / small)
-            print(f"{name:<40}{small:>7.1f} ms{large:>9.1f} ms{ratios[-1]:>8.2f}", flush=True)
-    print(f"The worst ratio is {max(ratios):.2f}; the target is at most {TARGET:g}.\n")
-    return max(ratios) <= TARGET
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--postgres", metavar="URL", help="Also measure on this server, in databases made for the run.")
-    parser.add_argument("--repeats", type=int, default=15)
-    arguments = parser.parse_args()
-    met = [compare(server, arguments.rows, arguments.repeats) for server in dict.fromkeys([None, arguments.postgres])]
-    raise SystemExit(not all(met))
-
-
-if __name__ == "__main__":
-    main()
+            bench.report(name, large, small, "ms", most=3)
