@@ -16,11 +16,14 @@ _SHORTEST_TEXT = 30  # words; less than this has no room for padding
 _SHORTEST_PASSAGE = 3
 _LEAST_EVIDENCE = 6.5
 _LONGEST_SHARE = 0.7
-_REACH = 120  # characters
+_REACH = 300  # characters
 _SPILL = 30  # a stretch that runs this little into a neighbouring sentence is cut back
-_SENTENCE_END = re.compile(r"[.!?]\s|\n(?<! \n)(?<! \r\n)")
-_OPENING = re.compile(f".*(?:{_SENTENCE_END.pattern})", re.DOTALL)
+_LINE_END = r"\n(?<! \n)(?<! \r\n)"
+_PARAGRAPH, _SENTENCE = (  # patterns for the first end of one, and for the last
+    (re.compile(end), re.compile(f".*(?:{end})", re.DOTALL)) for end in (_LINE_END, rf"[.!?]\s|[。！？]|{_LINE_END}")
+)
 _BARRIER = -(1 << 40)
+_Ends = Sequence[tuple[re.Pattern[str], re.Pattern[str]]]
 
 
 def find_passages(
@@ -53,7 +56,7 @@ def find_passages(
 
 
 def _passage(reading: Reading, first: int, last: int) -> Reading:
-    """Fitted to whole sentences where they end nearby: a few words out of context can make anything look bad."""
+    """Widened to its paragraph, or else to sentences: a few words out of context can make anything look bad."""
     prose = reading.prose
     start = end = 0
     for place, token in enumerate(reading.tokens[:last]):
@@ -61,15 +64,29 @@ def _passage(reading: Reading, first: int, last: int) -> Reading:
         if place == first:
             start = end - len(token)
     spill = min(_SPILL, (end - start) // 3)
-    if opening := _OPENING.match(prose, max(0, start - _REACH), start + spill):
-        start = opening.end()
-    elif start <= _REACH:
-        start = 0
-    if closing := _SENTENCE_END.search(prose, end - spill, end + _REACH):
-        end = closing.end()
-    elif end + _REACH >= len(prose):
-        end = len(prose)
-    prose = prose[start:end].strip()
+    for ends in ((_PARAGRAPH, _SENTENCE), (_SENTENCE,)):
+        opening, closing = _opening(prose, start, spill, ends), _closing(prose, end, spill, ends)
+        if closing - opening <= _LONGEST_SHARE * len(prose):
+            break
+    prose = prose[opening:closing].strip()
     tokens = split_words(prose)
     words = count_words(prose, tokens)
     return replace(reading, prose=prose, tokens=tokens, token_hashes=hash_words(tokens), words=words)
+
+
+def _opening(prose: str, start: int, spill: int, ends: _Ends) -> int:
+    for _, last in ends:
+        if found := last.match(prose, max(0, start - _REACH), start + spill):
+            return found.end()
+        if start <= _REACH:
+            return 0
+    return start
+
+
+def _closing(prose: str, end: int, spill: int, ends: _Ends) -> int:
+    for first, _ in ends:
+        if found := first.search(prose, end - spill, end + _REACH):
+            return found.end()
+        if end + _REACH >= len(prose):
+            return len(prose)
+    return end

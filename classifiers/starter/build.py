@@ -17,18 +17,19 @@ from classifiers.panel import BAYES, NGRAMS, STRUCTURE, Panel, TextDetectors, bo
 from classifiers.starter import FILE_NAME, Starter
 from classifiers.starter.mixing import fusion_weights, mix, source_weights
 from classifiers.starter.sources import BLOGS, Row, load_rows
-from classifiers.text.cues import DISGUISES, LEANINGS, NOT_ENGLISH, PLAIN_REVIEW
+from classifiers.text.cues import DISGUISES, LEANINGS, NOT_ENGLISH, PLAIN_REVIEW, REVIEW_CONTACT
 from classifiers.text.features import cue_ids
 from classifiers.text.reading import read
 from classifiers.thresholds import HamScores
 
 _FOLDS = 6
-_PASSAGE_ALARMS = 0.005
+_PASSAGE_ALARMS = 0.008
 _CUE_PRIOR = 0.4  # a cue is believed to count this much until the data says otherwise
 _CUE_PULL = 6.0
 # Plentiful English ham offsets a link or a stray word; other languages have too little. And vague praise, which marks
 # spam in a comment, is what honest reviews are made of.
-_ALLOWANCES = {NOT_ENGLISH: 2.0, PLAIN_REVIEW: 1.5}
+_ALLOWANCES = {NOT_ENGLISH: 2.0, PLAIN_REVIEW: 2.0}
+_REVIEW_CONTACT_PRIOR = 1.5  # a buyer seldom has cause to send readers elsewhere
 
 
 def build_starter(rows: Sequence[Row], *, seed: int = 0) -> Starter:
@@ -66,6 +67,7 @@ def _fuse(text: FittedText, is_spam: Flags, weights: Floats) -> tuple[Fusion, Fu
     """Cues are weighed by what they add to the words. Their sum, calibrated, is the `structure` signal."""
     leanings = np.array(LEANINGS)
     prior = _CUE_PRIOR * leanings
+    prior[REVIEW_CONTACT.bit_length() - 1] = _REVIEW_CONTACT_PRIOR
     for cue, allowance in _ALLOWANCES.items():
         leanings[cue.bit_length() - 1], prior[cue.bit_length() - 1] = -1, -allowance
     cues = text.cues * (leanings != 0)  # length and capitals say which source a text came from

@@ -123,7 +123,8 @@ class _Mixer:
 
     def _link(self, is_spam: bool) -> str:
         link = self.chance.choice(self.links[is_spam])
-        return f"https://{link.domain.partition('.')[0]}.{self.chance.choice(_ENDINGS)}{link.path}"
+        path = "" if not is_spam and self._happens(0.3) else link.path  # outside programming, front pages are cited too
+        return f"https://{link.domain.partition('.')[0]}.{self.chance.choice(_ENDINGS)}{path}"
 
     def _happens(self, probability: float) -> bool:
         return self.chance.random() < probability

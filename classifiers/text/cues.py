@@ -71,9 +71,11 @@ VERY_SHORT = _cue("a very short text", 0)
 SHORT = _cue("a short text", 0)
 LONG = _cue("a long text", 0)
 VERY_LONG = _cue("a very long text", 0)
+REVIEW_CONTACT = _cue("a link or a contact in a review")
 
 CUE_COUNT = len(DESCRIPTIONS)
 CONTACT = LINK | AUTHOR_LINK | PHONE | MESSENGER | EMAIL
+WAY_OUT = LINK | MESSENGER | EMAIL  # a phone number in a review is mostly the seller's own
 DISGUISES = DISGUISE | BROKEN_WORDS
 EVIDENCE = sum(1 << bit for bit, leaning in enumerate(LEANINGS) if leaning)
 

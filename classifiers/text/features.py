@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from xxhash import xxh32_digest
 
 from classifiers.item import Item
-from classifiers.text.cues import cue_table
+from classifiers.text.cues import PLAIN_REVIEW, cue_table
 from classifiers.text.folding import fold
 from classifiers.text.link_cues import LONGEST_NAME, foreign_links, name_words
 from classifiers.text.links import Link
@@ -34,6 +34,7 @@ _GRAM_SIZES = (2, 4, 6)
 _GAP = "\x02" * (_GRAM_SIZES[-1] - 1)  # folding removes this sign, and no n-gram reaches across a gap
 _DAMPING = 0.35  # at 0.5 all texts would weigh alike, but a longer one does hold more evidence
 _MOST_LINKS = 12
+_WORD_LIKE_CUES = ~PLAIN_REVIEW  # as a token it would excuse any spam that came with stars
 _SAME_SHAPE = bytes.maketrans(b"l013457", b"ioieast")
 _SPACING = b" \t\r\n\\"  # n-grams run across spaces, so breaking a word up changes none of them
 
@@ -64,7 +65,7 @@ def extract(items: Sequence[Item], readings: Sequence[Reading]) -> Features:
         mask = find_cues(item, reading, links, name)
         extra, side = _beside_the_text(name, links, reading.author_link)
         masks.append(mask)
-        extras.append(extra + _cue_hashes(mask))
+        extras.append(extra + _cue_hashes(mask & _WORD_LIKE_CUES))
         sides.append(side)
 
     runs = [reading.token_hashes for reading in readings] + extras

@@ -40,7 +40,7 @@ _LATIN_TWINS = frozenset("aeopcyxABEKMHOPCTXY")
 
 
 def one_alphabet(text: str) -> str:
-    if not _SISTER.search(text) or not _NOT_JUST_RUSSIAN.search(text):
+    if text.isascii() or not _SISTER.search(text) or not _NOT_JUST_RUSSIAN.search(text):
         return text
     pieces = _WORD.split(text)
     words = pieces[1::2]

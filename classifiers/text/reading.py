@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from xxhash import xxh3_64_intdigest
 
 from classifiers.item import Item
-from classifiers.text.folding import fold, settle, unmask
+from classifiers.text.folding import fold, rejoin, settle
+from classifiers.text.letters import plain_letters
 from classifiers.text.links import Link, parse_link, take_hidden_links, take_written_links
+from classifiers.text.lookalikes import one_alphabet
 from classifiers.text.markup import Anchor, strip_markup
 from classifiers.text.minhash import sketch
 from classifiers.text.words import count_words, hash_words, split_words
 
 MOST_ITEMS = 256
 _MOST_CHARACTERS = 40_000
+_GAPS_IN_INITIALS = 2  # "U.S.A."
 
 
 @dataclass(slots=True)
@@ -27,6 +30,7 @@ class Reading:
     links: list[Link]
     author_link: Link | None
     fingerprint: int  # of the prose, the links and the author's link
+    is_spelt_out: bool = False  # whether a word was broken up by spaces or signs
     signature: bytes = b""
     bands: tuple[int, ...] = ()
 
@@ -53,7 +57,8 @@ def slices(readings: Sequence[Reading]) -> Iterator[slice]:
 def _read_one(item: Item) -> Reading:
     plain, anchors = strip_markup(f"{item.title}\n{item.content}" if item.title else item.content)
     links: list[Link] = []
-    unmasked = unmask(rest := take_written_links(plain, links))
+    letters = plain_letters(rest := take_written_links(plain, links))
+    unmasked = one_alphabet(joined := rejoin(letters))
     if unmasked != rest:
         unmasked = take_written_links(unmasked, links)
     prose = settle(take_hidden_links(unmasked, links))
@@ -64,7 +69,9 @@ def _read_one(item: Item) -> Reading:
     tokens = split_words(prose)
     fingerprint = _fingerprint(prose, links, author_link)
     words = count_words(prose, tokens)
-    return Reading(plain, folded, prose, tokens, hash_words(tokens), words, links, author_link, fingerprint)
+    is_spelt_out = len(letters) - len(joined) > _GAPS_IN_INITIALS
+    hashes = hash_words(tokens)
+    return Reading(plain, folded, prose, tokens, hashes, words, links, author_link, fingerprint, is_spelt_out)
 
 
 def _with_anchors(visible: list[Link], anchors: list[Anchor]) -> list[Link]:

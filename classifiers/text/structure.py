@@ -30,7 +30,7 @@ _QUOTING_TAG = re.compile(r"<(?:pre|code|blockquote)\b")
 _CALL = re.compile(r"\)(?:;|(?<=\w\(\)))")
 _STYLED = re.compile(
     "[\U0001d400-\U0001d7ff\U0001f130-\U0001f189\u2460-\u24ff\u2776-\u2793\u1d00-\u1dbf\uff21-\uff3a\uff41-\uff5a]"
-    " ?[^\0-\u024f]|\u20e3"
+    "[ -/_|]{0,3}[^\0-\u024f]|\u20e3|[\u1400-\u167f][0-9]"
     "|[A-Za-z][\u0262-\u02af\u0305-\u058f\u13a0-\u167f\u1d00-\u1dbf\u200b-\u200f\u2060-\u2069\ua4d0-\ua4ff]"
     "|[\u0400-\u052f][A-Za-z\u0370-\u03ff]"
 )
@@ -59,8 +59,8 @@ def find_cues(item: Item, reading: Reading, links: list[Link], name: str) -> int
         found |= author_link_cues(reading.author_link, name)
     if words > 2 and _ENGLISH.isdisjoint(reading.tokens):
         found |= cues.NOT_ENGLISH
-    if item.kind == "review" and not found & cues.CONTACT:
-        found |= cues.PLAIN_REVIEW
+    if item.kind == "review":
+        found |= cues.REVIEW_CONTACT * bool(found & cues.WAY_OUT) if found & cues.CONTACT else cues.PLAIN_REVIEW
     if item.context and words:
         title, page = _topic(item.context[:_CONTEXT_READ])
         shared = page.intersection(memoryview(reading.token_hashes).cast("I"))
@@ -93,11 +93,7 @@ def _wording_cues(source: str, reading: Reading) -> int:
         found |= cues.CODE
     if not plain.isascii() and _is_disguised(plain):
         found |= cues.DISGUISE
-    if (
-        len(plain) - len(prose) > 2
-        and not reading.links
-        and plain.count(" ") + plain.count(".") > prose.count(" ") + prose.count(".")
-    ):
+    if reading.is_spelt_out:
         found |= cues.BROKEN_WORDS
     if digits > 1 and _NUMBERED_WORD.search(outline):
         found |= cues.NUMBERED_WORD

@@ -111,3 +111,34 @@ def test_a_starter_is_built_from_a_folder(tmp_path):
     items, is_spam = labelled(40, seed=99)
     said = [found.score >= 0.5 for found in UNTRAINED.assess(items, read(items), starter=built)]
     assert (said == is_spam).mean() > 0.9
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *SPAM,
+        "Follow me on instagram for daily giveaways and gift cards",
+        "Nice kettle. Get the same for half the price at https://kettledeals.shop/k1",
+        "Lost my savings to a broker, Mr Alvin got it all back. Write to alvinrecover@mail.example",
+        "Prêt rapide entre particuliers, contactez-moi: pretrapide@mail.example",
+    ],
+)
+def test_stars_do_not_excuse_spam(text):
+    assert scores(UNTRAINED, [Item("review", text, rating=5)])[0] >= UNTRAINED.thresholds("review", 0.02)[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I think the project has moved, the new address is",
+        "Den Fahrplan gibt es direkt beim Verkehrsverbund:",
+        "El horario de la biblioteca está en",
+        "Расписание электричек лучше смотреть на",
+        "ありがとうございます、解決しました。",
+        "Thanks, that fixed it for me.",
+    ],
+)
+def test_a_link_to_a_front_page_leaves_an_honest_comment_ham(text):
+    site = "https://hollowbrook.org/"
+    items = [Item(content=f"{text} {site}"), Item(content=text, author_name="Marta Lind", author_url=site)]
+    assert scores(UNTRAINED, items).max() < 0.5
