@@ -16,7 +16,7 @@ from classifiers.text.minhash import similarity
 HASTE_SECONDS = 60
 _SAME_CAMPAIGN = 0.6
 _CATCH_UP_ROWS = 2_000
-_BANDS_KEPT, _POSTERS_KEPT = 100_000, 10_000
+_BANDS_KEPT, _POSTERS_KEPT = 64_000, 8_000
 _VOICES_KEPT, _POSTS_KEPT = 100, 24
 
 K = TypeVar("K")

@@ -115,13 +115,20 @@ def index_step(db: Database, site_id: int, rows: int = _ROWS_A_STEP, characters:
 
 
 def index_gently(db: Database, _: Settings) -> None:
-    """The chore: one step for a site whose submissions are still arriving, and up to a second when all is quiet."""
-    with db.read() as connection:
-        behind = search.sites_behind(connection)
-    is_quiet = time.time() - max(behind.values(), default=0) > _QUIET_AFTER_SECONDS
-    deadline = time.monotonic() + (1.0 if is_quiet else 0.1)
-    waiting = sorted(behind, key=behind.__getitem__)
-    while waiting and time.monotonic() < deadline:
-        site_id = waiting.pop(0)
-        if index_step(db, site_id) and is_quiet:
-            waiting.append(site_id)
+    """The chore: up to a second's work while all is quiet, else one step a site, and none for a site in a surge."""
+    started = time.monotonic()
+    while True:
+        with db.read() as connection:
+            behind = search.sites_behind(connection)
+        lately = time.time() - _QUIET_AFTER_SECONDS
+        is_quiet = max(behind.values(), default=0) < lately
+        deadline = started + (1.0 if is_quiet else 0.1)
+        for site_id in sorted(behind, key=behind.__getitem__):
+            with db.read() as connection:  # a step could not keep up with a surge, and would delay its verdicts
+                is_surging = not is_quiet and search.arrival_time(connection, site_id, back=_ROWS_A_STEP) > lately
+            if not is_surging:
+                index_step(db, site_id)
+            if time.monotonic() >= deadline:
+                return
+        if not (behind and is_quiet):
+            return

@@ -28,7 +28,7 @@ _SESSION_SETUP = {
         "PRAGMA synchronous=FULL",
         "PRAGMA foreign_keys=ON",
         "PRAGMA secure_delete=ON",
-        "PRAGMA cache_size=-16000",
+        "PRAGMA cache_size=-8000",
         "PRAGMA wal_autocheckpoint=4000",
         "PRAGMA journal_size_limit=67108864",
     ),
@@ -140,6 +140,7 @@ class ImpatientDatabase(Database):
         super().__init__(db.engine.url.render_as_string())
         self._connection = self.engine.connect()
         self._connection.exec_driver_sql("PRAGMA busy_timeout=0")
+        self._connection.exec_driver_sql("PRAGMA cache_size=-16000")  # it does most of a server's writing
 
     def _connect(self) -> AbstractContextManager[Connection]:
         return nullcontext(self._connection)

@@ -99,6 +99,12 @@ def sites_behind(connection: Connection) -> dict[int, float]:
     return dict(connection.execute(query).all())
 
 
+def arrival_time(connection: Connection, site_id: int, *, back: int) -> float:
+    """When the row this many before the site's latest arrived; 0 if there is none."""
+    query = select(submissions.c.received_at).where(submissions.c.site_id == site_id).order_by(_SEQ.desc())
+    return float(connection.scalar(query.offset(back).limit(1)) or 0)
+
+
 def texts_after(connection: Connection, site_id: int, after: int, *, rows: int, characters: int) -> list[Any]:
     """Rows of `seq` and the searched fields, to about either limit. Steps start small, in case the texts are long."""
     found: list[Any] = []

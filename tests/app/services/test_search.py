@@ -106,6 +106,18 @@ def test_arrivals_write_nothing_to_the_index_until_the_chore_runs(db, site, sett
         assert index.sites_behind(connection) == {}
 
 
+def test_the_chore_waits_for_a_surge_to_end(db, site, settings, monkeypatch):
+    monkeypatch.setattr(search, "_ROWS_A_STEP", 3)
+    monkeypatch.setattr(search, "_QUIET_AFTER_SECONDS", 600)
+    submit(db, site, [f"word{n}" for n in range(5)])
+    search.index_gently(db, settings)
+    assert postings(db) == set()
+
+    monkeypatch.setattr(search, "_QUIET_AFTER_SECONDS", 0)
+    search.index_gently(db, settings)
+    assert postings(db)
+
+
 @pytest.mark.parametrize("block", [32, 8192])  # in the first, two places already make a bitmap
 def test_a_deleted_submission_leaves_no_trace_in_the_index(db, site, monkeypatch, block):
     monkeypatch.setattr(index, "BLOCK", block)
