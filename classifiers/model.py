@@ -55,8 +55,8 @@ class Model:
     comments: Learned | None = None
     reviews: Learned | None = None
     account: AccountModel | None = None
-    reviews_needed: int = MIN_LABELS  # before the ensemble can start
     use_starter: bool = True
+    reviews_needed: int = MIN_LABELS  # labels, before the ensemble can start; the service keeps this current
 
     def learned(self, kind: Kind) -> Learned | None:
         return self.reviews if kind == "review" else self.comments

@@ -16,7 +16,6 @@ from classifiers.label_noise import suspect_labels
 from classifiers.learning import MIN_PER_CLASS, Examples, can_learn, learn
 from classifiers.model import Learned, Model
 from classifiers.promotion import Decision, decide, fair_rows
-from classifiers.reviews.ensemble import labels_needed
 from classifiers.sampling import working_set
 from classifiers.selection import choose
 from classifiers.starter import Starter, packaged_starter
@@ -70,7 +69,7 @@ def fit(
             examples = Examples.of(pick(items, rows), is_spam[rows])
             learned[kind] = learn(examples, accounts.by_item(risks)[rows], starter, seed=seed).learned
     progress("done", _STEPS, _STEPS)
-    return Model(learned.get("comment"), learned.get("review"), account, _reviews_needed(items, is_spam), use_starter)
+    return Model(learned.get("comment"), learned.get("review"), account, use_starter)
 
 
 def retrain(current: Model, labelled: LabelledSet, *, seed: int = 0, progress: Progress = no_progress) -> Retraining:
@@ -103,8 +102,7 @@ def retrain(current: Model, labelled: LabelledSet, *, seed: int = 0, progress: P
 
     if doubted := len(suspects) + len(suspect_profiles):
         notes.append(f"{doubted:,} suspect label{'s were' if doubted > 1 else ' was'} set aside.")
-    needed = _reviews_needed(items, is_spam)
-    model = Model(learned["comment"], learned["review"], account, needed, current.use_starter)
+    model = Model(learned["comment"], learned["review"], account, current.use_starter)
     return Retraining(
         model if any(decision.promoted for decision in decisions) else None,
         " ".join(notes) or "Kept the current model: there are no labels to learn from.",
@@ -141,11 +139,6 @@ def _retrain_accounts(
     listed = np.flatnonzero(suspect[: len(labelled.profiles)]).tolist()
     doubts = [(row, _doubt("accounts", accounts.is_spam[row])) for row in listed]
     return model if decision.promoted else current.account, accounts.by_item(risks), [decision], doubts
-
-
-def _reviews_needed(items: Sequence[Item], is_spam: Flags) -> int:
-    labels = is_spam[np.array([item.kind == "review" for item in items], bool)]
-    return labels_needed(int(labels.sum()), int((~labels).sum()))
 
 
 def _sentence(decision: Decision, kept: Sequence[str] = ()) -> str:

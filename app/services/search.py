@@ -93,7 +93,7 @@ class _Finder:
             seqs = (seqs if few is None else seqs[np.isin(seqs, few)])[:: self.direction]
             while len(seqs):
                 some = seqs[:rows_a_step].tolist()
-                rows = browsing.among(self.connection, self.site_id, self.wanted, some)
+                rows = browsing.matching(self.connection, self.site_id, self.wanted, some)
                 yield from ((seq, rows.get(seq)) for seq in some)
                 seqs = seqs[rows_a_step:]
                 if len(rows) < len(some):

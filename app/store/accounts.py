@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import Connection, Text, bindparam, select
+from sqlalchemy import Connection, bindparam, select
 
 from app.domain import Label
 from app.store.database import Database
-from app.store.dialects import Prepared, each, upsert
+from app.store.dialects import Prepared, among, upsert
 from app.store.schema import accounts
 from classifiers.item import Profile
 
@@ -23,7 +23,7 @@ class Account(NamedTuple):
 
 
 _OF_SITE = select(*accounts.c[Account._fields]).where(accounts.c.site_id == bindparam("site"))
-_NAMED = Prepared(_OF_SITE.where(accounts.c.account.in_(select(each("names", Text)))))
+_NAMED = Prepared(_OF_SITE.where(among(accounts.c.account, "names")))
 
 
 def _account(row: Any) -> Account:

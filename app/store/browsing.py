@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import orjson
-from sqlalchemy import BigInteger, Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from app.domain import Label
-from app.store.dialects import Prepared, each
+from app.store.dialects import Prepared, among
 from app.store.schema import submissions
 from app.store.submission import Submission
 from app.store.submissions import Filter
@@ -63,8 +63,8 @@ def between(
     return [(row[0], Submission._make(row[1:])) for row in connection.execute(query.limit(limit))]
 
 
-def among(connection: Connection, site_id: int, wanted: Filter, seqs: Collection[int]) -> dict[int, Submission]:
-    query = wanted.select(site_id).where(_S.seq.in_(select(each("seqs", BigInteger))))
+def matching(connection: Connection, site_id: int, wanted: Filter, seqs: Collection[int]) -> dict[int, Submission]:
+    query = wanted.select(site_id).where(among(_S.seq, "seqs"))
     rows = connection.execute(query, {"seqs": orjson.dumps(list(seqs)).decode()})
     return {row[0]: Submission._make(row[1:]) for row in rows}
 

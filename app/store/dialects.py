@@ -4,11 +4,25 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from typing import Any, TypeAlias
 
-from sqlalchemy import BindParameter, ClauseElement, Connection, Dialect, Table, Text, bindparam, cast, select
+from sqlalchemy import (
+    BigInteger,
+    BindParameter,
+    ClauseElement,
+    ColumnElement,
+    Connection,
+    Dialect,
+    Integer,
+    Select,
+    Table,
+    Text,
+    bindparam,
+    cast,
+    select,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
-from sqlalchemy.sql.functions import GenericFunction
+from sqlalchemy.sql.functions import FunctionElement, GenericFunction
 from sqlalchemy.sql.selectable import Subquery
 from sqlalchemy.types import TypeEngine
 
@@ -36,6 +50,24 @@ def each(parameter: str, type_: type[TypeEngine[Any]]) -> Subquery:
     values: BindParameter[str] = bindparam(parameter, type_=Text)
     elements = json_each(values).table_valued("value")
     return select(cast(elements.c.value, type_).label("value")).subquery()
+
+
+class _Among(FunctionElement[bool]):
+    inherit_cache = True
+
+
+@compiles(_Among)
+def _in(among: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    column, values = (compiler.process(clause, **options) for clause in among.clauses)
+    # Given IN, PostgreSQL may read all of a site's rows and join them to the list; given ANY, it looks each value up.
+    return f"{column} = ANY(ARRAY{values})" if compiler.dialect.name == "postgresql" else f"{column} IN {values}"
+
+
+def among(column: ColumnElement[Any], values: str | Select[Any]) -> ColumnElement[bool]:
+    """Whether a column's value is in a query's rows, or in the JSON list of the parameter with that name."""
+    if isinstance(values, str):
+        values = select(each(values, BigInteger if isinstance(column.type, Integer) else Text))
+    return _Among(column, values.scalar_subquery())
 
 
 class Prepared:

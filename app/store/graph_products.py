@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import orjson
-from sqlalchemy import BigInteger, Connection, Text, bindparam, case, delete, exists, func, insert, literal, select
+from sqlalchemy import BigInteger, Connection, bindparam, case, delete, exists, func, insert, literal, select
 
-from app.store.dialects import Prepared, each
+from app.store.dialects import Prepared, among
 from app.store.graph_schema import product_order, suspect_reviews
 from app.store.schema import submissions
 
@@ -32,7 +32,7 @@ def tallies(connection: Connection, site_id: int, targets: Collection[str]) -> l
     column = submissions.c
     reviews = (
         select(column.target_id, column.rating, SUSPECT.label("suspect"))
-        .where(column.site_id == site_id, column.target_id.in_(select(each("targets", Text))))
+        .where(column.site_id == site_id, among(column.target_id, "targets"))
         .where(column.kind == "review", ~column.superseded, ~column.removed)
         .subquery()
     )

@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import BigInteger, Connection, Text, delete, func, insert, literal, select, update
+from sqlalchemy import BigInteger, Connection, delete, func, insert, literal, select, update
 
 from app.domain import Label
-from app.store.dialects import each
+from app.store.dialects import among
 from app.store.graph_schema import ring_reviews, rings
 from app.store.schema import submissions
 
@@ -60,14 +60,14 @@ def page(
 def holding(connection: Connection, site_id: int, submission_ids: Collection[str]) -> set[str]:
     """The ids of the rings that these submissions are part of."""
     query = select(ring_reviews.c.ring_id).where(
-        ring_reviews.c.site_id == site_id, ring_reviews.c.submission_id.in_(select(each("ids", Text)))
+        ring_reviews.c.site_id == site_id, among(ring_reviews.c.submission_id, "ids")
     )
     return set(connection.scalars(query, {"ids": orjson.dumps(list(submission_ids)).decode()}))
 
 
 def with_members(connection: Connection, site_id: int, accounts: Collection[str]) -> list[RingRow]:
     having = select(ring_reviews.c.ring_id).select_from(_REVIEWS)
-    having = having.where(submissions.c.site_id == site_id, submissions.c.account.in_(select(each("names", Text))))
+    having = having.where(submissions.c.site_id == site_id, among(submissions.c.account, "names"))
     query = _RINGS.where(rings.c.site_id == site_id, rings.c.id.in_(having))
     return [RingRow(*row) for row in connection.execute(query, {"names": orjson.dumps(list(accounts)).decode()})]
 
@@ -77,7 +77,7 @@ def reviews_of(connection: Connection, site_id: int, ring_ids: Collection[str]) 
     query = (
         select(ring_reviews.c.ring_id, submissions.c.id, submissions.c.account, submissions.c.label)
         .select_from(_REVIEWS)
-        .where(ring_reviews.c.site_id == site_id, ring_reviews.c.ring_id.in_(select(each("ids", Text))))
+        .where(ring_reviews.c.site_id == site_id, among(ring_reviews.c.ring_id, "ids"))
         .where(submissions.c.account.is_not(None))
         .order_by(submissions.c.created_at, submissions.c.seq)
     )
@@ -91,7 +91,7 @@ def review_counts(connection: Connection, site_id: int, accounts: Collection[str
     column = submissions.c
     query = (
         select(column.account, func.count())
-        .where(column.site_id == site_id, column.account.in_(select(each("names", Text))))
+        .where(column.site_id == site_id, among(column.account, "names"))
         .where(column.kind == "review", ~column.superseded)
         .group_by(column.account)
     )

@@ -4,10 +4,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 import orjson
-from sqlalchemy import BigInteger, Connection, Text, bindparam, func, select
+from sqlalchemy import BigInteger, Connection, bindparam, func, select
 
 from app.domain import Label
-from app.store.dialects import Prepared, each
+from app.store.dialects import Prepared, among, each
 from app.store.schema import sites, spam_bands, submissions
 from app.store.submission import Submission
 from app.store.submissions import COLUMNS
@@ -53,7 +53,7 @@ _PULSE = Prepared(
         select(func.max(submissions.c.label)).where(_OF_SITE, submissions.c.label.is_not(None)).scalar_subquery(),
     ).where(sites.c.id == _SITE)
 )
-_VERSIONS = Prepared(select(*COLUMNS).where(_OF_SITE, submissions.c.identity.in_(select(each("identities", Text)))))
+_VERSIONS = Prepared(select(*COLUMNS).where(_OF_SITE, among(submissions.c.identity, "identities")))
 _SIGHTINGS = Prepared(
     select(*submissions.c[Sighting._fields])
     .where(_OF_SITE, submissions.c.origin != bindparam("origin"))
@@ -73,7 +73,7 @@ _newest_label = (
 )
 _LABELLED_TEXTS = Prepared(
     select(*submissions.c[LabelledText._fields]).where(
-        submissions.c.seq.in_(select(_newest_label).select_from(_fingerprints))
+        among(submissions.c.seq, select(_newest_label).select_from(_fingerprints))
     )
 )
 
@@ -85,7 +85,7 @@ _newest_spam = (
 )
 _SPAM_BY_BAND = Prepared(
     select(submissions.c.bands, submissions.c.signature, submissions.c.linked).where(
-        _OF_SITE, submissions.c.id.in_(select(_newest_spam).select_from(_bands))
+        _OF_SITE, among(submissions.c.id, select(_newest_spam).select_from(_bands))
     )
 )
 

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 import orjson
-from sqlalchemy import ColumnElement, Connection, Text, bindparam, delete, func, insert, select
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select
 
 from app.domain import Label
-from app.store.dialects import BulkInsert, each
+from app.store.dialects import BulkInsert, among
 from app.store.schema import labels, sites, suspect_labels
 
 Subject: TypeAlias = Literal["submission", "account"]
@@ -31,7 +31,7 @@ _INSERT = BulkInsert(labels, Event._fields)
 _ABOUT = (
     labels.c.site_id == bindparam("site"),
     labels.c.subject == bindparam("about"),
-    labels.c.subject_id.in_(select(each("ids", Text))),
+    among(labels.c.subject_id, "ids"),
 )
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 
 import orjson
-from sqlalchemy import Connection, Text, delete, func, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from app.store import labels, trails
-from app.store.dialects import each, upsert
+from app.store.dialects import among, upsert
 from app.store.graph_schema import ring_reviews, suspect_reviews
 from app.store.schema import accounts, submissions
 from app.store.upkeep import blanking_marks
@@ -32,7 +32,7 @@ def ids_with_address(connection: Connection, site_id: int, address: str) -> list
 def erase_mentions(connection: Connection, site_id: int, ids: Collection[str]) -> None:
     """What scans and webhooks recorded of these submissions."""
     for table in (ring_reviews, suspect_reviews, deliveries):
-        listed = table.c.submission_id.in_(select(each("ids", Text)))
+        listed = among(table.c.submission_id, "ids")
         connection.execute(
             delete(table).where(table.c.site_id == site_id, listed), {"ids": orjson.dumps(list(ids)).decode()}
         )

@@ -20,7 +20,6 @@ from sqlalchemy import (
     Dialect,
     LargeBinary,
     Table,
-    Text,
     bindparam,
     delete,
     func,
@@ -28,7 +27,7 @@ from sqlalchemy import (
     true,
 )
 
-from app.store.dialects import Prepared, Upsert, each, upsert
+from app.store.dialects import Prepared, Upsert, among, each, upsert
 from app.store.schema import metadata, site_column, sites, submissions
 from app.store.search_terms import SEARCHED, term_id, terms_of
 
@@ -144,7 +143,7 @@ def extend(connection: Connection, site_id: int, postings: Postings, *, after: i
 
 def forget(connection: Connection, site_id: int, ids: Collection[str]) -> None:
     """Call before these submissions are deleted."""
-    query = _TEXTS.where(submissions.c.site_id == site_id, submissions.c.id.in_(select(each("ids", Text))))
+    query = _TEXTS.where(submissions.c.site_id == site_id, among(submissions.c.id, "ids"))
     texts = connection.execute(query, {"ids": orjson.dumps(list(ids)).decode()})
     for block, gone in postings_of(texts).items():
         left = {

@@ -5,12 +5,12 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 import orjson
-from sqlalchemy import Connection, Select, Text, bindparam, delete, select, update
+from sqlalchemy import Connection, Select, bindparam, delete, select, update
 
 from app.domain import Label, Verdict
 from app.store import derived, labels, search
 from app.store.database import Database
-from app.store.dialects import BulkInsert, Prepared, each
+from app.store.dialects import BulkInsert, Prepared, among
 from app.store.schema import submissions
 from app.store.submission import Folder, Submission
 from classifiers.item import Kind
@@ -18,7 +18,7 @@ from classifiers.item import Kind
 COLUMNS = submissions.c[Submission._fields]
 _OF_SITE = submissions.c.site_id == bindparam("site")
 _INSERT = BulkInsert(submissions, Submission._fields)
-_LISTED = submissions.c.id.in_(select(each("ids", Text)))
+_LISTED = among(submissions.c.id, "ids")
 _BY_ID = Prepared(select(*COLUMNS).where(_OF_SITE, _LISTED))
 _FOUND_CAMPAIGNS = Prepared(
     update(submissions).where(_OF_SITE, _LISTED, submissions.c.campaign.is_(None)).values(campaign=submissions.c.id)

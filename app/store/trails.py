@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
-from sqlalchemy import Connection, Dialect, Text, bindparam, delete, select
+from sqlalchemy import Connection, Dialect, bindparam, delete, select
 
-from app.store.dialects import Prepared, Upsert, each, upsert
+from app.store.dialects import Prepared, Upsert, among, upsert
 from app.store.schema import trails
 from classifiers.trail import Trail
 
@@ -34,7 +34,7 @@ def _setting(column: str) -> Prepared:
 _SET_TRAILS, _SET_BELIEFS = _setting("trail"), _setting("belief")
 _NAMED = Prepared(
     select(trails.c.subject, trails.c.trail, trails.c.belief).where(
-        trails.c.site_id == bindparam("site"), trails.c.subject.in_(select(each("subjects", Text)))
+        trails.c.site_id == bindparam("site"), among(trails.c.subject, "subjects")
     )
 )
 

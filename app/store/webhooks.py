@@ -20,7 +20,7 @@ from sqlalchemy import (
     update,
 )
 
-from app.store.dialects import Prepared, each
+from app.store.dialects import Prepared, among
 from app.store.schema import RowNumber, metadata, partial_index, site_column
 
 EventType: TypeAlias = Literal["verdict.changed", "submission.held"]
@@ -135,7 +135,7 @@ def enqueue(connection: Connection, messages: Sequence[Message]) -> None:
 
 
 def replace_pending(connection: Connection, webhook_id: str, event: EventType, submissions: Collection[str]) -> None:
-    about = (_D.webhook_id == webhook_id, _PENDING, _D.submission_id.in_(select(each("ids", Text))), _D.event == event)
+    about = (_D.webhook_id == webhook_id, _PENDING, among(_D.submission_id, "ids"), _D.event == event)
     stale = update(deliveries).where(*about).values(state="replaced", due_at=None)
     connection.execute(stale, {"ids": orjson.dumps(list(submissions)).decode()})
 

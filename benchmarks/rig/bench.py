@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from app.domain import MAX_TEXT
 from benchmarks.rig.load import Rate, Target, alternate, measure
 from benchmarks.rig.rspamd import rspamd
 from benchmarks.rig.service import Installation, installation
@@ -33,7 +34,8 @@ class Bench:
             return [json.loads(line) for line in lines]
 
     def texts(self, name: str) -> list[str]:
-        return [record["content"] for record in self.records(name) if record.get("content")]
+        texts = (record.get("content", "") for record in self.records(name))
+        return [text for text in texts if 0 < len(text) <= MAX_TEXT]
 
     @cached_property
     def peer(self) -> Target:

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -52,7 +53,7 @@ def test_reasons_quote_words_as_they_were_written():
 
 
 def test_a_review_is_told_how_many_labels_the_ensemble_needs():
-    model = fit(*labelled(30, kind="review"), use_starter=True)
+    model = replace(fit(*labelled(30, kind="review"), use_starter=True), reviews_needed=10)
     found = assess(model, [Item("review", "Sturdy enough", rating=4)])[0]
     assert found.signals["ensemble"] is None
     assert "10 more labelled reviews" in found.reasons[-1].text
