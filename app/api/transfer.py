@@ -9,12 +9,11 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
-from starlette.requests import ClientDisconnect
 
 from app.api.callers import Admin, Db
 from app.api.schemas import JobOut
 from app.domain import Id
-from app.errors import Refusal, Unavailable
+from app.errors import Refusal
 from app.files.columns import check_mapping, parse_pairs
 from app.files.export import ExportFormat
 from app.services import exports, uploads
@@ -50,13 +49,9 @@ async def import_file(
     options = uploads.ImportOptions(
         mapping=mapping, date_order=date_order, spam_values=spam_value, encoding=encoding, dry_run=dry_run
     )
-    try:
+    with uploads.receiving():
         async with _received(request) as (file, name):
             job = await run_in_threadpool(uploads.request_import, db, caller.site, file, name, options, caller.actor)
-    except ClientDisconnect:
-        raise Refusal("The upload was broken off.") from None
-    except OSError as error:
-        raise Unavailable(f"The server cannot hold the upload: {error.strerror}.") from error
     return JobOut.of(job)
 
 

@@ -115,8 +115,8 @@ def _look_up(
 def _add_history(arrival: Arrival, known: _Known) -> None:
     item = arrival.item
     account = known.accounts.get(item.account or "")
-    if account and account.profile:
-        item.profile = {**account.profile, **(item.profile or {})}
+    if account:
+        item.profile = account.complete(item.profile)
     if item.kind == "review":
         extend_trails(item, known.trails.accounts, known.trails.products, keep=not (arrival.dry_run or arrival.is_edit))
 

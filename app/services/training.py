@@ -80,8 +80,8 @@ def _examples(work: Work, described: dict[str, accounts.Account]) -> list[_Examp
     for row in submissions.stream(work.db, work.site.id, submissions.Filter(label="any")):
         item = row.to_item()
         account = described.get(row.account or "")
-        if account and account.profile:
-            item.profile = {**account.profile, **(item.profile or {})}
+        if account:
+            item.profile = account.complete(item.profile)
         examples.append(_Example(row.label_number or 0, row.label == "spam", item))
         if row.kind == "review" and not row.superseded:
             reviews.append(item)

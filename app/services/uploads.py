@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import IO, Literal
 
 from pydantic import BaseModel
+from starlette.requests import ClientDisconnect
 
 from app.domain import storable
-from app.errors import NotFound, Refusal
+from app.errors import NotFound, Refusal, Unavailable
 from app.ids import new_id
 from app.services import jobs
 from app.settings import Settings
@@ -36,6 +37,17 @@ class ImportOptions(BaseModel):
     spam_values: list[str] = []
     encoding: str | None = None
     dry_run: bool = False
+
+
+@contextmanager
+def receiving() -> Iterator[None]:
+    """Turns what can go wrong while an upload arrives into refusals."""
+    try:
+        yield
+    except ClientDisconnect:
+        raise Refusal("The upload was broken off.") from None
+    except OSError as error:
+        raise Unavailable(f"The server cannot hold the upload: {error.strerror}.") from error
 
 
 def request_import(db: Database, site: Site, file: IO[bytes], name: str, options: ImportOptions, actor: str) -> Job:

@@ -21,6 +21,10 @@ class Account(NamedTuple):
     label: Label | None = None
     label_number: int | None = None
 
+    def complete(self, sent: Profile | None) -> Profile | None:
+        """The profile sent with a submission, with the stored one filling its gaps."""
+        return {**self.profile, **(sent or {})} if self.profile else sent
+
 
 _OF_SITE = select(*accounts.c[Account._fields]).where(accounts.c.site_id == bindparam("site"))
 _NAMED = Prepared(_OF_SITE.where(among(accounts.c.account, "names")))

@@ -4,12 +4,11 @@ from fastapi import APIRouter, Response
 from pydantic import ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
-from starlette.requests import ClientDisconnect
 
 from app.console.desks import Admin
 from app.console.pages import HOME, redirect
 from app.domain import storable
-from app.errors import Refusal, Unavailable, describe_faults
+from app.errors import Refusal, describe_faults
 from app.files.columns import check_mapping, parse_pairs
 from app.services import jobs, uploads
 
@@ -26,17 +25,13 @@ def show_imports(desk: Admin) -> Response:
 @upload_router.post("/upload")
 async def upload(desk: Admin) -> Response:
     """The form is not a parameter: FastAPI would read it before it has checked the role."""
-    try:
+    with uploads.receiving():
         async with desk.request.form(max_files=1, max_fields=10, max_part_size=4_000) as form:
             file = form.get("file")
             if not isinstance(file, UploadFile):
                 raise Refusal("Choose a file.")
             name, options = file.filename or "upload", _options(form)
             await run_in_threadpool(uploads.request_import, desk.db, desk.site, file.file, name, options, desk.actor)
-    except ClientDisconnect:
-        raise Refusal("The upload was broken off.") from None
-    except OSError as error:
-        raise Unavailable(f"The server cannot hold the upload: {error.strerror}.") from error
     return redirect(desk.request, desk.url("settings/import"))
 
 
