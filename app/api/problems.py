@@ -14,7 +14,12 @@ from app.domain import storable
 from app.errors import Refusal, describe_faults
 
 MEDIA_TYPE = "application/problem+json"
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "1"},
+    500: {"Connection": "close"},  # uvicorn closes it after an exception, and a client must not send on it meanwhile
+    503: {"Retry-After": "1"},
+}
 
 
 class Problem(BaseModel):

@@ -81,6 +81,7 @@ def test_logs_name_the_request_and_hold_no_key_and_no_text(serve, db):
 
     [fault] = wait_until(lambda: [line for line in log_lines(server) if "exception" in line])
     assert (failed.status_code, fault["request_id"]) == (500, failed.headers["X-Request-Id"])
+    assert failed.headers["Connection"] == "close"
     assert any(frame.startswith("app.") for frame in fault["exception"][0]["frames"])
     assert given.headers["X-Request-Id"] == "from-the-proxy.1"
     routes = {line["request_id"]: line["route"] for line in log_lines(server) if "route" in line}
