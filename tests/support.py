@@ -1,5 +1,6 @@
 """What tests of several parts share."""
 
+import gc
 import os
 import signal
 import socket
@@ -52,6 +53,7 @@ def chaffwall(*arguments):
 
     from app.cli.main import cli
 
+    gc.collect()  # closes the connections of earlier commands, as the end of their process would
     return CliRunner().invoke(cli, [str(argument) for argument in arguments], catch_exceptions=False)
 
 
