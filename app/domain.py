@@ -18,7 +18,7 @@ from pydantic import (
     model_validator,
 )
 
-from classifiers.item import Item, Kind
+from chaffwall.classifiers.item import Item, Kind
 
 Label: TypeAlias = Literal["spam", "ham"]
 Verdict: TypeAlias = Literal["ham", "hold", "spam"]

@@ -19,7 +19,7 @@ request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 _REPEAT_SECONDS = 5
 _MESSAGES_REMEMBERED = 200
 _FRAMES = 40
-_CAREFUL_LOGGERS = ("app.", "uvicorn.")  # others may quote a callback's arguments or a piece of a request
+_CAREFUL_LOGGERS = ("chaffwall.", "uvicorn.")  # others may quote a callback's arguments or a piece of a request
 _BEFORE_ANY_VALUE = re.compile(r"[^\n(<\[{'\"]*")
 
 
@@ -28,7 +28,7 @@ def configure(level: str) -> None:
     handler.setFormatter(JsonLines())
     handler.addFilter(_Repeats())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
-    for name in ("app", "uvicorn.error"):
+    for name in ("chaffwall", "uvicorn.error"):
         logging.getLogger(name).setLevel(level.upper())
     logging.captureWarnings(True)
     logging.raiseExceptions = False  # a full disk takes the log with it, but not the service

@@ -9,8 +9,8 @@ from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from app.akismet import routes as akismet
-from app.api import (
+from chaffwall.akismet import routes as akismet
+from chaffwall.api import (
     accounts,
     admin,
     authors,
@@ -24,12 +24,12 @@ from app.api import (
     transfer,
     webhooks,
 )
-from app.api.callers import BEARER
-from app.api.gateway import Gateway
-from app.api.observing import Observed
-from app.console import application as console
-from app.services.runtime import Runtime
-from app.settings import Settings, load_settings
+from chaffwall.api.callers import BEARER
+from chaffwall.api.gateway import Gateway
+from chaffwall.api.observing import Observed
+from chaffwall.console import application as console
+from chaffwall.services.runtime import Runtime
+from chaffwall.settings import Settings, load_settings
 
 _KEYED_ROUTERS = (
     judging.router,

@@ -1,4 +1,4 @@
-"""The server's settings, from `CHAFFWALL_*` variables. A site's own are in `app.services.sites`."""
+"""The server's settings, from `CHAFFWALL_*` variables. A site's own are in `chaffwall.services.sites`."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, IPvAnyNetwork, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from app.errors import Refusal
+from chaffwall.errors import Refusal
 
 _COMMAS = BeforeValidator(lambda value: value.replace(",", " ").split() if isinstance(value, str) else value)
 

@@ -23,13 +23,13 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
-from classifiers.graph.ddf import DdfSettings, detect
-from classifiers.graph.ddf.expansion import standardised
-from classifiers.graph.ddf.features import account_features
-from classifiers.graph.ddf.neighbours import Neighbours
-from classifiers.graph.marketplace import FRAUD_ROLES, simulate_marketplace
-from classifiers.graph.review_graph import ReviewGraph
-from classifiers.item import Item
+from chaffwall.classifiers.graph.ddf import DdfSettings, detect
+from chaffwall.classifiers.graph.ddf.expansion import standardised
+from chaffwall.classifiers.graph.ddf.features import account_features
+from chaffwall.classifiers.graph.ddf.neighbours import Neighbours
+from chaffwall.classifiers.graph.marketplace import FRAUD_ROLES, simulate_marketplace
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.item import Item
 
 ACCOUNTS, REVIEWS, PRODUCTS = 85_000, 300_000, 7_500
 END = 1_750_000_000

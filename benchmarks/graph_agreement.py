@@ -13,8 +13,8 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from benchmarks.graph_data import DATA_SETS, read_graph
-from classifiers.graph.detectors import PAPER_DETECTORS, run_detectors
-from classifiers.graph.priors import Priors
+from chaffwall.classifiers.graph.detectors import PAPER_DETECTORS, run_detectors
+from chaffwall.classifiers.graph.priors import Priors
 
 TARGET = 0.999
 

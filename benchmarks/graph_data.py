@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from app.cli.graph_source import load_reviews
-from classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.cli.graph_source import load_reviews
 
 DATA_SETS = "simulated-reviews", "amazon-instruments"
 YELPZIP = 608_598, 260_277, 5_044  # reviews, accounts, products

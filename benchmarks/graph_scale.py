@@ -14,7 +14,7 @@ from concurrent.futures import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
 from benchmarks.graph_data import YELPZIP, cpu_seconds, generated_graph
-from classifiers.graph.detectors import run_detectors
+from chaffwall.classifiers.graph.detectors import run_detectors
 
 MOST_MEGABYTES = {1: 1_000, 10: 8_000}
 MOST_TIME_PER_SIZE = 1.5

@@ -17,13 +17,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.graph_data import calibration_loop, cpu_seconds, read_graph
-from classifiers.graph import reinforcement
-from classifiers.graph.attacks import ATTACKS, PAPER_ATTACKS
-from classifiers.graph.campaign import Campaign
-from classifiers.graph.detectors import PAPER_DETECTORS, run_detectors
-from classifiers.graph.effect import Ledger
-from classifiers.graph.review_graph import ReviewGraph
-from classifiers.graph.rules import Rules
+from chaffwall.classifiers.graph import reinforcement
+from chaffwall.classifiers.graph.attacks import ATTACKS, PAPER_ATTACKS
+from chaffwall.classifiers.graph.campaign import Campaign
+from chaffwall.classifiers.graph.detectors import PAPER_DETECTORS, run_detectors
+from chaffwall.classifiers.graph.effect import Ledger
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.rules import Rules
 
 DETECTOR_LOOPS, GAME_LOOPS = 57, 2_670
 

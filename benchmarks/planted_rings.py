@@ -10,12 +10,12 @@ from typing import Annotated
 
 import typer
 
-from app.cli.graph_source import load_reviews
-from app.cli.output import print_table
 from benchmarks.planting import Planter, Shape
-from classifiers.graph.review_graph import ReviewGraph
-from classifiers.graph.rings import find_rings
-from classifiers.item import Item
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.rings import find_rings
+from chaffwall.classifiers.item import Item
+from chaffwall.cli.graph_source import load_reviews
+from chaffwall.cli.output import print_table
 
 SHAPES = {
     "15 accounts, 8 targets, a month": Shape(),

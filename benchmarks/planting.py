@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from classifiers.graph.review_graph import SECONDS_A_DAY
-from classifiers.item import Item
+from chaffwall.classifiers.graph.review_graph import SECONDS_A_DAY
+from chaffwall.classifiers.item import Item
 
 
 @dataclass(frozen=True)

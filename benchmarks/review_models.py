@@ -15,14 +15,14 @@ from statistics import median
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from app.cli.labelled_rows import labelled_rows
-from app.files.reading import load_records
-from classifiers.accounts.profiles import ProfileColumns
-from classifiers.reviews.ensemble import ReviewEnsemble, feature_table
-from classifiers.reviews.members import Members, fit_originals
-from classifiers.reviews.product_record import ProductRecord
-from classifiers.reviews.selection import Selection
-from classifiers.text.reading import read
+from chaffwall.classifiers.accounts.profiles import ProfileColumns
+from chaffwall.classifiers.reviews.ensemble import ReviewEnsemble, feature_table
+from chaffwall.classifiers.reviews.members import Members, fit_originals
+from chaffwall.classifiers.reviews.product_record import ProductRecord
+from chaffwall.classifiers.reviews.selection import Selection
+from chaffwall.classifiers.text.reading import read
+from chaffwall.cli.labelled_rows import labelled_rows
+from chaffwall.files.reading import load_records
 
 TARGET = 20
 BATCH = 30

@@ -17,12 +17,12 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from app.cli.labelled_rows import Labelled, labelled_rows
-from app.files.reading import load_records
-from classifiers.model import Model
-from classifiers.reviews.ensemble import ReviewEnsemble
-from classifiers.trail import replay_trails
-from classifiers.training import LabelledSet, retrain
+from chaffwall.classifiers.model import Model
+from chaffwall.classifiers.reviews.ensemble import ReviewEnsemble
+from chaffwall.classifiers.trail import replay_trails
+from chaffwall.classifiers.training import LabelledSet, retrain
+from chaffwall.cli.labelled_rows import Labelled, labelled_rows
+from chaffwall.files.reading import load_records
 
 MOST_MEGABYTES = 2_000
 MOST_GROWTH = 1.5  # of the time for each review

@@ -11,13 +11,13 @@ import typer
 from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from app.cli.graph_source import load_reviews
-from app.cli.output import print_table
-from classifiers.graph.marketplace import simulate_marketplace
-from classifiers.graph.review_graph import ReviewGraph
-from classifiers.graph.scan import scan
-from classifiers.graph.scan_labels import encode_labels
-from classifiers.item import Item
+from chaffwall.classifiers.graph.marketplace import simulate_marketplace
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.scan import scan
+from chaffwall.classifiers.graph.scan_labels import encode_labels
+from chaffwall.classifiers.item import Item
+from chaffwall.cli.graph_source import load_reviews
+from chaffwall.cli.output import print_table
 
 
 def rank(items: Sequence[Item], labels: NDArray[np.int8]) -> Iterator[tuple[str, float, float]]:

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from app.cli.output import print_table
+from chaffwall.cli.output import print_table
 
 REVIEWS, ACCOUNTS, PRODUCTS = 608_598, 260_277, 5_044
 
@@ -41,7 +41,15 @@ def write_reviews(path: Path, scale: float) -> int:
 
 def run_scan(path: Path) -> tuple[float, float]:
     """CPU seconds, and peak megabytes."""
-    command = [sys.executable, "-c", "from app.cli.main import main; main()", "graph", "scan", str(path), "--json"]
+    command = [
+        sys.executable,
+        "-c",
+        "from chaffwall.cli.main import main; main()",
+        "graph",
+        "scan",
+        str(path),
+        "--json",
+    ]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -13,17 +13,17 @@ from pydantic import SecretStr
 from sqlalchemy import Integer, Text, bindparam, case, cast, delete, func, insert, select
 from starlette.testclient import TestClient
 
-from app.main import create_app
-from app.services import demo, keys, rings, scanning, search, sites, users
-from app.services.jobs import Work
-from app.services.startup import open_database
-from app.settings import Settings
-from app.store import schema
-from app.store.database import Database
-from app.store.sites import Site
-from app.store.submissions import Filter
 from benchmarks.rig.bench import Bench
 from benchmarks.rig.service import installation
+from chaffwall.main import create_app
+from chaffwall.services import demo, keys, rings, scanning, search, sites, users
+from chaffwall.services.jobs import Work
+from chaffwall.services.startup import open_database
+from chaffwall.settings import Settings
+from chaffwall.store import schema
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
+from chaffwall.store.submissions import Filter
 
 _REPEATS = 15
 _PASSWORD = "a password for the benchmark"

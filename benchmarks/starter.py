@@ -9,11 +9,11 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.unseen_site import FALSE_ALARM_RATE, UnseenSite
-from classifiers.fusion import Flags, Floats
-from classifiers.model import Model
-from classifiers.starter.mixing import MOST_ROWS
-from classifiers.starter.sources import BLOGS, SHOP, load_source
-from classifiers.text.reading import read
+from chaffwall.classifiers.fusion import Flags, Floats
+from chaffwall.classifiers.model import Model
+from chaffwall.classifiers.starter.mixing import MOST_ROWS
+from chaffwall.classifiers.starter.sources import BLOGS, SHOP, load_source
+from chaffwall.classifiers.text.reading import read
 
 REVIEWS = SHOP, "generated-reviews", "hotel-reviews", "restaurant-reviews"
 

@@ -8,10 +8,10 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
-from classifiers.accounts.model import AccountModel, can_learn
-from classifiers.fusion import Flags, Floats
-from classifiers.groups import group_folds, pick
-from classifiers.item import Item, Profile
+from chaffwall.classifiers.accounts.model import AccountModel, can_learn
+from chaffwall.classifiers.fusion import Flags, Floats
+from chaffwall.classifiers.groups import group_folds, pick
+from chaffwall.classifiers.item import Item, Profile
 
 _FOLDS = 3
 

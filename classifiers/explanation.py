@@ -2,11 +2,11 @@
 
 from functools import lru_cache
 
-from classifiers.item import Kind, Reason
-from classifiers.text.cues import DESCRIPTIONS
-from classifiers.text.folding import fold
-from classifiers.text.reading import Reading
-from classifiers.text.words import COMMON_WORDS, is_unspaced, split_words
+from chaffwall.classifiers.item import Kind, Reason
+from chaffwall.classifiers.text.cues import DESCRIPTIONS
+from chaffwall.classifiers.text.folding import fold
+from chaffwall.classifiers.text.reading import Reading
+from chaffwall.classifiers.text.words import COMMON_WORDS, is_unspaced, split_words
 
 NO_TEXT = Reason("ngrams", "There is no text or link to judge")
 PADDING = Reason("ngrams", "One passage reads like spam, though the text around it does not")

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from classifiers.fusion import Flags, Floats
-from classifiers.text.minhash import similarity
-from classifiers.text.reading import Reading
+from chaffwall.classifiers.fusion import Flags, Floats
+from chaffwall.classifiers.text.minhash import similarity
+from chaffwall.classifiers.text.reading import Reading
 
 T = TypeVar("T")
 

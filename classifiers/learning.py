@@ -8,16 +8,16 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
-from classifiers.comments.fitting import fit_text, opinions_of
-from classifiers.fusion import Flags, Floats, Fusion, logit
-from classifiers.groups import campaign_weights, copy_groups, group_folds, joined_by, pick
-from classifiers.item import Item
-from classifiers.model import ACCOUNT_WEIGHT, Learned
-from classifiers.panel import ACCOUNT, ENSEMBLE, SIGNALS, STARTER, TEXT, Panel, bounded, passage_margin
-from classifiers.reviews.ensemble import ReviewEnsemble, labels_needed
-from classifiers.starter import Starter
-from classifiers.text.reading import Reading, read
-from classifiers.thresholds import HamScores
+from chaffwall.classifiers.comments.fitting import fit_text, opinions_of
+from chaffwall.classifiers.fusion import Flags, Floats, Fusion, logit
+from chaffwall.classifiers.groups import campaign_weights, copy_groups, group_folds, joined_by, pick
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.model import ACCOUNT_WEIGHT, Learned
+from chaffwall.classifiers.panel import ACCOUNT, ENSEMBLE, SIGNALS, STARTER, TEXT, Panel, bounded, passage_margin
+from chaffwall.classifiers.reviews.ensemble import ReviewEnsemble, labels_needed
+from chaffwall.classifiers.starter import Starter
+from chaffwall.classifiers.text.reading import Reading, read
+from chaffwall.classifiers.thresholds import HamScores
 
 MIN_PER_CLASS = 5
 FOLDS = 5

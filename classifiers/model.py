@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.accounts.model import AccountModel
-from classifiers.explanation import (
+from chaffwall.classifiers.accounts.model import AccountModel
+from chaffwall.classifiers.explanation import (
     FAINTEST_PULL,
     NO_TEXT,
     PADDING,
@@ -17,15 +17,15 @@ from classifiers.explanation import (
     words_reason,
     written_words,
 )
-from classifiers.fusion import Floats, logit, sigmoid
-from classifiers.item import Item, Kind, Reason
-from classifiers.panel import ACCOUNT, BAYES, ENSEMBLE, NGRAMS, SIGNALS, STARTER, STRUCTURE, TEXT, Panel
-from classifiers.reviews.ensemble import MIN_LABELS, ReviewEnsemble
-from classifiers.starter import Starter, packaged_starter
-from classifiers.text.cues import EVIDENCE
-from classifiers.text.features import Features, extract, word_ids
-from classifiers.text.reading import Reading, read, slices
-from classifiers.thresholds import HamScores, cut_offs
+from chaffwall.classifiers.fusion import Floats, logit, sigmoid
+from chaffwall.classifiers.item import Item, Kind, Reason
+from chaffwall.classifiers.panel import ACCOUNT, BAYES, ENSEMBLE, NGRAMS, SIGNALS, STARTER, STRUCTURE, TEXT, Panel
+from chaffwall.classifiers.reviews.ensemble import MIN_LABELS, ReviewEnsemble
+from chaffwall.classifiers.starter import Starter, packaged_starter
+from chaffwall.classifiers.text.cues import EVIDENCE
+from chaffwall.classifiers.text.features import Features, extract, word_ids
+from chaffwall.classifiers.text.reading import Reading, read, slices
+from chaffwall.classifiers.thresholds import HamScores, cut_offs
 
 FEATURE_VERSION = 1
 

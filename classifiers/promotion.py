@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from classifiers.fusion import Flags, Floats
+from chaffwall.classifiers.fusion import Flags, Floats
 
 RECENT = 2_000
 _NOISE = 1.0  # standard errors; the candidate is tested without a fifth of its labels, so a near tie is its win

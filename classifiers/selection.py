@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from classifiers.comments.fitting import opinions_of
-from classifiers.fusion import Flags, logit, sigmoid
-from classifiers.learning import Candidate, Examples
-from classifiers.model import Learned, Model
-from classifiers.panel import ENSEMBLE, STARTER, TEXT_SIGNALS
-from classifiers.promotion import Decision, decide, fair_rows
+from chaffwall.classifiers.comments.fitting import opinions_of
+from chaffwall.classifiers.fusion import Flags, logit, sigmoid
+from chaffwall.classifiers.learning import Candidate, Examples
+from chaffwall.classifiers.model import Learned, Model
+from chaffwall.classifiers.panel import ENSEMBLE, STARTER, TEXT_SIGNALS
+from chaffwall.classifiers.promotion import Decision, decide, fair_rows
 
 
 def choose(

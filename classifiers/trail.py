@@ -8,7 +8,7 @@ from collections.abc import MutableMapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from classifiers.item import Item
+    from chaffwall.classifiers.item import Item
 
 RECENT = 32
 

@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from classifiers.account_labels import AccountRows
-from classifiers.accounts.model import AccountModel
-from classifiers.accounts.screening import suspect_accounts
-from classifiers.fusion import Flags, Floats, sigmoid
-from classifiers.groups import pick
-from classifiers.item import Item, Kind, Profile, Progress, no_progress
-from classifiers.label_noise import suspect_labels
-from classifiers.learning import MIN_PER_CLASS, Examples, can_learn, learn
-from classifiers.model import Learned, Model
-from classifiers.promotion import Decision, decide, fair_rows
-from classifiers.sampling import working_set
-from classifiers.selection import choose
-from classifiers.starter import Starter, packaged_starter
+from chaffwall.classifiers.account_labels import AccountRows
+from chaffwall.classifiers.accounts.model import AccountModel
+from chaffwall.classifiers.accounts.screening import suspect_accounts
+from chaffwall.classifiers.fusion import Flags, Floats, sigmoid
+from chaffwall.classifiers.groups import pick
+from chaffwall.classifiers.item import Item, Kind, Profile, Progress, no_progress
+from chaffwall.classifiers.label_noise import suspect_labels
+from chaffwall.classifiers.learning import MIN_PER_CLASS, Examples, can_learn, learn
+from chaffwall.classifiers.model import Learned, Model
+from chaffwall.classifiers.promotion import Decision, decide, fair_rows
+from chaffwall.classifiers.sampling import working_set
+from chaffwall.classifiers.selection import choose
+from chaffwall.classifiers.starter import Starter, packaged_starter
 
 KINDS: tuple[Kind, ...] = ("comment", "review")
 _STEPS = len(KINDS) + 1

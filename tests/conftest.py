@@ -34,8 +34,8 @@ def postgres_database(template="template1"):
 
 
 def migrated(**values):
-    from app.services.startup import open_database
-    from app.settings import Settings
+    from chaffwall.services.startup import open_database
+    from chaffwall.settings import Settings
 
     open_database(Settings(**values)).close()
 
@@ -83,14 +83,14 @@ def environment(backend, tmp_path, request, monkeypatch):
 
 @pytest.fixture
 def settings(environment):
-    from app.settings import Settings
+    from chaffwall.settings import Settings
 
     return Settings()
 
 
 @pytest.fixture
 def db(settings):
-    from app.services.startup import open_database
+    from chaffwall.services.startup import open_database
 
     database = open_database(settings)
     yield database
@@ -99,7 +99,7 @@ def db(settings):
 
 @pytest.fixture
 def site(db):
-    from app.services import sites
+    from chaffwall.services import sites
 
     return sites.named(db, "default")
 
@@ -109,7 +109,7 @@ def client(settings):
     """The application in this process, called with the admin key. No worker runs: see `run_jobs`."""
     from starlette.testclient import TestClient
 
-    from app.main import create_app
+    from chaffwall.main import create_app
 
     with TestClient(create_app(settings), headers={"Authorization": f"Bearer {ADMIN_KEY}"}) as client:
         yield client
@@ -118,8 +118,8 @@ def client(settings):
 @pytest.fixture
 def run_jobs(db, settings):
     """Runs every queued job, in this process."""
-    from app.jobs.child import perform
-    from app.services import jobs
+    from chaffwall.jobs.child import perform
+    from chaffwall.services import jobs
 
     def run():
         while job := jobs.claim(db, 60):

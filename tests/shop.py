@@ -3,7 +3,7 @@
 import random
 from datetime import UTC, datetime
 
-from classifiers.item import Item
+from chaffwall.classifiers.item import Item
 
 DAY = 86_400
 START = 19_000 * DAY

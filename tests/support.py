@@ -51,7 +51,7 @@ def chaffwall(*arguments):
     """Runs a command in this process and returns typer's result. A refusal is raised."""
     from typer.testing import CliRunner
 
-    from app.cli.main import cli
+    from chaffwall.cli.main import cli
 
     gc.collect()  # closes the connections of earlier commands, as the end of their process would
     return CliRunner().invoke(cli, [str(argument) for argument in arguments], catch_exceptions=False)

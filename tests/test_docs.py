@@ -5,21 +5,22 @@ import os
 import re
 import shutil
 import subprocess
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 import typer.main
 from pydantic import TypeAdapter
 
-from app.akismet.routes import router as akismet_router
-from app.cli.main import cli
-from app.domain import Record
-from app.main import create_routes
-from app.services.sites import SiteSettings
-from app.settings import Settings
-from classifiers.graph.detectors import DETECTORS, run_detectors
-from classifiers.graph.marketplace import simulate_marketplace
-from classifiers.graph.review_graph import ReviewGraph
+from chaffwall.akismet.routes import router as akismet_router
+from chaffwall.classifiers.graph.detectors import DETECTORS, run_detectors
+from chaffwall.classifiers.graph.marketplace import simulate_marketplace
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.cli.main import cli
+from chaffwall.domain import Record
+from chaffwall.main import create_routes
+from chaffwall.services.sites import SiteSettings
+from chaffwall.settings import Settings
 from tests.support import ADMIN_KEY, CHAFFWALL, require, sqlite_only
 
 ROOT = Path(__file__).parents[1]
@@ -144,9 +145,9 @@ def test_the_documented_routes_are_the_served_ones():
 
 
 def test_every_module_that_the_manual_runs_exists():
-    modules = set(re.findall(r"python -m ((?:benchmarks|classifiers)\.[\w.]+)", MANUAL))
+    modules = set(re.findall(r"python -m ((?:benchmarks|chaffwall)\.[\w.]+)", MANUAL))
     assert modules
-    assert [name for name in modules if not (ROOT / f"{name.replace('.', '/')}.py").is_file()] == []
+    assert [name for name in modules if not find_spec(name)] == []
 
 
 @pytest.mark.parametrize("name", PAGES)

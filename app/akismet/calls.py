@@ -6,11 +6,11 @@ from typing import NamedTuple, TypeAlias
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
-from app.akismet.form import Form
-from app.errors import Refusal, Unauthenticated
-from app.services.akismet_gate import KEY_SHAPE, WINDOW_SECONDS
-from app.services.keys import Caller
-from app.services.runtime import Runtime
+from chaffwall.akismet.form import Form
+from chaffwall.errors import Refusal, Unauthenticated
+from chaffwall.services.akismet_gate import KEY_SHAPE, WINDOW_SECONDS
+from chaffwall.services.keys import Caller
+from chaffwall.services.runtime import Runtime
 
 Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
 _RETRY_AFTER = {429: str(WINDOW_SECONDS), 503: "1"}

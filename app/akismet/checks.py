@@ -2,12 +2,12 @@
 
 from starlette.responses import Response
 
-from app.akismet.calls import Call, text
-from app.akismet.comments import blog_of, is_test_spam, read_comment
-from app.akismet.holds import HAM, SPAM, answer_to_hold
-from app.domain import Label
-from app.ids import new_id
-from app.services import akismet
+from chaffwall.akismet.calls import Call, text
+from chaffwall.akismet.comments import blog_of, is_test_spam, read_comment
+from chaffwall.akismet.holds import HAM, SPAM, answer_to_hold
+from chaffwall.domain import Label
+from chaffwall.ids import new_id
+from chaffwall.services import akismet
 
 THANKS = "Thanks for making the web a better place."
 

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from urllib.parse import unquote_to_bytes
 
-from app.domain import MAX_ID
-from app.errors import Refusal
+from chaffwall.domain import MAX_ID
+from chaffwall.errors import Refusal
 
 MAX_FIELDS = 5_000  # PHP passes on at most 1,000 of a visitor's
 _BYTES_A_CHARACTER = 12  # four, percent-encoded

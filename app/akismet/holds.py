@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from app.akismet.calls import Call
-from app.akismet.comments import type_of
+from chaffwall.akismet.calls import Call
+from chaffwall.akismet.comments import type_of
 
 
 class Answer(NamedTuple):

@@ -7,9 +7,9 @@ from datetime import UTC, date, datetime, timedelta
 
 from starlette.responses import JSONResponse, Response
 
-from app.akismet.calls import Call
-from app.errors import Refusal
-from app.store.akismet import MEASURES
+from chaffwall.akismet.calls import Call
+from chaffwall.errors import Refusal
+from chaffwall.store.akismet import MEASURES
 
 _EPOCH = date(1970, 1, 1)
 _MONTH = re.compile(r"[1-9][0-9]{3}-(0[1-9]|1[0-2])")

@@ -6,8 +6,8 @@ from fastapi import APIRouter
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from app.akismet import checks, reports
-from app.akismet.calls import Call, Endpoint, keyed, text
+from chaffwall.akismet import checks, reports
+from chaffwall.akismet.calls import Call, Endpoint, keyed, text
 
 
 async def _verify_key(call: Call) -> Response:

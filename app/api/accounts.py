@@ -3,11 +3,11 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from app.api.callers import CurrentRuntime, Moderator, Submitter
-from app.api.schemas import LabelIn, ReasonOut
-from app.domain import Id, Input, Label, Profile
-from app.errors import Refusal
-from app.services import accounts, labels
+from chaffwall.api.callers import CurrentRuntime, Moderator, Submitter
+from chaffwall.api.schemas import LabelIn, ReasonOut
+from chaffwall.domain import Id, Input, Label, Profile
+from chaffwall.errors import Refusal
+from chaffwall.services import accounts, labels
 
 router = APIRouter(prefix="/v1/accounts", tags=["Accounts"])
 

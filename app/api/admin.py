@@ -6,12 +6,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
-from app.api.callers import Admin, CurrentRuntime, Cursor, Db, Limit, Owner
-from app.api.schemas import Listing, Page, Strict
-from app.domain import Id, Role
-from app.services import keys, lists, sites
-from app.services.sites import SiteSettings
-from app.store.lists import Action, EntryKind
+from chaffwall.api.callers import Admin, CurrentRuntime, Cursor, Db, Limit, Owner
+from chaffwall.api.schemas import Listing, Page, Strict
+from chaffwall.domain import Id, Role
+from chaffwall.services import keys, lists, sites
+from chaffwall.services.sites import SiteSettings
+from chaffwall.store.lists import Action, EntryKind
 
 router = APIRouter(prefix="/v1/admin", tags=["Administering"])
 

@@ -5,10 +5,10 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from app.api.callers import Admin, Db
-from app.api.schemas import Strict, SubmissionOut
-from app.domain import Id
-from app.services import privacy
+from chaffwall.api.callers import Admin, Db
+from chaffwall.api.schemas import Strict, SubmissionOut
+from chaffwall.domain import Id
+from chaffwall.services import privacy
 
 router = APIRouter(prefix="/v1/admin/authors", tags=["Privacy"])
 

@@ -5,11 +5,11 @@ from typing import Annotated, TypeAlias
 from fastapi import Depends, Query, Request
 from fastapi.security import HTTPBearer
 
-from app.domain import Role
-from app.errors import Forbidden, Unauthenticated
-from app.services.keys import Caller
-from app.services.runtime import Runtime
-from app.store.database import Database
+from chaffwall.domain import Role
+from chaffwall.errors import Forbidden, Unauthenticated
+from chaffwall.services.keys import Caller
+from chaffwall.services.runtime import Runtime
+from chaffwall.store.database import Database
 
 SUBMITTERS: tuple[Role, ...] = ("submit", "moderator", "admin")
 BEARER = Depends(HTTPBearer(auto_error=False, description="Name another site with `X-Chaffwall-Site` or `?site=`."))

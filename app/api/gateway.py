@@ -11,9 +11,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.api.problems import problem
-from app.errors import Refusal, TooLarge, Unauthenticated
-from app.services.akismet_gate import KEY_SHAPE
+from chaffwall.api.problems import problem
+from chaffwall.errors import Refusal, TooLarge, Unauthenticated
+from chaffwall.services.akismet_gate import KEY_SHAPE
 
 MAX_BODY = 4_000_000
 _KEYED_PATHS = "/v1/"

@@ -4,14 +4,14 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
-from app.api.callers import Admin, Cursor, Db, Limit, Moderator
-from app.api.schemas import DecisionOut, JobOut, LabelIn, Page, SubmissionOut, WithdrawnOut
-from app.domain import Id
-from app.services import products, rings, scans
-from app.services.products import Product
-from app.services.rings import Ring
-from app.services.scans import Overview
-from app.services.shapes import stored_shape
+from chaffwall.api.callers import Admin, Cursor, Db, Limit, Moderator
+from chaffwall.api.schemas import DecisionOut, JobOut, LabelIn, Page, SubmissionOut, WithdrawnOut
+from chaffwall.domain import Id
+from chaffwall.services import products, rings, scans
+from chaffwall.services.products import Product
+from chaffwall.services.rings import Ring
+from chaffwall.services.scans import Overview
+from chaffwall.services.shapes import stored_shape
 
 router = APIRouter(prefix="/v1", tags=["Review graph"])
 

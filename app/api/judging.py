@@ -7,14 +7,14 @@ import orjson
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from app.api.callers import SUBMITTERS, permitted
-from app.api.gateway import Endpoint
-from app.api.schemas import VerdictOut
-from app.domain import MAX_BATCH, Record
-from app.errors import Refusal, TooLarge, describe_faults
-from app.services.moderation import Offer, Outcome
-from app.services.shapes import verdict_shape
-from classifiers.item import Kind
+from chaffwall.api.callers import SUBMITTERS, permitted
+from chaffwall.api.gateway import Endpoint
+from chaffwall.api.schemas import VerdictOut
+from chaffwall.classifiers.item import Kind
+from chaffwall.domain import MAX_BATCH, Record
+from chaffwall.errors import Refusal, TooLarge, describe_faults
+from chaffwall.services.moderation import Offer, Outcome
+from chaffwall.services.shapes import verdict_shape
 
 router = APIRouter(prefix="/v1", tags=["Verdicts"])
 BODY_LIMITS = {"/v1/submissions/batch": 32_000_000}

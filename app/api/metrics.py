@@ -13,12 +13,12 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Histogram, Metric, gener
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from app.api.callers import CurrentRuntime, permitted
-from app.api.gateway import admit
-from app.errors import Unavailable
-from app.services import gauges, sites
-from app.services.runtime import Runtime
-from app.store.sites import Site
+from chaffwall.api.callers import CurrentRuntime, permitted
+from chaffwall.api.gateway import admit
+from chaffwall.errors import Unavailable
+from chaffwall.services import gauges, sites
+from chaffwall.services.runtime import Runtime
+from chaffwall.store.sites import Site
 
 router = APIRouter(tags=["Probes"])
 

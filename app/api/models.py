@@ -7,10 +7,10 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from app.api.callers import Admin, Db, Limit
-from app.api.schemas import JobOut, Listing, Strict, WithdrawnOut
-from app.domain import Id, Moment
-from app.services import jobs, labels, models
+from chaffwall.api.callers import Admin, Db, Limit
+from chaffwall.api.schemas import JobOut, Listing, Strict, WithdrawnOut
+from chaffwall.domain import Id, Moment
+from chaffwall.services import jobs, labels, models
 
 router = APIRouter(prefix="/v1/admin", tags=["Models"])
 

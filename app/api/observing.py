@@ -11,10 +11,10 @@ from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app import logs
-from app.api import metrics
-from app.api.problems import problem
-from app.ids import new_id
+from chaffwall import logs
+from chaffwall.api import metrics
+from chaffwall.api.problems import problem
+from chaffwall.ids import new_id
 
 log = logging.getLogger(__name__)
 

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from app.api import problems
-from app.api.callers import CurrentRuntime
+from chaffwall.api import problems
+from chaffwall.api.callers import CurrentRuntime
 
 router = APIRouter(tags=["Probes"])
 

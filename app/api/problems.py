@@ -10,8 +10,8 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from app.domain import storable
-from app.errors import Refusal, describe_faults
+from chaffwall.domain import storable
+from chaffwall.errors import Refusal, describe_faults
 
 MEDIA_TYPE = "application/problem+json"
 _HEADERS = {

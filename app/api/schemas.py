@@ -5,9 +5,9 @@ from typing import Any, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from app.domain import Input, Label, Record, Verdict
-from app.store.jobs import Job, State
-from app.store.submission import Folder
+from chaffwall.domain import Input, Label, Record, Verdict
+from chaffwall.store.jobs import Job, State
+from chaffwall.store.submission import Folder
 
 T = TypeVar("T")
 

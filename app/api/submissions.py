@@ -6,14 +6,14 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from app.api.callers import Cursor, Db, Limit, Moderator
-from app.api.schemas import DecisionOut, LabelIn, Listing, Page, SubmissionOut, WithdrawnOut
-from app.domain import MAX_BATCH, Id, Label, Moment, Verdict
-from app.services import labels, search, stats, submissions
-from app.services.shapes import stored_shape
-from app.store.submission import Folder
-from app.store.submissions import Filter
-from classifiers.item import Kind
+from chaffwall.api.callers import Cursor, Db, Limit, Moderator
+from chaffwall.api.schemas import DecisionOut, LabelIn, Listing, Page, SubmissionOut, WithdrawnOut
+from chaffwall.classifiers.item import Kind
+from chaffwall.domain import MAX_BATCH, Id, Label, Moment, Verdict
+from chaffwall.services import labels, search, stats, submissions
+from chaffwall.services.shapes import stored_shape
+from chaffwall.store.submission import Folder
+from chaffwall.store.submissions import Filter
 
 router = APIRouter(prefix="/v1", tags=["Moderating"])
 

@@ -10,13 +10,13 @@ from fastapi.responses import StreamingResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
-from app.api.callers import Admin, Db
-from app.api.schemas import JobOut
-from app.domain import Id
-from app.errors import Refusal
-from app.files.columns import check_mapping, parse_pairs
-from app.files.export import ExportFormat
-from app.services import exports, uploads
+from chaffwall.api.callers import Admin, Db
+from chaffwall.api.schemas import JobOut
+from chaffwall.domain import Id
+from chaffwall.errors import Refusal
+from chaffwall.files.columns import check_mapping, parse_pairs
+from chaffwall.files.export import ExportFormat
+from chaffwall.services import exports, uploads
 
 router = APIRouter(prefix="/v1/admin", tags=["Importing and exporting"])
 BODY_LIMITS = {"/v1/admin/import": uploads.MAX_UPLOAD}

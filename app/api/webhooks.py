@@ -5,11 +5,11 @@ from datetime import datetime
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from app.api.callers import Admin, Cursor, Db, Limit
-from app.api.schemas import Listing, Page, Strict
-from app.domain import Id, Line
-from app.services import webhooks
-from app.store.webhooks import EventType, Form, State
+from chaffwall.api.callers import Admin, Cursor, Db, Limit
+from chaffwall.api.schemas import Listing, Page, Strict
+from chaffwall.domain import Id, Line
+from chaffwall.services import webhooks
+from chaffwall.store.webhooks import EventType, Form, State
 
 router = APIRouter(prefix="/v1/admin/webhooks", tags=["Webhooks"])
 

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from app.cli.output import JsonOption, print_json, print_rows, print_table
-from app.cli.site_option import ACTOR, SiteOption, open_site
-from app.errors import Refusal
+from chaffwall.cli.output import JsonOption, print_json, print_rows, print_table
+from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
+from chaffwall.errors import Refusal
 
 commands = typer.Typer()
 site_commands = typer.Typer(help="Add and list sites, and change their settings.", no_args_is_help=True)
@@ -19,7 +19,7 @@ commands.add_typer(key_commands, name="keys")
 @site_commands.command("add")
 def add_site(name: str) -> None:
     """Add a site, with data, models and keys of its own."""
-    from app.services import sites
+    from chaffwall.services import sites
 
     sites.create(open_site()[0], name, ACTOR)
     print(f"Added. Give it a key with: chaffwall keys add submit --site {name}")
@@ -28,7 +28,7 @@ def add_site(name: str) -> None:
 @site_commands.command("list")
 def list_sites(as_json: JsonOption = False) -> None:
     """Name every site."""
-    from app.services import sites
+    from chaffwall.services import sites
 
     print_rows(("name",), [(site.name,) for site in sites.every(open_site()[0])], as_json=as_json)
 
@@ -40,7 +40,7 @@ def site_settings(
     as_json: JsonOption = False,
 ) -> None:
     """Show a site's settings, after changing the ones given."""
-    from app.services import sites
+    from chaffwall.services import sites
 
     db, found = open_site(site)
     pairs = {name: value for name, _, value in (change.partition("=") for change in changes or ())}
@@ -63,7 +63,7 @@ def add_key(
     site: SiteOption = "default",
 ) -> None:
     """Issue a key and print it, this once."""
-    from app.services import keys
+    from chaffwall.services import keys
 
     if every_site and role != "admin":
         raise Refusal("Only an admin key can act on every site.")
@@ -76,8 +76,8 @@ def add_key(
 @key_commands.command("list")
 def list_keys(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """A site's keys, without their secrets."""
-    from app.services import keys
-    from app.services.shapes import iso_time
+    from chaffwall.services import keys
+    from chaffwall.services.shapes import iso_time
 
     rows = [
         (k.id, k.role, k.name, iso_time(k.created_at), iso_time(k.revoked_at)) for k in keys.of_site(*open_site(site))
@@ -88,7 +88,7 @@ def list_keys(site: SiteOption = "default", as_json: JsonOption = False) -> None
 @key_commands.command("revoke")
 def revoke_key(key_id: str, site: SiteOption = "default") -> None:
     """Revoke a key by its id. Every server refuses it within a second."""
-    from app.services import keys
+    from chaffwall.services import keys
 
     db, found = open_site(site)
     keys.revoke(db, keys.Caller(found, "admin", ACTOR, every_site=True), key_id)

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.file_options import FORMATS, DateOrderOption, EncodingOption, MapOption, SpamValueOption, stream_rows
-from app.cli.output import JsonOption, printable, progress_bar
-from app.cli.site_option import SiteOption, open_site
-from app.errors import Refusal, describe_faults
-from app.files.remarks import Skipped
+from chaffwall.cli.file_options import FORMATS, DateOrderOption, EncodingOption, MapOption, SpamValueOption, stream_rows
+from chaffwall.cli.output import JsonOption, printable, progress_bar
+from chaffwall.cli.site_option import SiteOption, open_site
+from chaffwall.errors import Refusal, describe_faults
+from chaffwall.files.remarks import Skipped
 
 if TYPE_CHECKING:
-    from app.domain import Record
-    from app.store.submission import Submission
+    from chaffwall.domain import Record
+    from chaffwall.store.submission import Submission
 
 commands = typer.Typer()
 
@@ -60,7 +60,7 @@ def check(
 def _typed(text: str | None, rating: float | None) -> "Record":
     from pydantic import ValidationError
 
-    from app.domain import Record
+    from chaffwall.domain import Record
 
     try:
         return Record.model_validate({"content": text, "rating": rating})
@@ -70,8 +70,8 @@ def _typed(text: str | None, rating: float | None) -> "Record":
 
 def _judged(site: str, records: Iterable["Record | Skipped"]) -> Iterator["Submission | Skipped"]:
     """A row that could not be read keeps its place."""
-    from app.services.moderation import Moderation, Offer
-    from app.settings import load_settings
+    from chaffwall.services.moderation import Moderation, Offer
+    from chaffwall.settings import load_settings
 
     db, found = open_site(site)
     moderation = Moderation(db, load_settings().trusted_proxies)
@@ -108,8 +108,8 @@ def _reasons(row: "Submission") -> list[dict[str, Any]]:
 def _print_lines(rows: Iterable["Submission | Skipped"]) -> None:
     import orjson
 
-    from app.domain import storable
-    from app.services.shapes import verdict_shape
+    from chaffwall.domain import storable
+    from chaffwall.services.shapes import verdict_shape
 
     for row in rows:
         if isinstance(row, Skipped):

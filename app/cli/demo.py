@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.serve import serve
+from chaffwall.cli.serve import serve
 
 commands = typer.Typer()
 
@@ -32,8 +32,8 @@ def demo(port: Annotated[int, typer.Option(min=1, max=65535)] = 8001) -> None:
 
 
 def _prepare() -> str:
-    from app.cli.site_option import ACTOR, open_site
-    from app.services import demo, jobs, keys, scans, sites, users
+    from chaffwall.cli.site_option import ACTOR, open_site
+    from chaffwall.services import demo, jobs, keys, scans, sites, users
 
     db, site = open_site()
     password = secrets.token_urlsafe(12)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from app.cli.file_options import (
+from chaffwall.classifiers.item import Progress
+from chaffwall.cli.file_options import (
     DateOrderOption,
     EncodingOption,
     FilesArgument,
@@ -14,13 +15,12 @@ from app.cli.file_options import (
     SpamValueOption,
     stream_records,
 )
-from app.cli.labelled_rows import JobsOption, Labelled, SeedOption, labelled_rows, measuring
-from app.cli.output import JsonOption, print_json, print_table, progress_bar
-from app.errors import Refusal
-from classifiers.item import Progress
+from chaffwall.cli.labelled_rows import JobsOption, Labelled, SeedOption, labelled_rows, measuring
+from chaffwall.cli.output import JsonOption, print_json, print_table, progress_bar
+from chaffwall.errors import Refusal
 
 if TYPE_CHECKING:
-    from classifiers.evaluation.splits import Split
+    from chaffwall.classifiers.evaluation.splits import Split
 
 commands = typer.Typer()
 _METRICS = ("accuracy", "precision", "recall", "f1", "auc", "false_alarms", "missed", "judged")
@@ -70,8 +70,8 @@ def _cross_validate(
     submissions: Labelled, accounts: Labelled, split: "Split", seed: int, progress: Progress
 ) -> dict[str, Any]:
     """Labelled accounts beside labelled submissions get a report of their own. One part may be too small to measure."""
-    from classifiers.evaluation.cross_validation import cross_validate, score_accounts, score_submissions
-    from classifiers.evaluation.splits import CannotEvaluate, make_folds, require_both_classes
+    from chaffwall.classifiers.evaluation.cross_validation import cross_validate, score_accounts, score_submissions
+    from chaffwall.classifiers.evaluation.splits import CannotEvaluate, make_folds, require_both_classes
 
     reports: list[dict[str, Any]] = []
     failures = []
@@ -106,9 +106,9 @@ def _reviews_among(rows: Labelled) -> Labelled:
 def _compare_ensemble(reviews: Labelled, split: "Split", seed: int, progress: Progress) -> dict[str, Any]:
     import numpy as np
 
-    from classifiers.evaluation.ensemble_comparison import compare_ensemble
-    from classifiers.evaluation.metrics import Metrics
-    from classifiers.evaluation.splits import make_folds
+    from chaffwall.classifiers.evaluation.ensemble_comparison import compare_ensemble
+    from chaffwall.classifiers.evaluation.metrics import Metrics
+    from chaffwall.classifiers.evaluation.splits import make_folds
 
     folds = make_folds(*reviews, split, seed)
     results = compare_ensemble(*reviews, folds, seed=seed, progress=progress)
@@ -121,9 +121,9 @@ def _compare_ensemble(reviews: Labelled, split: "Split", seed: int, progress: Pr
 
 
 def _compare_slides(rows: Labelled, seed: int) -> dict[str, Any]:
-    from classifiers.comments.slides import compare_configurations
-    from classifiers.evaluation.metrics import Metrics
-    from classifiers.evaluation.splits import require_both_classes
+    from chaffwall.classifiers.comments.slides import compare_configurations
+    from chaffwall.classifiers.evaluation.metrics import Metrics
+    from chaffwall.classifiers.evaluation.splits import require_both_classes
 
     require_both_classes(rows.is_spam)
     configurations = compare_configurations(*rows, seed=seed)

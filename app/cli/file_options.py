@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
 
 import typer
 
-from app.cli.output import printable
-from app.errors import Refusal
-from classifiers.item import Progress, no_progress
+from chaffwall.classifiers.item import Progress, no_progress
+from chaffwall.cli.output import printable
+from chaffwall.errors import Refusal
 
 if TYPE_CHECKING:
-    from app.domain import FileRecord
-    from app.files.remarks import Remark, Skipped
+    from chaffwall.domain import FileRecord
+    from chaffwall.files.remarks import Remark, Skipped
 
 FORMATS = "CSV, XLSX, JSON, JSON Lines, WordPress or Disqus XML, or Isso's database; gzipped, zipped or not."
 FileArgument: TypeAlias = Annotated[Path, typer.Argument(metavar="FILE", help=FORMATS, show_default=False)]
@@ -40,13 +40,13 @@ EncodingOption: TypeAlias = Annotated[
 
 
 def parse_mapping(pairs: Iterable[str] | None) -> dict[str, str]:
-    from app.files.columns import parse_pairs
+    from chaffwall.files.columns import parse_pairs
 
     return parse_pairs(pairs or ())
 
 
 def report(remark: "Remark") -> None:
-    from app.files.remarks import Repair, Skipped
+    from chaffwall.files.remarks import Repair, Skipped
 
     heading = "Skipped" if isinstance(remark, Skipped) else "Repaired" if isinstance(remark, Repair) else "Note on"
     print(heading, printable(str(remark)), file=sys.stderr)
@@ -62,7 +62,7 @@ def stream_rows(
     progress: Progress = no_progress,
 ) -> Iterator["FileRecord | Skipped"]:
     """Each row of the files in order. Skipped rows and repairs are also named on standard error."""
-    from app.files.reading import Remark, Skipped, read_records
+    from chaffwall.files.reading import Remark, Skipped, read_records
 
     columns = parse_mapping(mapping)
     for path in paths:
@@ -90,7 +90,7 @@ def stream_records(
     progress: Progress = no_progress,
 ) -> Iterator["FileRecord"]:
     """The rows that could be read."""
-    from app.domain import FileRecord
+    from chaffwall.domain import FileRecord
 
     for path in paths:
         read = skipped = False

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from app.cli import line_chart
-from app.cli.line_chart import LineChart
-from classifiers.graph.game import RECALLS
-from classifiers.graph.game_result import GameResult
+from chaffwall.classifiers.graph.game import RECALLS
+from chaffwall.classifiers.graph.game_result import GameResult
+from chaffwall.cli import line_chart
+from chaffwall.cli.line_chart import LineChart
 
 
 def describe_attack(result: GameResult) -> str:
@@ -20,7 +20,7 @@ def describe_attack(result: GameResult) -> str:
 
 
 def render_report(result: GameResult) -> str:
-    templates = Environment(loader=PackageLoader("app.cli"), autoescape=True, undefined=StrictUndefined)
+    templates = Environment(loader=PackageLoader("chaffwall.cli"), autoescape=True, undefined=StrictUndefined)
     rounds, episodes = result.rounds, result.episodes
     recall = {name: test.effect_by_recall for name, test in result.mixed.items() if name != "none"}
     return templates.get_template("game_report.html").render(

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.file_options import DateOrderOption, EncodingOption, MapOption, SpamValueOption
-from app.cli.graph_source import ReviewFilesArgument, SiteOption, load_reviews
-from app.cli.output import JsonOption, print_json, print_table, progress_bar
-from app.errors import Refusal
-from classifiers.graph.rules import Camouflage, Goal, Screening, Unplayable
+from chaffwall.classifiers.graph.rules import Camouflage, Goal, Screening, Unplayable
+from chaffwall.cli.file_options import DateOrderOption, EncodingOption, MapOption, SpamValueOption
+from chaffwall.cli.graph_source import ReviewFilesArgument, SiteOption, load_reviews
+from chaffwall.cli.output import JsonOption, print_json, print_table, progress_bar
+from chaffwall.errors import Refusal
 
 if TYPE_CHECKING:
-    from classifiers.graph.game_result import GameResult
+    from chaffwall.classifiers.graph.game_result import GameResult
 
 commands = typer.Typer()
 
@@ -52,10 +52,10 @@ def play_game(
     """Attack the reviews in simulation, train the detectors' weights, and test them on fresh accounts."""
     import numpy as np
 
-    from app.services.cluster import spreading
-    from app.settings import load_settings
-    from classifiers.graph.game import play
-    from classifiers.graph.review_graph import ReviewGraph
+    from chaffwall.classifiers.graph.game import play
+    from chaffwall.classifiers.graph.review_graph import ReviewGraph
+    from chaffwall.services.cluster import spreading
+    from chaffwall.settings import load_settings
 
     if report:
         _check_report_path(report, files or ())
@@ -99,7 +99,7 @@ def _check_report_path(report: Path, inputs: Sequence[Path]) -> None:
 
 
 def _write_report(report: Path, result: "GameResult") -> None:
-    from app.cli.game_report import render_report
+    from chaffwall.cli.game_report import render_report
 
     try:
         report.write_text(render_report(result), encoding="utf-8")
@@ -109,8 +109,8 @@ def _write_report(report: Path, result: "GameResult") -> None:
 
 
 def _print_tables(result: "GameResult") -> None:
-    from app.cli.game_report import describe_attack
-    from classifiers.graph.attacks import PAPER_ATTACKS
+    from chaffwall.classifiers.graph.attacks import PAPER_ATTACKS
+    from chaffwall.cli.game_report import describe_attack
 
     print(describe_attack(result), "The figures are the effect left, on fresh accounts; lower is better.", end="\n\n")
     # Two tables, so that each fits in 80 columns.

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.file_options import DateOrderOption, EncodingOption, MapOption, SpamValueOption
-from app.cli.graph_source import ReviewFilesArgument, Reviews, SiteOption, load_reviews
-from app.cli.output import JsonOption, print_table, printable, progress_bar
-from app.cli.site_option import open_site
+from chaffwall.cli.file_options import DateOrderOption, EncodingOption, MapOption, SpamValueOption
+from chaffwall.cli.graph_source import ReviewFilesArgument, Reviews, SiteOption, load_reviews
+from chaffwall.cli.output import JsonOption, print_table, printable, progress_bar
+from chaffwall.cli.site_option import open_site
 
 if TYPE_CHECKING:
-    from classifiers.graph.review_graph import Indices
-    from classifiers.graph.scan import Scan
+    from chaffwall.classifiers.graph.review_graph import Indices
+    from chaffwall.classifiers.graph.scan import Scan
 
 commands = typer.Typer()
 
@@ -37,11 +37,11 @@ def scan_reviews(
     encoding: EncodingOption = None,
 ) -> None:
     """Score each review that has an author and a target, and find rings. Nothing is stored or changed."""
-    from app.settings import load_settings
-    from classifiers.graph.ddf import DdfSettings
-    from classifiers.graph.review_graph import ReviewGraph
-    from classifiers.graph.scan import scan
-    from classifiers.graph.scan_labels import FEWEST_SPAM_ACCOUNTS, encode_labels
+    from chaffwall.classifiers.graph.ddf import DdfSettings
+    from chaffwall.classifiers.graph.review_graph import ReviewGraph
+    from chaffwall.classifiers.graph.scan import scan
+    from chaffwall.classifiers.graph.scan_labels import FEWEST_SPAM_ACCOUNTS, encode_labels
+    from chaffwall.settings import load_settings
 
     settings = load_settings()
     ddf = DdfSettings(consecutive_days=settings.ddf_consecutive_days, devices=settings.ddf_devices)
@@ -69,7 +69,7 @@ def scan_reviews(
 
 
 def _trained_weights(name: str) -> dict[str, float] | None:
-    from app.services import scans
+    from chaffwall.services import scans
 
     db, site = open_site(name)
     with closing(db):
@@ -77,7 +77,7 @@ def _trained_weights(name: str) -> dict[str, float] | None:
 
 
 def _columns(reviews: Reviews, result: "Scan", rows: "Indices") -> dict[str, list[Any]]:
-    from classifiers.graph.detectors import PAPER_DETECTORS
+    from chaffwall.classifiers.graph.detectors import PAPER_DETECTORS
 
     accounts = result.graph.account[rows]
     scores = {name: result.detectors[name] for name in PAPER_DETECTORS} | {"nash": result.nash}
@@ -108,7 +108,7 @@ def _print_lines(reviews: Reviews, result: "Scan") -> None:
 def _print_report(reviews: Reviews, result: "Scan", accounts: Sequence[str], products: Sequence[str], top: int) -> None:
     import numpy as np
 
-    from classifiers.graph.rings.story import tell
+    from chaffwall.classifiers.graph.rings.story import tell
 
     print(
         f"Reviews: {len(result.graph):,}. Accounts: {len(accounts):,}. Products: {len(products):,}. "

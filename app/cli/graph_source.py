@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, TypeAlias
 
 import typer
 
-from app.cli.file_options import stream_records
-from app.cli.site_option import open_site
-from app.errors import Refusal
-from classifiers.item import Item, Progress, no_progress
+from chaffwall.classifiers.item import Item, Progress, no_progress
+from chaffwall.cli.file_options import stream_records
+from chaffwall.cli.site_option import open_site
+from chaffwall.errors import Refusal
 
 if TYPE_CHECKING:
-    from app.domain import FileRecord, Label
+    from chaffwall.domain import FileRecord, Label
 
 ReviewFilesArgument: TypeAlias = Annotated[
     list[Path] | None,
@@ -65,7 +65,7 @@ def load_reviews(
 
 
 def _of_files(records: Iterable["FileRecord"]) -> Iterator[_Row]:
-    from classifiers.graph.scan_input import Slimmer
+    from chaffwall.classifiers.graph.scan_input import Slimmer
 
     slim, left_out = Slimmer(), 0
     for record in records:
@@ -83,7 +83,7 @@ def _of_files(records: Iterable["FileRecord"]) -> Iterator[_Row]:
 
 
 def _of_site(name: str | None) -> Iterator[_Row]:
-    from app.store import graph_reviews
+    from chaffwall.store import graph_reviews
 
     db, site = open_site(name or "default")
     try:

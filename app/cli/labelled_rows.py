@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple, TypeAlias
 
 import typer
 
-from app.errors import Refusal
-from classifiers.item import Item, Profile
-from classifiers.trail import replay_trails
+from chaffwall.classifiers.item import Item, Profile
+from chaffwall.classifiers.trail import replay_trails
+from chaffwall.errors import Refusal
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from app.domain import FileRecord
+    from chaffwall.domain import FileRecord
 
 _DEFAULT_JOBS = 4  # each holds a copy of the data
 SeedOption: TypeAlias = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The same seed gives the same result.")]
@@ -63,9 +63,9 @@ def measuring(jobs: int | None) -> Iterator[None]:
     """Spread the folds over `jobs` processes or a cluster, and refuse rows that cannot be measured."""
     from joblib import cpu_count
 
-    from app.services.cluster import spreading
-    from app.settings import load_settings
-    from classifiers.evaluation.splits import CannotEvaluate
+    from chaffwall.classifiers.evaluation.splits import CannotEvaluate
+    from chaffwall.services.cluster import spreading
+    from chaffwall.settings import load_settings
 
     try:
         with spreading(load_settings(), jobs or min(_DEFAULT_JOBS, cpu_count())):

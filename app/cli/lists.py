@@ -4,8 +4,8 @@ from typing import Literal
 
 import typer
 
-from app.cli.output import JsonOption, print_rows
-from app.cli.site_option import ACTOR, SiteOption, open_site
+from chaffwall.cli.output import JsonOption, print_rows
+from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
 
 commands = typer.Typer(name="lists", help="Allow or block authors, domains, networks and words.", no_args_is_help=True)
 
@@ -18,7 +18,7 @@ def add(
     site: SiteOption = "default",
 ) -> None:
     """Put values on a list, and print their entries' ids."""
-    from app.services import lists
+    from chaffwall.services import lists
 
     db, found = open_site(site)
     for value in values:
@@ -28,7 +28,7 @@ def add(
 @commands.command()
 def show(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """Both lists."""
-    from app.services import lists
+    from chaffwall.services import lists
 
     rows = [(entry.id, entry.action, entry.kind, entry.value) for entry in lists.entries(*open_site(site))]
     print_rows(("id", "action", "kind", "value"), rows, as_json=as_json)
@@ -37,7 +37,7 @@ def show(site: SiteOption = "default", as_json: JsonOption = False) -> None:
 @commands.command()
 def remove(entry_id: str, site: SiteOption = "default") -> None:
     """Take an entry off its list."""
-    from app.services import lists
+    from chaffwall.services import lists
 
     lists.remove(*open_site(site), entry_id, ACTOR)
     print("Removed.")

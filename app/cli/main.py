@@ -1,10 +1,11 @@
 """The `chaffwall` command. Commands import their heavy libraries when they run, so that `--help` is instant."""
 
 import sys
+from typing import Annotated
 
 import typer
 
-from app.cli import (
+from chaffwall.cli import (
     access,
     check,
     demo,
@@ -21,8 +22,8 @@ from app.cli import (
     webhooks,
     wordpress,
 )
-from app.cli.output import printable
-from app.errors import Refusal
+from chaffwall.cli.output import printable
+from chaffwall.errors import Refusal
 
 cli = typer.Typer(
     help="Self-hosted moderation for comments and reviews.",
@@ -50,6 +51,21 @@ graph = typer.Typer(help="Look for fake reviews in the graph of accounts and pro
 graph.add_typer(graph_scan.commands)
 graph.add_typer(graph_game.commands)
 cli.add_typer(graph, name="graph")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"chaffwall {version('chaffwall')}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

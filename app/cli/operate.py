@@ -5,8 +5,8 @@ from typing import Annotated, TypeAlias
 
 import typer
 
-from app.cli.output import JsonOption, print_json, printable, progress_bar
-from app.cli.site_option import ACTOR, SiteOption, open_site
+from chaffwall.cli.output import JsonOption, print_json, printable, progress_bar
+from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
 
 commands = typer.Typer()
 authors = typer.Typer(help="Export or erase all that is stored of one author.", no_args_is_help=True)
@@ -22,8 +22,8 @@ def backup(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite the file, once the new one is whole.")] = False,
 ) -> None:
     """Copy every site's data, models and keys into one file. The server can keep running."""
-    from app.services import backups
-    from app.settings import load_settings
+    from chaffwall.services import backups
+    from chaffwall.settings import load_settings
 
     with progress_bar() as progress:
         backups.back_up(load_settings(), file, replace=replace, progress=progress)
@@ -37,8 +37,8 @@ def restore(
     as_json: JsonOption = False,
 ) -> None:
     """Load a backup into the configured database. With a SQLite database as the file, this moves it to PostgreSQL."""
-    from app.services import backups
-    from app.settings import load_settings
+    from chaffwall.services import backups
+    from chaffwall.settings import load_settings
 
     with progress_bar() as progress:
         counts = backups.restore(load_settings(), file, ACTOR, replace=replace, progress=progress)
@@ -54,7 +54,7 @@ def restore(
 @authors.command("export")
 def export_author(author_id: IdOption = None, email: EmailOption = None, site: SiteOption = "default") -> None:
     """Print an author's submissions, profile and labels as JSON."""
-    from app.services import privacy
+    from chaffwall.services import privacy
 
     print_json(privacy.export_author(*open_site(site), privacy.Author(author_id, email), ACTOR))
 
@@ -64,7 +64,7 @@ def erase_author(
     author_id: IdOption = None, email: EmailOption = None, site: SiteOption = "default", as_json: JsonOption = False
 ) -> None:
     """Delete an author's submissions, profile and labels for good."""
-    from app.services import privacy
+    from chaffwall.services import privacy
 
     erased = privacy.erase_author(*open_site(site), privacy.Author(author_id, email), ACTOR)
     if as_json:

@@ -8,7 +8,7 @@ from typing import Annotated, TypeAlias
 
 import typer
 
-from classifiers.item import Progress
+from chaffwall.classifiers.item import Progress
 
 JsonOption: TypeAlias = Annotated[bool, typer.Option("--json", help="Print JSON for programs.")]
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.file_options import (
+from chaffwall.cli.file_options import (
     DateOrderOption,
     EncodingOption,
     FileArgument,
@@ -13,8 +13,8 @@ from app.cli.file_options import (
     SpamValueOption,
     stream_records,
 )
-from app.cli.labelled_rows import JobsOption, SeedOption, labelled_rows, measuring
-from app.cli.output import JsonOption, print_json, print_table, progress_bar
+from chaffwall.cli.labelled_rows import JobsOption, SeedOption, labelled_rows, measuring
+from chaffwall.cli.output import JsonOption, print_json, print_table, progress_bar
 
 commands = typer.Typer()
 _COLUMNS = ("share poisoned", "clean", "undefended", "k-NN defence", "our defence")
@@ -37,7 +37,7 @@ def poison(
     encoding: EncodingOption = None,
 ) -> None:
     """Poison a copy of a file's labels, and print clean, poisoned and defended accuracy. Nothing is stored."""
-    from classifiers.evaluation.poisoning import Experiment
+    from chaffwall.classifiers.evaluation.poisoning import Experiment
 
     if not percent >= 0:
         raise typer.BadParameter("it must be a number", param_hint="--percent")

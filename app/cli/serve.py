@@ -16,13 +16,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app import logs
-from app.errors import Refusal
+from chaffwall import logs
+from chaffwall.errors import Refusal
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
 
-    from app.settings import Settings
+    from chaffwall.settings import Settings
 
 log = logging.getLogger(__name__)
 commands = typer.Typer()
@@ -42,10 +42,10 @@ def serve(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import uvicorn
 
-    from app.api.http_protocol import BoundedProtocol
-    from app.jobs.worker import Worker
-    from app.services import keys
-    from app.services.startup import open_database
+    from chaffwall.api.http_protocol import BoundedProtocol
+    from chaffwall.jobs.worker import Worker
+    from chaffwall.services import keys
+    from chaffwall.services.startup import open_database
 
     settings = _start_up()
     db = open_database(settings)
@@ -60,7 +60,7 @@ def serve(
         if settings.job_slots:
             stack.enter_context(Worker(db, settings).working())
         uvicorn.run(
-            "app.cli.serve:application",
+            "chaffwall.cli.serve:application",
             factory=True,
             host=host,
             port=port,
@@ -80,8 +80,8 @@ def serve(
 @commands.command()
 def worker() -> None:
     """Run background jobs only, beside any number of servers and other workers."""
-    from app.jobs.worker import Worker
-    from app.services.startup import open_database
+    from chaffwall.jobs.worker import Worker
+    from chaffwall.services.startup import open_database
 
     settings = _start_up()
     if not settings.job_slots:
@@ -95,8 +95,8 @@ def worker() -> None:
 
 
 def application() -> "ASGIApp":
-    from app.main import create_app
-    from app.settings import load_settings
+    from chaffwall.main import create_app
+    from chaffwall.settings import load_settings
 
     settings = load_settings()
     logs.configure(settings.log_level)
@@ -110,7 +110,7 @@ def application() -> "ASGIApp":
 
 
 def _start_up() -> "Settings":
-    from app.settings import Settings, load_settings
+    from chaffwall.settings import Settings, load_settings
 
     settings = load_settings()
     logs.configure(settings.log_level)

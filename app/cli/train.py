@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.output import JsonOption, print_json, print_table, progress_bar
-from app.cli.site_option import ACTOR, SiteOption, open_site
+from chaffwall.cli.output import JsonOption, print_json, print_table, progress_bar
+from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
 
 commands = typer.Typer()
 models = typer.Typer(help="List a site's models, or go back to an earlier one.", no_args_is_help=True)
@@ -15,10 +15,10 @@ commands.add_typer(models, name="models")
 @commands.command()
 def train(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """Retrain now, and say what was promoted and why."""
-    from app.services.cluster import spreading
-    from app.services.jobs import Work
-    from app.services.training import retrain_site
-    from app.settings import load_settings
+    from chaffwall.services.cluster import spreading
+    from chaffwall.services.jobs import Work
+    from chaffwall.services.training import retrain_site
+    from chaffwall.settings import load_settings
 
     db, found = open_site(site)
     with progress_bar() as progress, spreading(load_settings()):
@@ -35,8 +35,8 @@ def train(site: SiteOption = "default", as_json: JsonOption = False) -> None:
 @models.command("list")
 def list_models(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """The latest retrainings and what came of them."""
-    from app.services.models import history
-    from app.services.shapes import iso_time
+    from chaffwall.services.models import history
+    from chaffwall.services.shapes import iso_time
 
     current, trainings = history(*open_site(site))
     if as_json:
@@ -52,6 +52,6 @@ def rollback(
     site: SiteOption = "default",
 ) -> None:
     """Serve an earlier model."""
-    from app.services.models import roll_back
+    from chaffwall.services.models import roll_back
 
     print(f"The site's model is {roll_back(*open_site(site), model, ACTOR)}.")

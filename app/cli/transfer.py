@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from app.cli.file_options import (
+from chaffwall.cli.file_options import (
     DateOrderOption,
     EncodingOption,
     FilesArgument,
@@ -14,9 +14,9 @@ from app.cli.file_options import (
     parse_mapping,
     report,
 )
-from app.cli.output import JsonOption, print_json, print_table, printable, progress_bar
-from app.cli.site_option import ACTOR, SiteOption, open_site
-from app.errors import Refusal
+from chaffwall.cli.output import JsonOption, print_json, print_table, printable, progress_bar
+from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
+from chaffwall.errors import Refusal
 
 commands = typer.Typer()
 
@@ -33,10 +33,10 @@ def import_(
     as_json: JsonOption = False,
 ) -> None:
     """Load history and labels, and replay them in time order. Importing a file again adds nothing."""
-    from app.services.imports import import_files
-    from app.services.jobs import Work
-    from app.services.uploads import ImportOptions
-    from app.settings import load_settings
+    from chaffwall.services.imports import import_files
+    from chaffwall.services.jobs import Work
+    from chaffwall.services.uploads import ImportOptions
+    from chaffwall.settings import load_settings
 
     options = ImportOptions(
         mapping=parse_mapping(mapping),
@@ -91,7 +91,7 @@ def export(
     site: SiteOption = "default",
 ) -> None:
     """Write every stored submission and described account to standard output, in a form that `import` reads back."""
-    from app.services import exports
+    from chaffwall.services import exports
 
     db, found = open_site(site)
     with progress_bar() as progress:

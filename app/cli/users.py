@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from app.cli.output import JsonOption, print_rows
-from app.cli.site_option import ACTOR, SiteOption, open_site
+from chaffwall.cli.output import JsonOption, print_rows
+from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
 
 if TYPE_CHECKING:
-    from app.services.keys import Caller
-    from app.store.database import Database
+    from chaffwall.services.keys import Caller
+    from chaffwall.store.database import Database
 
 commands = typer.Typer()
 user_commands = typer.Typer(help="Add and change the people who sign in to the console.", no_args_is_help=True)
@@ -24,7 +24,7 @@ def add_user(
     site: SiteOption = "default",
 ) -> None:
     """Add a user. The password is asked for, or read from standard input."""
-    from app.services import users
+    from chaffwall.services import users
 
     db, caller = _open(site)
     password = _password()
@@ -37,7 +37,7 @@ def add_user(
 @user_commands.command("list")
 def list_users(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """The users who can work on a site."""
-    from app.services import users
+    from chaffwall.services import users
 
     rows = [(user.name, "owner" if user.every_site else role) for user, role in users.of_site(*open_site(site))]
     print_rows(("name", "role"), rows, as_json=as_json)
@@ -46,7 +46,7 @@ def list_users(site: SiteOption = "default", as_json: JsonOption = False) -> Non
 @user_commands.command("role")
 def set_role(name: str, role: Literal["moderator", "admin"], site: SiteOption = "default") -> None:
     """Give a user a role on a site."""
-    from app.services import users
+    from chaffwall.services import users
 
     users.set_role(*_open(site), name, role)
     print("Changed.")
@@ -55,7 +55,7 @@ def set_role(name: str, role: Literal["moderator", "admin"], site: SiteOption = 
 @user_commands.command("password")
 def reset_password(name: str) -> None:
     """Set a new password, end the user's sessions and lift a lock-out."""
-    from app.services import users
+    from chaffwall.services import users
 
     users.reset_password(*_open(), name, _password())
     print("Changed.")
@@ -64,7 +64,7 @@ def reset_password(name: str) -> None:
 @user_commands.command("sign-out")
 def sign_out(name: str) -> None:
     """End all of a user's sessions."""
-    from app.services import users
+    from chaffwall.services import users
 
     users.sign_out(*_open(), name)
     print("Signed out everywhere.")
@@ -73,14 +73,14 @@ def sign_out(name: str) -> None:
 @user_commands.command("remove")
 def remove_user(name: str, site: SiteOption = "default") -> None:
     """Take a user off a site. An owner, or a user left with no site, is deleted. Their labels stay."""
-    from app.services import users
+    from chaffwall.services import users
 
     users.remove(*_open(site), name)
     print("Removed.")
 
 
 def _open(site: str = "default") -> tuple["Database", "Caller"]:
-    from app.services.keys import Caller
+    from chaffwall.services.keys import Caller
 
     db, found = open_site(site)
     return db, Caller(found, "admin", ACTOR, every_site=True)

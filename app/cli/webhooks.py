@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.output import JsonOption, print_rows
-from app.cli.site_option import ACTOR, SiteOption, open_site
+from chaffwall.cli.output import JsonOption, print_rows
+from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
 
 commands = typer.Typer(name="webhooks", help="Tell a site when a verdict changes later.", no_args_is_help=True)
 
@@ -21,7 +21,7 @@ def add(
     site: SiteOption = "default",
 ) -> None:
     """Add an address and print its signing secret, this once."""
-    from app.services import webhooks
+    from chaffwall.services import webhooks
 
     hook = webhooks.add(*open_site(site), url, ACTOR, events=event or webhooks.DEFAULT_EVENTS, akismet_key=akismet_key)
     print(f"Webhook {hook.id}. Its secret, shown only this once:", file=sys.stderr)
@@ -31,7 +31,7 @@ def add(
 @commands.command("list")
 def list_webhooks(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """A site's webhooks, without their secrets."""
-    from app.services import webhooks
+    from chaffwall.services import webhooks
 
     rows = [
         (hook.id, hook.url, hook.form, hook.events if as_json else ", ".join(hook.events))
@@ -43,7 +43,7 @@ def list_webhooks(site: SiteOption = "default", as_json: JsonOption = False) -> 
 @commands.command()
 def remove(webhook_id: str, site: SiteOption = "default") -> None:
     """Remove a webhook, with its log and its waiting messages."""
-    from app.services import webhooks
+    from chaffwall.services import webhooks
 
     webhooks.remove(*open_site(site), webhook_id, ACTOR)
     print("Removed.")
@@ -52,7 +52,7 @@ def remove(webhook_id: str, site: SiteOption = "default") -> None:
 @commands.command()
 def ping(webhook_id: str, site: SiteOption = "default") -> None:
     """Queue a message that changes nothing, to try the address and the secret."""
-    from app.services import webhooks
+    from chaffwall.services import webhooks
 
     webhooks.ping(*open_site(site), webhook_id)
     print("Queued. A running server or worker sends it, and `chaffwall webhooks log` shows how it went.")
@@ -66,8 +66,8 @@ def log(
     as_json: JsonOption = False,
 ) -> None:
     """The latest messages, and how each one's last attempt ended."""
-    from app.services import webhooks
-    from app.services.shapes import iso_time
+    from chaffwall.services import webhooks
+    from chaffwall.services.shapes import iso_time
 
     rows = [
         (iso_time(d.created_at), d.webhook_id, d.event, d.submission_id, d.state, d.attempts, d.status, d.error)

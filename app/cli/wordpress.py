@@ -11,4 +11,4 @@ commands = typer.Typer()
 @commands.command()
 def wordpress_plugin() -> None:
     """Print the plugin that points WordPress at Chaffwall. Save it as wp-content/mu-plugins/chaffwall.php."""
-    sys.stdout.buffer.write((files("app.akismet") / "wordpress" / "chaffwall.php").read_bytes())
+    sys.stdout.buffer.write((files("chaffwall.akismet") / "wordpress" / "chaffwall.php").read_bytes())

@@ -5,9 +5,9 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
-from app.console.guard import Guard
-from app.console.pages import HOME, STATIC, refusal_page
-from app.console.routes import (
+from chaffwall.console.guard import Guard
+from chaffwall.console.pages import HOME, STATIC, refusal_page
+from chaffwall.console.routes import (
     accounts,
     graph,
     imports,
@@ -20,7 +20,7 @@ from app.console.routes import (
     users,
     webhooks,
 )
-from app.errors import Refusal, describe_faults
+from chaffwall.errors import Refusal, describe_faults
 
 BODY_LIMITS = imports.BODY_LIMITS
 SITE_ROUTERS = (
@@ -43,7 +43,7 @@ def create_console() -> FastAPI:
     console.include_router(imports.upload_router, prefix=HOME)
     for router in SITE_ROUTERS:
         console.include_router(router, prefix=f"{HOME}/sites/{{site}}")
-    console.mount(STATIC, StaticFiles(packages=[("app.console", "static"), ("app.akismet", "wordpress")]))
+    console.mount(STATIC, StaticFiles(packages=[("chaffwall.console", "static"), ("chaffwall.akismet", "wordpress")]))
 
     @console.exception_handler(Refusal)
     async def refused(request: Request, error: Refusal) -> Response:

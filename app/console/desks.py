@@ -6,14 +6,14 @@ from typing import Annotated, Any, TypeAlias
 from fastapi import Depends, Form, Query, Request, Response
 from pydantic import AfterValidator
 
-from app.console.pages import render, site_url
-from app.domain import MAX_ID, storable
-from app.errors import Forbidden, NotFound, Unauthenticated
-from app.services.keys import Caller
-from app.services.runtime import Runtime
-from app.services.sessions import Client, Visitor
-from app.store.database import Database
-from app.store.sites import Site
+from chaffwall.console.pages import render, site_url
+from chaffwall.domain import MAX_ID, storable
+from chaffwall.errors import Forbidden, NotFound, Unauthenticated
+from chaffwall.services.keys import Caller
+from chaffwall.services.runtime import Runtime
+from chaffwall.services.sessions import Client, Visitor
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
 
 
 @dataclass(frozen=True)

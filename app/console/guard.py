@@ -8,9 +8,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.console.pages import HOME, STATIC, is_scripted, redirect, refusal_page
-from app.errors import Forbidden, Refusal, Unauthenticated
-from app.services import sessions
+from chaffwall.console.pages import HOME, STATIC, is_scripted, redirect, refusal_page
+from chaffwall.errors import Forbidden, Refusal, Unauthenticated
+from chaffwall.services import sessions
 
 OPEN_PATHS = (HOME, f"{HOME}/", f"{HOME}/sign-in", f"{HOME}/set-up")
 _POLICY = (

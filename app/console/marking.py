@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from heapq import nlargest
 
-from classifiers.text.words import COMMON_WORDS, is_unspaced
+from chaffwall.classifiers.text.words import COMMON_WORDS, is_unspaced
 
 _MOST_MARKED = 6
 _FAINTEST_MARKED = 0.35

@@ -8,9 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 
-from app.console import charts, formats, marking
-from app.domain import storable
-from app.services import decisions, overview, passwords
+from chaffwall.console import charts, formats, marking
+from chaffwall.domain import storable
+from chaffwall.services import decisions, overview, passwords
 
 HOME = "/console"
 STATIC = f"{HOME}/static"
@@ -22,7 +22,7 @@ def site_url(site_name: str, path: str = "", **query: object) -> str:
 
 
 templates = Environment(
-    loader=PackageLoader("app.console"),
+    loader=PackageLoader("chaffwall.console"),
     autoescape=True,
     finalize=formats.as_text,
     undefined=StrictUndefined,

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from app.domain import FileRecord
-from app.errors import Refusal
-from app.files.layouts import ANY_TABLE, KNOWN, OWN, OWN_COLUMNS, Layout, plain
-from app.files.remarks import quoted
+from chaffwall.domain import FileRecord
+from chaffwall.errors import Refusal
+from chaffwall.files.layouts import ANY_TABLE, KNOWN, OWN, OWN_COLUMNS, Layout, plain
+from chaffwall.files.remarks import quoted
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ from typing import Literal, TypeAlias
 
 from dateutil import parser
 
-from app.errors import Refusal
-from app.files.remarks import quoted
+from chaffwall.errors import Refusal
+from chaffwall.files.remarks import quoted
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
 

@@ -8,8 +8,8 @@ from typing import Literal, TypeAlias
 
 import orjson
 
-from app.domain import FileRecord
-from app.files.cells import protect
+from chaffwall.domain import FileRecord
+from chaffwall.files.cells import protect
 
 ExportFormat: TypeAlias = Literal["jsonl", "csv"]
 Rows: TypeAlias = Iterable[Mapping[str, object]]

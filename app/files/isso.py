@@ -4,9 +4,9 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 
-from app.errors import Refusal
-from app.files.remarks import Remark, Row, Unrecognised
-from app.files.sources import MAX_ROW, Source, on_disk
+from chaffwall.errors import Refusal
+from chaffwall.files.remarks import Remark, Row, Unrecognised
+from chaffwall.files.sources import MAX_ROW, Source, on_disk
 
 _TABLES = "SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name IN ('comments', 'threads')"
 _COMMENTS = """

@@ -7,10 +7,10 @@ from typing import IO, Any
 
 import orjson
 
-from app.errors import Refusal
-from app.files.columns import plan_for
-from app.files.remarks import Remark, Repair, Row, Skipped, place
-from app.files.sources import BLOCK, MAX_ROW, STRAY, Source
+from chaffwall.errors import Refusal
+from chaffwall.files.columns import plan_for
+from chaffwall.files.remarks import Remark, Repair, Row, Skipped, place
+from chaffwall.files.sources import BLOCK, MAX_ROW, STRAY, Source
 
 _PAGE = re.compile(r'"(data|items|comments|reviews|results|records|rows|submissions|wp_comments)"\s*:\s*\[')
 _KEY = re.compile(r'"(\w+)"\s*:')

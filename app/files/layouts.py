@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 
-from app.domain import FileRecord
-from classifiers.item import Kind
+from chaffwall.classifiers.item import Kind
+from chaffwall.domain import FileRecord
 
 Fields: TypeAlias = dict[str, Any]
 

@@ -7,19 +7,19 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
-from app.domain import FileRecord
-from app.errors import Refusal
-from app.files.columns import check_mapping
-from app.files.dates import DateOrder
-from app.files.isso import isso_rows
-from app.files.json_rows import json_rows
-from app.files.records import RecordReader
-from app.files.remarks import Remark, Repair, Row, Skipped, Unrecognised, quoted
-from app.files.sources import BLOCK, DAMAGE, MAX_UNPACKED, STRAY, Source, Unpacker
-from app.files.tables import csv_rows
-from app.files.workbooks import workbook_rows
-from app.files.xml_rows import xml_rows
-from classifiers.item import Progress, no_progress
+from chaffwall.classifiers.item import Progress, no_progress
+from chaffwall.domain import FileRecord
+from chaffwall.errors import Refusal
+from chaffwall.files.columns import check_mapping
+from chaffwall.files.dates import DateOrder
+from chaffwall.files.isso import isso_rows
+from chaffwall.files.json_rows import json_rows
+from chaffwall.files.records import RecordReader
+from chaffwall.files.remarks import Remark, Repair, Row, Skipped, Unrecognised, quoted
+from chaffwall.files.sources import BLOCK, DAMAGE, MAX_UNPACKED, STRAY, Source, Unpacker
+from chaffwall.files.tables import csv_rows
+from chaffwall.files.workbooks import workbook_rows
+from chaffwall.files.xml_rows import xml_rows
 
 __all__ = ["Remark", "Repair", "Skipped", "load_records", "read_records"]
 

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from app.domain import FileRecord
-from app.errors import Refusal, TooLarge
-from app.files import values
-from app.files.columns import Plan, listed, plan_for
-from app.files.dates import DateOrder, DateReader
-from app.files.layouts import ANY_TABLE, OWN, Fields, plain
-from app.files.remarks import Remark, Row, Skipped, Unrecognised, place, quoted
+from chaffwall.domain import FileRecord
+from chaffwall.errors import Refusal, TooLarge
+from chaffwall.files import values
+from chaffwall.files.columns import Plan, listed, plan_for
+from chaffwall.files.dates import DateOrder, DateReader
+from chaffwall.files.layouts import ANY_TABLE, OWN, Fields, plain
+from chaffwall.files.remarks import Remark, Row, Skipped, Unrecognised, place, quoted
 
 GIVE_UP_AFTER = 100  # rows, if none of them has a column that we know
 

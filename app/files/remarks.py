@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from app.errors import Refusal
+from chaffwall.errors import Refusal
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,8 +17,8 @@ from typing import IO, Any, TypeAlias
 
 import chardet
 
-from app.errors import Refusal, TooLarge
-from app.files.remarks import place
+from chaffwall.errors import Refusal, TooLarge
+from chaffwall.files.remarks import place
 
 MAX_UNPACKED = 16 * 2**30
 MAX_ROW = 4_000_000  # characters; the largest valid record fits even when JSON escapes every one of them

@@ -13,7 +13,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from app.domain import FileRecord
+from chaffwall.domain import FileRecord
 
 _BATCH_BYTES = 8_000_000
 _OPINIONS = ("label", "removed")

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress, islice, zip_longest
 from typing import Any, TypeAlias
 
-from app.errors import Refusal
-from app.files.cells import Exact, unprotect
-from app.files.columns import listed, plan_for
-from app.files.layouts import OWN, plain
-from app.files.remarks import Remark, Repair, Row, Skipped, Unrecognised, place, quoted
-from app.files.sources import MAX_ROW, STRAY, Source
+from chaffwall.errors import Refusal
+from chaffwall.files.cells import Exact, unprotect
+from chaffwall.files.columns import listed, plan_for
+from chaffwall.files.layouts import OWN, plain
+from chaffwall.files.remarks import Remark, Repair, Row, Skipped, Unrecognised, place, quoted
+from chaffwall.files.sources import MAX_ROW, STRAY, Source
 
 HEADER_WITHIN = 50
 MAX_COLUMNS = 2_000

@@ -6,9 +6,9 @@ from collections.abc import Collection
 from typing import Any, Literal, TypeAlias
 from unicodedata import normalize
 
-from app.errors import Refusal
-from app.files.cells import Exact
-from app.files.remarks import quoted
+from chaffwall.errors import Refusal
+from chaffwall.files.cells import Exact
+from chaffwall.files.remarks import quoted
 
 Outcome: TypeAlias = Literal["spam", "ham", "removed"]
 

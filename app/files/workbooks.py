@@ -9,10 +9,10 @@ from pathlib import Path
 
 import orjson
 
-from app.errors import Refusal, TooLarge
-from app.files.remarks import Remark, Row, Unrecognised, quoted
-from app.files.sources import Source, on_disk
-from app.files.tables import HEADER_WITHIN, Cells, column_names, find_header, tidied, under_header
+from chaffwall.errors import Refusal, TooLarge
+from chaffwall.files.remarks import Remark, Row, Unrecognised, quoted
+from chaffwall.files.sources import Source, on_disk
+from chaffwall.files.tables import HEADER_WITHIN, Cells, column_names, find_header, tidied, under_header
 
 MAX_WORKBOOK = 256 * 2**20
 MAX_MEMORY = 768 * 2**20

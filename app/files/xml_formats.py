@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from app.files.remarks import Row
+from chaffwall.files.remarks import Row
 
 _ITEM = ("rss", "channel", "item")
 _POST = {"title": "post_title", "post_id": "comment_post_ID", "post_type": "post_type", "link": "post_link"}

@@ -6,10 +6,10 @@ from html.entities import html5
 from typing import Protocol
 from xml.parsers import expat
 
-from app.errors import Refusal
-from app.files.remarks import Remark, Repair, Row, Skipped, Unrecognised, place
-from app.files.sources import BLOCK, MAX_ROW, STRAY, Source
-from app.files.xml_formats import Disqus, WordPress
+from chaffwall.errors import Refusal
+from chaffwall.files.remarks import Remark, Repair, Row, Skipped, Unrecognised, place
+from chaffwall.files.sources import BLOCK, MAX_ROW, STRAY, Source
+from chaffwall.files.xml_formats import Disqus, WordPress
 
 MAX_DEPTH = 100
 

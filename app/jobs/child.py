@@ -9,16 +9,16 @@ import threading
 import time
 from contextlib import nullcontext, suppress
 
-from app import logs
-from app.errors import Refusal, Unavailable
-from app.jobs.kinds import JOBS, SPREAD
-from app.services import jobs
-from app.services.cluster import spreading
-from app.services.jobs import Work
-from app.settings import Settings
-from app.store import sites
-from app.store.database import Database
-from app.store.jobs import Job
+from chaffwall import logs
+from chaffwall.errors import Refusal, Unavailable
+from chaffwall.jobs.kinds import JOBS, SPREAD
+from chaffwall.services import jobs
+from chaffwall.services.cluster import spreading
+from chaffwall.services.jobs import Work
+from chaffwall.settings import Settings
+from chaffwall.store import sites
+from chaffwall.store.database import Database
+from chaffwall.store.jobs import Job
 
 log = logging.getLogger(__name__)
 

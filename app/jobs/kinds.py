@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from app.services import models, privacy, scans, search, sessions, uploads, webhooks_delivery
-from app.settings import Settings
-from app.store.database import Database
-from app.store.sites import Site
+from chaffwall.services import models, privacy, scans, search, sessions, uploads, webhooks_delivery
+from chaffwall.settings import Settings
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
 
 
 class Schedule(NamedTuple):
@@ -25,9 +25,9 @@ class Chore(NamedTuple):
 
 # Named, not imported: only the child process should load scikit-learn. Each takes a `Work` and returns the result.
 JOBS = {
-    "import": "app.services.imports:import_upload",
-    "retrain": "app.services.training:retrain_site",
-    scans.JOB: "app.services.scanning:scan_site",
+    "import": "chaffwall.services.imports:import_upload",
+    "retrain": "chaffwall.services.training:retrain_site",
+    scans.JOB: "chaffwall.services.scanning:scan_site",
 }
 SPREAD = {"retrain", scans.JOB}  # over a cluster, if there is one
 SCHEDULES = {

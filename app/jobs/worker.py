@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from functools import partial
 from multiprocessing.process import BaseProcess
 
-from app.errors import Unavailable
-from app.jobs import child
-from app.jobs.kinds import CHORES, SCHEDULES
-from app.services import jobs, sites
-from app.settings import Settings
-from app.store.database import Database
-from app.store.jobs import Job
-from app.store.sites import Site
+from chaffwall.errors import Unavailable
+from chaffwall.jobs import child
+from chaffwall.jobs.kinds import CHORES, SCHEDULES
+from chaffwall.services import jobs, sites
+from chaffwall.settings import Settings
+from chaffwall.store.database import Database
+from chaffwall.store.jobs import Job
+from chaffwall.store.sites import Site
 
 log = logging.getLogger(__name__)
 

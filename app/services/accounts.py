@@ -7,13 +7,13 @@ from typing import Any
 import orjson
 from sqlalchemy import Connection
 
-from app.errors import NotFound
-from app.services.site_state import SiteStates
-from app.store import accounts, submissions, trails
-from app.store.database import Database
-from app.store.sites import Site
-from app.store.submission import Submission
-from classifiers.item import Profile, Reason
+from chaffwall.classifiers.item import Profile, Reason
+from chaffwall.errors import NotFound
+from chaffwall.services.site_state import SiteStates
+from chaffwall.store import accounts, submissions, trails
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
+from chaffwall.store.submission import Submission
 
 # An account of which nothing is known counts as if one of ten such were fake.
 _PRIOR_SPAM, _PRIOR_HAM = 0.2, 1.8

@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 import orjson
 
-from app.domain import MAX_TEXT, FileRecord, Label, Record
-from app.services import labels
-from app.services import submissions as submission_service
-from app.services.akismet_matching import Mention, derived_id, find, same_text
-from app.services.identity import DOUBLE_CLICK_SECONDS
-from app.services.keys import Caller
-from app.services.moderation import Offer, Outcome
-from app.services.runtime import Runtime
-from app.services.shapes import record_shape
-from app.store.database import Database
-from app.store.sites import Site
-from app.store.submission import Submission
+from chaffwall.domain import MAX_TEXT, FileRecord, Label, Record
+from chaffwall.services import labels
+from chaffwall.services import submissions as submission_service
+from chaffwall.services.akismet_matching import Mention, derived_id, find, same_text
+from chaffwall.services.identity import DOUBLE_CLICK_SECONDS
+from chaffwall.services.keys import Caller
+from chaffwall.services.moderation import Offer, Outcome
+from chaffwall.services.runtime import Runtime
+from chaffwall.services.shapes import record_shape
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
+from chaffwall.store.submission import Submission
 
 _SEVERITY = {"ham": 0, "hold": 1, "spam": 2}
 

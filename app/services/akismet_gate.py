@@ -8,12 +8,12 @@ import asyncio
 import re
 import time
 
-from app.domain import parse_address
-from app.errors import TooFast, Unauthenticated
-from app.services.doorman import Doorman
-from app.services.keys import Caller, digest_of
-from app.store import akismet
-from app.store.database import Database
+from chaffwall.domain import parse_address
+from chaffwall.errors import TooFast, Unauthenticated
+from chaffwall.services.doorman import Doorman
+from chaffwall.services.keys import Caller, digest_of
+from chaffwall.store import akismet
+from chaffwall.store.database import Database
 
 KEY_SHAPE = re.compile(r"[0-9a-fA-F]{12}")
 WRONG_KEYS, WINDOW_SECONDS = 30, 60

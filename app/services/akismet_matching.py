@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from app.domain import Record, email_account, keyed_hash
-from app.services.identity import identity_of
-from app.store import akismet, history, submissions
-from app.store.akismet import Posting
-from app.store.sites import Site
-from app.store.submission import Submission
-from classifiers.text.words import split_words
+from chaffwall.classifiers.text.words import split_words
+from chaffwall.domain import Record, email_account, keyed_hash
+from chaffwall.services.identity import identity_of
+from chaffwall.store import akismet, history, submissions
+from chaffwall.store.akismet import Posting
+from chaffwall.store.sites import Site
+from chaffwall.store.submission import Submission
 
 _POSTINGS_COMPARED, _TEXTS_COMPARED = 1_000, 100
 _SHARED_WORDS = 0.5

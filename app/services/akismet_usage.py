@@ -4,11 +4,11 @@ import asyncio
 import time
 from collections import Counter
 
-from app.errors import Unavailable
-from app.services.keys import Caller
-from app.store import akismet
-from app.store.akismet import Counted, Measure
-from app.store.database import Database
+from chaffwall.errors import Unavailable
+from chaffwall.services.keys import Caller
+from chaffwall.store import akismet
+from chaffwall.store.akismet import Counted, Measure
+from chaffwall.store.database import Database
 
 _SAVE_SECONDS = 1.0
 

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from app.errors import Conflict, NotFound, Refusal
-from app.services import sites
-from app.services.startup import open_database
-from app.settings import Settings
-from app.store import audit, copying, snapshots
-from app.store.database import Database
-from app.store.migrate import migrate, revision_of
-from app.store.upkeep import write_probe
-from classifiers.item import Progress, no_progress
+from chaffwall.classifiers.item import Progress, no_progress
+from chaffwall.errors import Conflict, NotFound, Refusal
+from chaffwall.services import sites
+from chaffwall.services.startup import open_database
+from chaffwall.settings import Settings
+from chaffwall.store import audit, copying, snapshots
+from chaffwall.store.database import Database
+from chaffwall.store.migrate import migrate, revision_of
+from chaffwall.store.upkeep import write_probe
 
 _CLOSING_SECONDS = 3  # PostgreSQL lists a session for a moment after it has been closed
 

@@ -7,8 +7,8 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-from app.errors import Refusal, Unavailable
-from app.settings import Settings
+from chaffwall.errors import Refusal, Unavailable
+from chaffwall.settings import Settings
 
 log = logging.getLogger(__name__)
 

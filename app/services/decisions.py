@@ -5,13 +5,13 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import Connection
 
-from app.services import labels
-from app.services.submissions import record_changes
-from app.store import audit, browsing, submissions
-from app.store.database import Database
-from app.store.sites import Site
-from app.store.submission import Submission
-from app.store.submissions import Filter
+from chaffwall.services import labels
+from chaffwall.services.submissions import record_changes
+from chaffwall.store import audit, browsing, submissions
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
+from chaffwall.store.submission import Submission
+from chaffwall.store.submissions import Filter
 
 Action: TypeAlias = Literal["spam", "ham", "remove", "restore"]
 _COPIES_A_DECISION = 5_000  # it holds the site's write lock; the campaign's other copies stay in the queue

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from random import Random
 
-from app.domain import FileRecord, Label
-from app.services import labels
-from app.services.demo_texts import CAMPAIGN, DOUBTFUL, NAMES, POSTS
-from app.services.moderation import Moderation, Offer
-from app.store.database import Database
-from app.store.sites import Site
-from classifiers.graph import marketplace_text
-from classifiers.graph.marketplace import simulate_marketplace
-from classifiers.starter.sources import written_rows
+from chaffwall.classifiers.graph import marketplace_text
+from chaffwall.classifiers.graph.marketplace import simulate_marketplace
+from chaffwall.classifiers.starter.sources import written_rows
+from chaffwall.domain import FileRecord, Label
+from chaffwall.services import labels
+from chaffwall.services.demo_texts import CAMPAIGN, DOUBTFUL, NAMES, POSTS
+from chaffwall.services.moderation import Moderation, Offer
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
 
 ACTOR = "user:simulated"
 _DAY = 86_400

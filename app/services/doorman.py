@@ -4,11 +4,11 @@ import asyncio
 import time
 from typing import TypeVar
 
-from app.errors import TooFast, Unavailable
-from app.services import keys
-from app.services.keys import Caller
-from app.settings import Settings
-from app.store.database import Database
+from chaffwall.errors import TooFast, Unavailable
+from chaffwall.services import keys
+from chaffwall.services.keys import Caller
+from chaffwall.settings import Settings
+from chaffwall.store.database import Database
 
 KEY_STALENESS_SECONDS = 1.0
 _PATIENCE_SECONDS = 10

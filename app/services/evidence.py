@@ -4,14 +4,14 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from app.domain import Record
-from app.services.findings import Finding
-from app.services.recent import HASTE_SECONDS, Echo
-from app.store.accounts import Account
-from app.store.history import LabelledText
-from classifiers.item import Item
-from classifiers.text.minhash import similarity
-from classifiers.text.reading import Reading
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.text.minhash import similarity
+from chaffwall.classifiers.text.reading import Reading
+from chaffwall.domain import Record
+from chaffwall.services.findings import Finding
+from chaffwall.services.recent import HASTE_SECONDS, Echo
+from chaffwall.store.accounts import Account
+from chaffwall.store.history import LabelledText
 
 STAFF_ROLES = frozenset({"administrator", "admin", "super_admin", "editor", "moderator", "shop_manager", "staff"})
 DISTINCTIVE_WORDS = 8  # fewer, and strangers write the same thing by chance

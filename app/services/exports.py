@@ -5,12 +5,12 @@ from typing import Any
 
 import orjson
 
-from app.files.export import WRITERS, ExportFormat
-from app.services.shapes import record_shape
-from app.store import accounts, audit, submissions
-from app.store.database import Database
-from app.store.sites import Site
-from classifiers.item import Progress, no_progress
+from chaffwall.classifiers.item import Progress, no_progress
+from chaffwall.files.export import WRITERS, ExportFormat
+from chaffwall.services.shapes import record_shape
+from chaffwall.store import accounts, audit, submissions
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
 
 
 def export(

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from app.domain import Label, Verdict
+from chaffwall.domain import Label, Verdict
 
 _SETTLED_SCORE = {"ham": 0.01, "spam": 0.99}
 

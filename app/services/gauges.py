@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from app.store import jobs, models, tallies
-from app.store.database import Database
-from app.store.sites import Site
+from chaffwall.store import jobs, models, tallies
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
 
 _DAY = 86_400
 

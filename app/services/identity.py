@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import orjson
 
-from app.domain import FileRecord, Record
-from app.store.submission import Submission
+from chaffwall.domain import FileRecord, Record
+from chaffwall.store.submission import Submission
 
 DOUBLE_CLICK_SECONDS = 600
 """How long a record without an id, sent again by the same author, is a retry."""

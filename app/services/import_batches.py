@@ -4,17 +4,17 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from typing import TypeAlias
 
-from app.domain import FileRecord, Label
-from app.files.spool import site_key
-from app.services.accounts import set_profiles
-from app.services.identity import identify, repeated_version
-from app.services.import_summary import Summary
-from app.services.jobs import Work
-from app.services.labels import give_within
-from app.services.moderation import Moderation, Offer
-from app.store import accounts, history, labels, submissions
-from app.store.labels import Subject
-from app.store.submission import Submission
+from chaffwall.domain import FileRecord, Label
+from chaffwall.files.spool import site_key
+from chaffwall.services.accounts import set_profiles
+from chaffwall.services.identity import identify, repeated_version
+from chaffwall.services.import_summary import Summary
+from chaffwall.services.jobs import Work
+from chaffwall.services.labels import give_within
+from chaffwall.services.moderation import Moderation, Offer
+from chaffwall.store import accounts, history, labels, submissions
+from chaffwall.store.labels import Subject
+from chaffwall.store.submission import Submission
 
 _BY_IMPORT = "import by "  # starts the actor of every label that came from a file
 

@@ -14,14 +14,14 @@ from multiprocessing.connection import Connection as Pipe
 
 from sqlalchemy import Connection
 
-from app.errors import Refusal, Unavailable
-from app.files.spool import Batch
-from app.services.import_batches import Importer
-from app.services.import_summary import Summary
-from app.services.jobs import Work
-from app.settings import Settings
-from app.store.database import Database
-from app.store.sites import Site
+from chaffwall.errors import Refusal, Unavailable
+from chaffwall.files.spool import Batch
+from chaffwall.services.import_batches import Importer
+from chaffwall.services.import_summary import Summary
+from chaffwall.services.jobs import Work
+from chaffwall.settings import Settings
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
 
 
 @contextmanager

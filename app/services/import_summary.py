@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
-from app.domain import Label, Verdict, storable
-from app.files.remarks import Remark, Repair, Skipped
+from chaffwall.domain import Label, Verdict, storable
+from chaffwall.files.remarks import Remark, Repair, Skipped
 
 MAX_LISTED = 1_000
 

@@ -11,19 +11,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from app.domain import FileRecord
-from app.errors import Refusal
-from app.files.reading import read_records
-from app.files.remarks import Remark
-from app.files.sources import MAX_UNPACKED
-from app.files.spool import Batch, Spool
-from app.services import uploads
-from app.services.import_batches import Importer
-from app.services.import_lanes import rare_collections, store_in_two_lanes
-from app.services.import_summary import Summary
-from app.services.jobs import Work
-from app.services.uploads import ImportOptions
-from app.store import audit
+from chaffwall.domain import FileRecord
+from chaffwall.errors import Refusal
+from chaffwall.files.reading import read_records
+from chaffwall.files.remarks import Remark
+from chaffwall.files.sources import MAX_UNPACKED
+from chaffwall.files.spool import Batch, Spool
+from chaffwall.services import uploads
+from chaffwall.services.import_batches import Importer
+from chaffwall.services.import_lanes import rare_collections, store_in_two_lanes
+from chaffwall.services.import_summary import Summary
+from chaffwall.services.jobs import Work
+from chaffwall.services.uploads import ImportOptions
+from chaffwall.store import audit
 
 BATCH = 1_000
 TWO_LANES_FROM = 30_000  # rows; below this, starting a process costs more than it saves

@@ -13,10 +13,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeAlias
 
-from app.domain import MAX_BATCH
-from app.errors import Unavailable
-from app.services.moderation import Moderation, Offer, Outcome
-from app.store.database import ImpatientDatabase
+from chaffwall.domain import MAX_BATCH
+from chaffwall.errors import Unavailable
+from chaffwall.services.moderation import Moderation, Offer, Outcome
+from chaffwall.store.database import ImpatientDatabase
 
 _CHARACTERS_A_PLACE = 2_000  # a long text takes several places in the queue, which bounds its memory too
 _SMALL_BATCH = 128  # places

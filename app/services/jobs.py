@@ -7,14 +7,14 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from app.errors import Conflict, NotFound
-from app.ids import new_id
-from app.settings import Settings
-from app.store import audit, jobs, sites
-from app.store.database import EVERY_SITE, Database
-from app.store.jobs import Job
-from app.store.sites import Site
-from classifiers.item import Progress, no_progress
+from chaffwall.classifiers.item import Progress, no_progress
+from chaffwall.errors import Conflict, NotFound
+from chaffwall.ids import new_id
+from chaffwall.settings import Settings
+from chaffwall.store import audit, jobs, sites
+from chaffwall.store.database import EVERY_SITE, Database
+from chaffwall.store.jobs import Job
+from chaffwall.store.sites import Site
 
 MAX_ATTEMPTS = 3
 SCHEDULE = "schedule"

@@ -9,20 +9,20 @@ from typing import NamedTuple
 import orjson
 from sqlalchemy import Connection
 
-from app.domain import Record
-from app.services import evidence
-from app.services.findings import Finding, decide
-from app.services.recent import Echo, Recent
-from app.services.site_state import SiteState
-from app.store import accounts, history, trails
-from app.store.history import Sighting
-from app.store.sites import Site
-from app.store.submission import Submission, folder_of
-from classifiers.graph.online import assess_arrival
-from classifiers.item import Item
-from classifiers.model import Assessment
-from classifiers.text.reading import Reading, read
-from classifiers.trail import extend_trails
+from chaffwall.classifiers.graph.online import assess_arrival
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.model import Assessment
+from chaffwall.classifiers.text.reading import Reading, read
+from chaffwall.classifiers.trail import extend_trails
+from chaffwall.domain import Record
+from chaffwall.services import evidence
+from chaffwall.services.findings import Finding, decide
+from chaffwall.services.recent import Echo, Recent
+from chaffwall.services.site_state import SiteState
+from chaffwall.store import accounts, history, trails
+from chaffwall.store.history import Sighting
+from chaffwall.store.sites import Site
+from chaffwall.store.submission import Submission, folder_of
 
 
 class Arrival(NamedTuple):

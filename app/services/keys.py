@@ -7,16 +7,16 @@ import time
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from app.domain import Role
-from app.errors import Forbidden, NotFound, Refusal, Unauthenticated
-from app.ids import new_id
-from app.services import sites
-from app.settings import Settings
-from app.store import audit, keys
-from app.store import sites as site_store
-from app.store.database import Database
-from app.store.keys import Key
-from app.store.sites import Site
+from chaffwall.domain import Role
+from chaffwall.errors import Forbidden, NotFound, Refusal, Unauthenticated
+from chaffwall.ids import new_id
+from chaffwall.services import sites
+from chaffwall.settings import Settings
+from chaffwall.store import audit, keys
+from chaffwall.store import sites as site_store
+from chaffwall.store.database import Database
+from chaffwall.store.keys import Key
+from chaffwall.store.sites import Site
 
 HoldAnswer: TypeAlias = Literal["auto", "pending", "spam", "ham"]
 

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from app.domain import FileRecord, Label
-from app.errors import NotFound
-from app.ids import new_id
-from app.services import ring_holds
-from app.services.submissions import record_changes, require
-from app.store import accounts, audit, labels, submissions
-from app.store.database import Database
-from app.store.labels import Event, Subject
-from app.store.sites import Site
-from app.store.submission import Submission
+from chaffwall.domain import FileRecord, Label
+from chaffwall.errors import NotFound
+from chaffwall.ids import new_id
+from chaffwall.services import ring_holds
+from chaffwall.services.submissions import record_changes, require
+from chaffwall.store import accounts, audit, labels, submissions
+from chaffwall.store.database import Database
+from chaffwall.store.labels import Event, Subject
+from chaffwall.store.sites import Site
+from chaffwall.store.submission import Submission
 
 LABELS_A_WRITE = 1_000  # a write holds its rows in memory, and keeps verdicts waiting
 

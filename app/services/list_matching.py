@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-from app.domain import Record, parse_address
-from app.services.findings import Finding
-from app.store.lists import Entry
-from classifiers.item import Item
-from classifiers.text.folding import fold
-from classifiers.text.links import Link
-from classifiers.text.reading import Reading
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.text.folding import fold
+from chaffwall.classifiers.text.links import Link
+from chaffwall.classifiers.text.reading import Reading
+from chaffwall.domain import Record, parse_address
+from chaffwall.services.findings import Finding
+from chaffwall.store.lists import Entry
 
 # Scripts without spaces have no whole words, so each of their characters counts as one.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"

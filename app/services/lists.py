@@ -1,14 +1,14 @@
-"""Changes a site's allow and block lists. `app.services.list_matching` applies them."""
+"""Changes a site's allow and block lists. `chaffwall.services.list_matching` applies them."""
 
 import ipaddress
 import time
 
-from app.errors import NotFound, Refusal
-from app.ids import new_id
-from app.store import audit, lists, sites
-from app.store.database import Database
-from app.store.lists import Action, Entry, EntryKind
-from app.store.sites import Site
+from chaffwall.errors import NotFound, Refusal
+from chaffwall.ids import new_id
+from chaffwall.store import audit, lists, sites
+from chaffwall.store.database import Database
+from chaffwall.store.lists import Action, Entry, EntryKind
+from chaffwall.store.sites import Site
 
 
 def entries(db: Database, site: Site) -> list[Entry]:
@@ -34,8 +34,8 @@ def remove(db: Database, site: Site, entry_id: str, actor: str) -> None:
 
 
 def _normal_form(kind: EntryKind, value: str) -> str:
-    from app.services.list_matching import words_of
-    from classifiers.text.links import parse_link
+    from chaffwall.classifiers.text.links import parse_link
+    from chaffwall.services.list_matching import words_of
 
     if kind == "network":
         try:

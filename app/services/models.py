@@ -2,16 +2,16 @@
 
 from sqlalchemy import Connection
 
-from app.errors import Conflict, NotFound
-from app.services import jobs
-from app.services.site_state import STARTER, load_model
-from app.settings import Settings
-from app.store import audit, labels, models, sites
-from app.store.database import Database
-from app.store.models import Training
-from app.store.sites import Site
-from classifiers import bundle
-from classifiers.model import FEATURE_VERSION
+from chaffwall.classifiers import bundle
+from chaffwall.classifiers.model import FEATURE_VERSION
+from chaffwall.errors import Conflict, NotFound
+from chaffwall.services import jobs
+from chaffwall.services.site_state import STARTER, load_model
+from chaffwall.settings import Settings
+from chaffwall.store import audit, labels, models, sites
+from chaffwall.store.database import Database
+from chaffwall.store.models import Training
+from chaffwall.store.sites import Site
 
 
 def history(db: Database, site: Site, limit: int = 50) -> tuple[str, list[Training]]:

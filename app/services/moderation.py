@@ -8,18 +8,18 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection
 
-from app.domain import FileRecord, Record, parse_address
-from app.ids import new_id
-from app.services import judging, labels, webhooks_outbox
-from app.services.identity import identify, repeated_version
-from app.services.judging import Arrival
-from app.services.recent import Recent
-from app.services.site_state import SiteStates
-from app.store import history, submissions, trails
-from app.store.database import Collision, Database
-from app.store.sites import Site
-from app.store.submission import Submission
-from classifiers.trail import extend_trails
+from chaffwall.classifiers.trail import extend_trails
+from chaffwall.domain import FileRecord, Record, parse_address
+from chaffwall.ids import new_id
+from chaffwall.services import judging, labels, webhooks_outbox
+from chaffwall.services.identity import identify, repeated_version
+from chaffwall.services.judging import Arrival
+from chaffwall.services.recent import Recent
+from chaffwall.services.site_state import SiteStates
+from chaffwall.store import history, submissions, trails
+from chaffwall.store.database import Collision, Database
+from chaffwall.store.sites import Site
+from chaffwall.store.submission import Submission
 
 _ATTEMPTS = 4
 

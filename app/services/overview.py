@@ -4,11 +4,11 @@ import math
 import time
 from typing import Any, NamedTuple
 
-from app.services import stats
-from app.store import submissions, tallies
-from app.store.database import Database
-from app.store.sites import Site
-from app.store.submissions import Filter
+from chaffwall.services import stats
+from chaffwall.store import submissions, tallies
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
+from chaffwall.store.submissions import Filter
 
 _MOST_BARS = 60
 _Z = 1.96

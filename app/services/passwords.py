@@ -10,7 +10,7 @@ from functools import cache
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 
-from app.errors import Refusal, Unavailable
+from chaffwall.errors import Refusal, Unavailable
 
 SHORTEST, LONGEST = 12, 1_000
 

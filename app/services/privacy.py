@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from app.domain import email_account
-from app.errors import Refusal
-from app.services import sites
-from app.services.shapes import iso_time, stored_shape
-from app.settings import Settings
-from app.store import accounts, audit, labels, privacy, submissions, trails
-from app.store.database import Database
-from app.store.sites import Site
-from app.store.submission import Submission
+from chaffwall.domain import email_account
+from chaffwall.errors import Refusal
+from chaffwall.services import sites
+from chaffwall.services.shapes import iso_time, stored_shape
+from chaffwall.settings import Settings
+from chaffwall.store import accounts, audit, labels, privacy, submissions, trails
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
+from chaffwall.store.submission import Submission
 
 _ROWS_A_COMMIT = 500
 _BLANKING_SECONDS = 8  # of each turn, so that a backlog never holds up a shutdown

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from itertools import groupby
 from typing import NamedTuple
 
-from app.store import product_history
-from app.store.database import Database
-from app.store.sites import Site
+from chaffwall.store import product_history
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
 
 
 class Rating(NamedTuple):

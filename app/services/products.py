@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from app.errors import NotFound
-from app.store import graph_products
-from app.store.database import Database
-from app.store.graph_products import Tally
-from app.store.sites import Site
+from chaffwall.errors import NotFound
+from chaffwall.store import graph_products
+from chaffwall.store.database import Database
+from chaffwall.store.graph_products import Tally
+from chaffwall.store.sites import Site
 
 
 @dataclass(frozen=True)

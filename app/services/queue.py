@@ -4,18 +4,18 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from app.services import search
-from app.services.site_state import STARTER, SiteStates
-from app.store import accounts, browsing, labels, submissions, tallies
-from app.store.accounts import Account
-from app.store.browsing import Copies
-from app.store.database import Database
-from app.store.sites import Site
-from app.store.submission import Submission
-from app.store.submissions import Filter
-from classifiers.item import Item
-from classifiers.model import Model
-from classifiers.text.markup import Anchor, strip_markup
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.model import Model
+from chaffwall.classifiers.text.markup import Anchor, strip_markup
+from chaffwall.services import search
+from chaffwall.services.site_state import STARTER, SiteStates
+from chaffwall.store import accounts, browsing, labels, submissions, tallies
+from chaffwall.store.accounts import Account
+from chaffwall.store.browsing import Copies
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
+from chaffwall.store.submission import Submission
+from chaffwall.store.submissions import Filter
 
 PAGE = 25
 EXCERPT = 1_500

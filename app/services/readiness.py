@@ -3,10 +3,10 @@
 import asyncio
 import time
 
-from app.errors import Unavailable
-from app.services.intake import Intake
-from app.store import upkeep
-from app.store.database import EVERY_SITE, Database
+from chaffwall.errors import Unavailable
+from chaffwall.services.intake import Intake
+from chaffwall.store import upkeep
+from chaffwall.store.database import EVERY_SITE, Database
 
 _FRESH_SECONDS = 1  # anyone may ask, so asking must not cost a write each time
 _PATIENCE_SECONDS = 10

@@ -9,9 +9,9 @@ from typing import Generic, NamedTuple, TypeVar
 
 from sqlalchemy import Connection
 
-from app.store import history
-from app.store.history import Sighting
-from classifiers.text.minhash import similarity
+from chaffwall.classifiers.text.minhash import similarity
+from chaffwall.store import history
+from chaffwall.store.history import Sighting
 
 HASTE_SECONDS = 60
 _SAME_CAMPAIGN = 0.6

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection
 
-from app.domain import Label
-from app.store import graph_rings, trails
-from app.store.graph_rings import RingReview
+from chaffwall.domain import Label
+from chaffwall.store import graph_rings, trails
+from chaffwall.store.graph_rings import RingReview
 
 
 def label_of(reviews: Sequence[RingReview]) -> Label | None:

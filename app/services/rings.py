@@ -8,18 +8,18 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from app.domain import Label
-from app.errors import NotFound
-from app.ids import new_id
-from app.services import labels
-from app.services.labels import Decision
-from app.services.ring_holds import label_of
-from app.store import audit, graph_rings, submissions
-from app.store.database import Database
-from app.store.graph_rings import RingRow
-from app.store.sites import Site
-from app.store.submission import Submission
-from classifiers.graph.ring_story import Day, Member, Target
+from chaffwall.classifiers.graph.ring_story import Day, Member, Target
+from chaffwall.domain import Label
+from chaffwall.errors import NotFound
+from chaffwall.ids import new_id
+from chaffwall.services import labels
+from chaffwall.services.labels import Decision
+from chaffwall.services.ring_holds import label_of
+from chaffwall.store import audit, graph_rings, submissions
+from chaffwall.store.database import Database
+from chaffwall.store.graph_rings import RingRow
+from chaffwall.store.sites import Site
+from chaffwall.store.submission import Submission
 
 
 @dataclass(frozen=True)

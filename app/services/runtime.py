@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from typing import Self
 
-from app.domain import Record
-from app.services import sites
-from app.services.akismet_gate import AkismetGate
-from app.services.akismet_usage import AkismetUsage
-from app.services.doorman import Doorman
-from app.services.intake import Intake
-from app.services.moderation import Moderation, Offer
-from app.services.readiness import Readiness
-from app.services.site_state import SiteStates
-from app.services.startup import open_database
-from app.settings import Settings
-from app.store.database import Database
+from chaffwall.domain import Record
+from chaffwall.services import sites
+from chaffwall.services.akismet_gate import AkismetGate
+from chaffwall.services.akismet_usage import AkismetUsage
+from chaffwall.services.doorman import Doorman
+from chaffwall.services.intake import Intake
+from chaffwall.services.moderation import Moderation, Offer
+from chaffwall.services.readiness import Readiness
+from chaffwall.services.site_state import SiteStates
+from chaffwall.services.startup import open_database
+from chaffwall.settings import Settings
+from chaffwall.store.database import Database
 
 
 @dataclass(frozen=True, slots=True)

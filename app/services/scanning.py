@@ -10,19 +10,19 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from app.services import rings, scans, sites
-from app.services.jobs import Work
-from app.services.submissions import record_changes
-from app.store import accounts, graph_products, graph_reviews, graph_scans, submissions, trails
-from app.store.submission import Submission
-from classifiers.graph.ddf import DdfSettings
-from classifiers.graph.game import Unplayable, play
-from classifiers.graph.review_graph import SECONDS_A_DAY, ReviewGraph
-from classifiers.graph.rings.story import tell
-from classifiers.graph.scan import Scan, scan
-from classifiers.graph.scan_beliefs import account_beliefs, product_beliefs
-from classifiers.graph.scan_labels import HAM, UNLABELLED, encode_labels
-from classifiers.item import Item
+from chaffwall.classifiers.graph.ddf import DdfSettings
+from chaffwall.classifiers.graph.game import Unplayable, play
+from chaffwall.classifiers.graph.review_graph import SECONDS_A_DAY, ReviewGraph
+from chaffwall.classifiers.graph.rings.story import tell
+from chaffwall.classifiers.graph.scan import Scan, scan
+from chaffwall.classifiers.graph.scan_beliefs import account_beliefs, product_beliefs
+from chaffwall.classifiers.graph.scan_labels import HAM, UNLABELLED, encode_labels
+from chaffwall.classifiers.item import Item
+from chaffwall.services import rings, scans, sites
+from chaffwall.services.jobs import Work
+from chaffwall.services.submissions import record_changes
+from chaffwall.store import accounts, graph_products, graph_reviews, graph_scans, submissions, trails
+from chaffwall.store.submission import Submission
 
 ROWS_A_WRITE = 1_000  # verdicts wait for each write
 REPLAY_AFTER_CHANGE = 0.25  # in the number of reviews

@@ -7,11 +7,11 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from app.services import jobs
-from app.store import graph_scans, labels, tallies
-from app.store.database import Database
-from app.store.jobs import Job
-from app.store.sites import Site
+from chaffwall.services import jobs
+from chaffwall.store import graph_scans, labels, tallies
+from chaffwall.store.database import Database
+from chaffwall.store.jobs import Job
+from chaffwall.store.sites import Site
 
 JOB = "graph-scan"
 STALE_SECONDS = 86_400  # a product's usual pace changes even when nothing arrives

@@ -8,14 +8,14 @@ from typing import TypeAlias
 import numpy as np
 from sqlalchemy import Connection
 
-from app.settings import Settings
-from app.store import browsing, search, submissions
-from app.store.database import Database
-from app.store.search import BLOCK
-from app.store.search_terms import SEARCHED, query_terms, terms_of
-from app.store.sites import Site
-from app.store.submission import Submission
-from app.store.submissions import Filter
+from chaffwall.settings import Settings
+from chaffwall.store import browsing, search, submissions
+from chaffwall.store.database import Database
+from chaffwall.store.search import BLOCK
+from chaffwall.store.search_terms import SEARCHED, query_terms, terms_of
+from chaffwall.store.sites import Site
+from chaffwall.store.submission import Submission
+from chaffwall.store.submissions import Filter
 
 MAX_QUERY = 200
 PATIENCE_SECONDS = 5.0

@@ -5,18 +5,18 @@ import secrets
 import time
 from typing import NamedTuple
 
-from app.domain import parse_address, storable
-from app.errors import Forbidden, TooFast, Unauthenticated
-from app.ids import new_id
-from app.services import keys, passwords
-from app.services import users as user_service
-from app.services.keys import digest_of
-from app.settings import Settings
-from app.store import sessions, users
-from app.store.database import EVERY_SITE, Database
-from app.store.sessions import Attempt, Session
-from app.store.sites import Site
-from app.store.users import User, UserRole
+from chaffwall.domain import parse_address, storable
+from chaffwall.errors import Forbidden, TooFast, Unauthenticated
+from chaffwall.ids import new_id
+from chaffwall.services import keys, passwords
+from chaffwall.services import users as user_service
+from chaffwall.services.keys import digest_of
+from chaffwall.settings import Settings
+from chaffwall.store import sessions, users
+from chaffwall.store.database import EVERY_SITE, Database
+from chaffwall.store.sessions import Attempt, Session
+from chaffwall.store.sites import Site
+from chaffwall.store.users import User, UserRole
 
 SESSION_SECONDS = 14 * 86_400
 WINDOW_SECONDS = 15 * 60

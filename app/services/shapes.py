@@ -5,8 +5,8 @@ from typing import Any
 
 import orjson
 
-from app.domain import Record, Verdict
-from app.store.submission import Submission
+from chaffwall.domain import Record, Verdict
+from chaffwall.store.submission import Submission
 
 
 def iso_time(seconds: float | None) -> str | None:

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from app.services.list_matching import Lists
-from app.services.sites import SiteSettings
-from app.services.webhooks_outbox import announces_holds
-from app.store import history, lists, models, sites, tallies
-from classifiers import bundle
-from classifiers.item import Item
-from classifiers.model import FEATURE_VERSION, Model
-from classifiers.reviews.ensemble import labels_needed
-from classifiers.text.reading import read
+from chaffwall.classifiers import bundle
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.model import FEATURE_VERSION, Model
+from chaffwall.classifiers.reviews.ensemble import labels_needed
+from chaffwall.classifiers.text.reading import read
+from chaffwall.services.list_matching import Lists
+from chaffwall.services.sites import SiteSettings
+from chaffwall.services.webhooks_outbox import announces_holds
+from chaffwall.store import history, lists, models, sites, tallies
 
 log = logging.getLogger(__name__)
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from app.errors import Conflict, NotFound, Refusal, describe_faults
-from app.store import audit, sites
-from app.store.database import EVERY_SITE, Database
-from app.store.sites import Site
+from chaffwall.errors import Conflict, NotFound, Refusal, describe_faults
+from chaffwall.store import audit, sites
+from chaffwall.store.database import EVERY_SITE, Database
+from chaffwall.store.sites import Site
 
 DEFAULT_SITE = "default"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,62}")

@@ -4,11 +4,11 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from app.services.sites import DEFAULT_SITE
-from app.settings import Settings
-from app.store import sites
-from app.store.database import EVERY_SITE, Database
-from app.store.migrate import migrate
+from chaffwall.services.sites import DEFAULT_SITE
+from chaffwall.settings import Settings
+from chaffwall.store import sites
+from chaffwall.store.database import EVERY_SITE, Database
+from chaffwall.store.migrate import migrate
 
 
 def open_database(settings: Settings) -> Database:

@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import Any
 
-from app.store import tallies
-from app.store.database import Database
-from app.store.sites import Site
-from classifiers.reviews.rating_bias import rating_bias_warning
+from chaffwall.classifiers.reviews.rating_bias import rating_bias_warning
+from chaffwall.store import tallies
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
 
 _STARS = range(1, 6)
 

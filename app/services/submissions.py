@@ -5,12 +5,12 @@ from typing import Literal
 
 from sqlalchemy import Connection
 
-from app.errors import NotFound
-from app.services import webhooks_outbox
-from app.store import audit, submissions
-from app.store.database import Database
-from app.store.sites import Site
-from app.store.submission import Submission
+from chaffwall.errors import NotFound
+from chaffwall.services import webhooks_outbox
+from chaffwall.store import audit, submissions
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
+from chaffwall.store.submission import Submission
 
 
 def require(connection: Connection, site: Site, ids: Collection[str]) -> list[Submission]:

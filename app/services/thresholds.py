@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.services.site_state import SiteStates
-from app.store import browsing
-from app.store.browsing import Scored
-from app.store.database import Database
-from app.store.sites import Site
+from chaffwall.services.site_state import SiteStates
+from chaffwall.store import browsing
+from chaffwall.store.browsing import Scored
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
 
 RATES = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 _LATEST, _LATEST_OF_A_LABEL = 1_000, 250

@@ -5,19 +5,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from app.errors import Conflict
-from app.ids import new_id
-from app.services import stats
-from app.services.accounts import with_profile
-from app.services.jobs import Work
-from app.services.site_state import STARTER, load_model
-from app.store import accounts, labels, models, sites, submissions
-from app.store.models import Training
-from classifiers import bundle
-from classifiers.item import Item
-from classifiers.model import FEATURE_VERSION
-from classifiers.trail import replay_trails
-from classifiers.training import LabelledSet, retrain
+from chaffwall.classifiers import bundle
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.model import FEATURE_VERSION
+from chaffwall.classifiers.trail import replay_trails
+from chaffwall.classifiers.training import LabelledSet, retrain
+from chaffwall.errors import Conflict
+from chaffwall.ids import new_id
+from chaffwall.services import stats
+from chaffwall.services.accounts import with_profile
+from chaffwall.services.jobs import Work
+from chaffwall.services.site_state import STARTER, load_model
+from chaffwall.store import accounts, labels, models, sites, submissions
+from chaffwall.store.models import Training
 
 
 class _Example(NamedTuple):

@@ -12,15 +12,15 @@ from typing import IO, Literal
 from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
-from app.domain import storable
-from app.errors import NotFound, Refusal, Unavailable
-from app.ids import new_id
-from app.services import jobs
-from app.settings import Settings
-from app.store import uploads
-from app.store.database import Database
-from app.store.jobs import Job
-from app.store.sites import Site
+from chaffwall.domain import storable
+from chaffwall.errors import NotFound, Refusal, Unavailable
+from chaffwall.ids import new_id
+from chaffwall.services import jobs
+from chaffwall.settings import Settings
+from chaffwall.store import uploads
+from chaffwall.store.database import Database
+from chaffwall.store.jobs import Job
+from chaffwall.store.sites import Site
 
 JOB = "import"
 MAX_UPLOAD = 2**30

@@ -6,14 +6,14 @@ import unicodedata
 import regex
 from sqlalchemy import Connection
 
-from app.errors import Conflict, Forbidden, NotFound, Refusal
-from app.ids import new_id
-from app.services import passwords
-from app.services.keys import Caller, digest_of
-from app.store import audit, sessions, users
-from app.store.database import EVERY_SITE, Database
-from app.store.sites import Site
-from app.store.users import User, UserRole
+from chaffwall.errors import Conflict, Forbidden, NotFound, Refusal
+from chaffwall.ids import new_id
+from chaffwall.services import passwords
+from chaffwall.services.keys import Caller, digest_of
+from chaffwall.store import audit, sessions, users
+from chaffwall.store.database import EVERY_SITE, Database
+from chaffwall.store.sites import Site
+from chaffwall.store.users import User, UserRole
 
 _NAME = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}._@+-]{0,99}")
 

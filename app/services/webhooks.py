@@ -9,15 +9,15 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection
 
-from app.domain import MAX_LINE
-from app.errors import Conflict, NotFound, Refusal
-from app.ids import new_id
-from app.services.keys import digest_of
-from app.services.webhooks_outbox import message_of
-from app.store import audit, keys, sites, webhooks
-from app.store.database import Database
-from app.store.sites import Site
-from app.store.webhooks import Delivery, EventType, Webhook
+from chaffwall.domain import MAX_LINE
+from chaffwall.errors import Conflict, NotFound, Refusal
+from chaffwall.ids import new_id
+from chaffwall.services.keys import digest_of
+from chaffwall.services.webhooks_outbox import message_of
+from chaffwall.store import audit, keys, sites, webhooks
+from chaffwall.store.database import Database
+from chaffwall.store.sites import Site
+from chaffwall.store.webhooks import Delivery, EventType, Webhook
 
 EVENTS: tuple[EventType, ...] = get_args(EventType)
 DEFAULT_EVENTS: tuple[EventType, ...] = ("verdict.changed",)

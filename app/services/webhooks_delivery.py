@@ -3,9 +3,9 @@
 import asyncio
 import time
 
-from app.settings import Settings
-from app.store import webhooks
-from app.store.database import Database
+from chaffwall.settings import Settings
+from chaffwall.store import webhooks
+from chaffwall.store.database import Database
 
 KEPT_SECONDS = 30 * 86_400
 
@@ -14,7 +14,7 @@ def send_due(db: Database, settings: Settings) -> None:
     with db.read() as connection:
         if not webhooks.with_work(connection, time.time(), 1):
             return
-    from app.services.webhooks_sending import send_all  # a server without webhooks never loads an HTTP client
+    from chaffwall.services.webhooks_sending import send_all  # a server without webhooks never loads an HTTP client
 
     asyncio.run(send_all(db))
 

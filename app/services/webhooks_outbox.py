@@ -10,12 +10,12 @@ from typing import Any
 import orjson
 from sqlalchemy import Connection
 
-from app.ids import new_id
-from app.services.shapes import iso_time
-from app.store import submissions, webhooks
-from app.store.sites import Site
-from app.store.submission import Submission
-from app.store.webhooks import Message, Webhook
+from chaffwall.ids import new_id
+from chaffwall.services.shapes import iso_time
+from chaffwall.store import submissions, webhooks
+from chaffwall.store.sites import Site
+from chaffwall.store.submission import Submission
+from chaffwall.store.webhooks import Message, Webhook
 
 
 def message_of(webhook: Webhook, event: str, data: Mapping[str, Any]) -> Message:

@@ -16,9 +16,9 @@ from functools import cache
 import httpx
 import orjson
 
-from app.store import webhooks
-from app.store.database import Database
-from app.store.webhooks import Delivery, Webhook
+from chaffwall.store import webhooks
+from chaffwall.store.database import Database
+from chaffwall.store.webhooks import Delivery, Webhook
 
 log = logging.getLogger(__name__)
 logging.getLogger("httpx").setLevel(logging.WARNING)  # it logs whole addresses, which often hold a token

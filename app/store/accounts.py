@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import Connection, bindparam, select
 
-from app.domain import Label
-from app.store.database import Database
-from app.store.dialects import Prepared, among, upsert
-from app.store.schema import accounts
-from classifiers.item import Profile
+from chaffwall.classifiers.item import Profile
+from chaffwall.domain import Label
+from chaffwall.store.database import Database
+from chaffwall.store.dialects import Prepared, among, upsert
+from chaffwall.store.schema import accounts
 
 
 class Account(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, insert, select
 
-from app.store.schema import audit
+from chaffwall.store.schema import audit
 
 
 class Entry(NamedTuple):

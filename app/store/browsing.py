@@ -7,12 +7,12 @@ from typing import NamedTuple
 import orjson
 from sqlalchemy import Connection, bindparam, func, select
 
-from app.domain import Label
-from app.store.dialects import Prepared, among
-from app.store.schema import submissions
-from app.store.submission import Submission
-from app.store.submissions import Filter
-from classifiers.item import Kind
+from chaffwall.classifiers.item import Kind
+from chaffwall.domain import Label
+from chaffwall.store.dialects import Prepared, among
+from chaffwall.store.schema import submissions
+from chaffwall.store.submission import Submission
+from chaffwall.store.submissions import Filter
 
 COPIES_COUNTED = 1_000
 

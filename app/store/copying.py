@@ -8,10 +8,10 @@ from typing import Any
 
 from sqlalchemy import JSON, Connection, Table, Text, cast, column, delete, func, select, table
 
-import app.store
-from app.store.database import EVERY_SITE, Database, driver_of
-from app.store.schema import metadata
-from classifiers.item import Progress
+import chaffwall.store
+from chaffwall.classifiers.item import Progress
+from chaffwall.store.database import EVERY_SITE, Database, driver_of
+from chaffwall.store.schema import metadata
 
 _ROWS_A_REPORT = 5_000
 _SQLITE_COUNTERS = table("sqlite_sequence", column("name"), column("seq"))
@@ -19,7 +19,7 @@ _SQLITE_COUNTERS = table("sqlite_sequence", column("name"), column("seq"))
 
 def every_table() -> list[Table]:
     """Each before those that refer to it."""
-    for module in pkgutil.iter_modules(app.store.__path__, "app.store."):
+    for module in pkgutil.iter_modules(chaffwall.store.__path__, "chaffwall.store."):
         import_module(module.name)
     return metadata.sorted_tables
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, exc, make_url
 
-from app.errors import Refusal, Unavailable
+from chaffwall.errors import Refusal, Unavailable
 
 log = logging.getLogger(__name__)
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, Dialect, Table, bindparam, delete, insert
 
-from app.store import sites
-from app.store.dialects import Prepared, Upsert, upsert
-from app.store.schema import accounts, spam_bands, tallies
-from app.store.submission import Submission
+from chaffwall.store import sites
+from chaffwall.store.dialects import Prepared, Upsert, upsert
+from chaffwall.store.schema import accounts, spam_bands, tallies
+from chaffwall.store.submission import Submission
 
 
 def _adding(table: Table, *counters: str) -> Prepared:

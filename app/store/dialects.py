@@ -26,7 +26,7 @@ from sqlalchemy.sql.functions import FunctionElement, GenericFunction
 from sqlalchemy.sql.selectable import Subquery
 from sqlalchemy.types import TypeEngine
 
-from app.store.database import driver_of
+from chaffwall.store.database import driver_of
 
 Upsert: TypeAlias = sqlite.Insert | postgresql.Insert
 

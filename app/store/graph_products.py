@@ -6,9 +6,9 @@ from typing import NamedTuple
 import orjson
 from sqlalchemy import BigInteger, Connection, bindparam, case, delete, exists, func, insert, literal, select
 
-from app.store.dialects import Prepared, among
-from app.store.graph_schema import product_order, suspect_reviews
-from app.store.schema import submissions
+from chaffwall.store.dialects import Prepared, among
+from chaffwall.store.graph_schema import product_order, suspect_reviews
+from chaffwall.store.schema import submissions
 
 
 class Tally(NamedTuple):

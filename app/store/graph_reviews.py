@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from app.domain import Label
-from app.store.database import Database
-from app.store.schema import submissions
-from classifiers.graph.scan_input import Slimmer
-from classifiers.item import Item
+from chaffwall.classifiers.graph.scan_input import Slimmer
+from chaffwall.classifiers.item import Item
+from chaffwall.domain import Label
+from chaffwall.store.database import Database
+from chaffwall.store.schema import submissions
 
 _PAGE = 5_000
 _COLUMNS = submissions.c[

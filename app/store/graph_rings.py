@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import BigInteger, Connection, delete, func, insert, literal, select, update
 
-from app.domain import Label
-from app.store.dialects import among
-from app.store.graph_schema import ring_reviews, rings
-from app.store.schema import submissions
+from chaffwall.domain import Label
+from chaffwall.store.dialects import among
+from chaffwall.store.graph_schema import ring_reviews, rings
+from chaffwall.store.schema import submissions
 
 _REVIEWS = ring_reviews.join(
     submissions, (submissions.c.site_id == ring_reviews.c.site_id) & (submissions.c.id == ring_reviews.c.submission_id)

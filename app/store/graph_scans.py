@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select, update
 
-from app.store.dialects import upsert
-from app.store.graph_schema import graph_scans
+from chaffwall.store.dialects import upsert
+from chaffwall.store.graph_schema import graph_scans
 
 
 class LastScan(NamedTuple):

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Column, Double, Index, Integer, Table, Text
 
-from app.store.schema import metadata, site_column
+from chaffwall.store.schema import metadata, site_column
 
 graph_scans = Table(
     "graph_scans",

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import orjson
 from sqlalchemy import BigInteger, Connection, bindparam, func, select
 
-from app.domain import Label
-from app.store.dialects import Prepared, among, each
-from app.store.schema import sites, spam_bands, submissions
-from app.store.submission import Submission
-from app.store.submissions import COLUMNS
+from chaffwall.domain import Label
+from chaffwall.store.dialects import Prepared, among, each
+from chaffwall.store.schema import sites, spam_bands, submissions
+from chaffwall.store.submission import Submission
+from chaffwall.store.submissions import COLUMNS
 
 _SITE = bindparam("site", type_=sites.c.id.type)
 _OF_SITE = submissions.c.site_id == _SITE

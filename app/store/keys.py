@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, insert, select, update
 
-from app.domain import Role
-from app.store.schema import keys
+from chaffwall.domain import Role
+from chaffwall.store.schema import keys
 
 
 class Key(NamedTuple):

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple, TypeAlias
 import orjson
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select
 
-from app.domain import Label
-from app.store.dialects import BulkInsert, among
-from app.store.schema import labels, sites, suspect_labels
+from chaffwall.domain import Label
+from chaffwall.store.dialects import BulkInsert, among
+from chaffwall.store.schema import labels, sites, suspect_labels
 
 Subject: TypeAlias = Literal["submission", "account"]
 

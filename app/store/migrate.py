@@ -4,10 +4,10 @@ from importlib.resources import files
 
 from sqlalchemy import exc, inspect
 
-from app.errors import Refusal
-from app.store.database import EVERY_SITE, Database
+from chaffwall.errors import Refusal
+from chaffwall.store.database import EVERY_SITE, Database
 
-_SCRIPTS = files("migrations")
+_SCRIPTS = files("chaffwall.migrations")
 
 
 def migrate(db: Database) -> None:

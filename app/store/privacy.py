@@ -5,12 +5,12 @@ from collections.abc import Collection
 import orjson
 from sqlalchemy import Connection, delete, func, select, update
 
-from app.store import labels, trails
-from app.store.dialects import among, upsert
-from app.store.graph_schema import ring_reviews, suspect_reviews
-from app.store.schema import accounts, submissions
-from app.store.upkeep import blanking_marks
-from app.store.webhooks import deliveries
+from chaffwall.store import labels, trails
+from chaffwall.store.dialects import among, upsert
+from chaffwall.store.graph_schema import ring_reviews, suspect_reviews
+from chaffwall.store.schema import accounts, submissions
+from chaffwall.store.upkeep import blanking_marks
+from chaffwall.store.webhooks import deliveries
 
 _S = submissions.c
 

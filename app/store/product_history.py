@@ -6,9 +6,9 @@ from typing import NamedTuple
 import orjson
 from sqlalchemy import Connection, Text, func, select
 
-from app.store.dialects import each
-from app.store.graph_products import SUSPECT
-from app.store.schema import submissions
+from chaffwall.store.dialects import each
+from chaffwall.store.graph_products import SUSPECT
+from chaffwall.store.schema import submissions
 
 _S = submissions.c
 _TITLE_LENGTH = 120

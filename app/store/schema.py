@@ -55,7 +55,7 @@ keys = Table(
     Column("revoked_at", Double),
 )
 
-# In the order of `app.store.submissions.Submission`, which says what the columns mean.
+# In the order of `chaffwall.store.submissions.Submission`, which says what the columns mean.
 submissions = Table(
     "submissions",
     metadata,
@@ -178,7 +178,7 @@ trails = Table(
     "trails",
     metadata,
     site_column(primary_key=True),
-    Column("subject", Text, primary_key=True),  # see `app.store.trails`
+    Column("subject", Text, primary_key=True),  # see `chaffwall.store.trails`
     Column("trail", Text),
     Column("belief", Text),
 )

@@ -27,9 +27,9 @@ from sqlalchemy import (
     true,
 )
 
-from app.store.dialects import Prepared, Upsert, among, each, upsert
-from app.store.schema import metadata, site_column, sites, submissions
-from app.store.search_terms import SEARCHED, term_id, terms_of
+from chaffwall.store.dialects import Prepared, Upsert, among, each, upsert
+from chaffwall.store.schema import metadata, site_column, sites, submissions
+from chaffwall.store.search_terms import SEARCHED, term_id, terms_of
 
 BLOCK = 8192
 _FIRST_ROWS = 32

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from xxhash import xxh3_64_intdigest
 
-from classifiers.text.folding import fold
-from classifiers.text.markup import strip_markup
-from classifiers.text.words import is_unspaced, split_words
+from chaffwall.classifiers.text.folding import fold
+from chaffwall.classifiers.text.markup import strip_markup
+from chaffwall.classifiers.text.words import is_unspaced, split_words
 
 SEARCHED = ("content", "title", "author_name", "author_url", "author_id", "target_id", "external_id")
 

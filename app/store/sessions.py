@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Column, Connection, Double, ForeignKey, Index, Table, Text, delete, insert, or_, select
 
-from app.store.schema import metadata
-from app.store.users import User, users
+from chaffwall.store.schema import metadata
+from chaffwall.store.users import User, users
 
 sessions = Table(
     "sessions",

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, insert, select, update
 
-from app.store.schema import sites
+from chaffwall.store.schema import sites
 
 
 class Site(NamedTuple):

@@ -4,8 +4,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from app.errors import Refusal
-from app.store.database import APPLICATION, Database
+from chaffwall.errors import Refusal
+from chaffwall.store.database import APPLICATION, Database
 
 _OTHER_SESSIONS = f"""
     SELECT count(*) FROM pg_stat_activity

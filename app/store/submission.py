@@ -4,8 +4,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import orjson
 
-from app.domain import Label, Verdict
-from classifiers.item import Item, Kind
+from chaffwall.classifiers.item import Item, Kind
+from chaffwall.domain import Label, Verdict
 
 Folder: TypeAlias = Literal["queue", "published", "spam", "removed", "superseded"]
 

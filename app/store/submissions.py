@@ -7,13 +7,13 @@ from typing import Any, Literal
 import orjson
 from sqlalchemy import Connection, Select, bindparam, delete, select, update
 
-from app.domain import Label, Verdict
-from app.store import derived, labels, search
-from app.store.database import Database
-from app.store.dialects import BulkInsert, Prepared, among
-from app.store.schema import submissions
-from app.store.submission import Folder, Submission
-from classifiers.item import Kind
+from chaffwall.classifiers.item import Kind
+from chaffwall.domain import Label, Verdict
+from chaffwall.store import derived, labels, search
+from chaffwall.store.database import Database
+from chaffwall.store.dialects import BulkInsert, Prepared, among
+from chaffwall.store.schema import submissions
+from chaffwall.store.submission import Folder, Submission
 
 COLUMNS = submissions.c[Submission._fields]
 _OF_SITE = submissions.c.site_id == bindparam("site")

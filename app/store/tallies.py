@@ -1,10 +1,10 @@
-"""Reads the counts that `app.store.derived` keeps."""
+"""Reads the counts that `chaffwall.store.derived` keeps."""
 
 from typing import Any
 
 from sqlalchemy import BigInteger, Connection, cast, func, select
 
-from app.store.schema import tallies
+from chaffwall.store.schema import tallies
 
 
 def totals(connection: Connection, site_id: int, *by: str, since_day: int | None = None) -> dict[tuple[Any, ...], int]:

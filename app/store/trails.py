@@ -7,9 +7,9 @@ from typing import Any
 import orjson
 from sqlalchemy import Connection, Dialect, bindparam, delete, select
 
-from app.store.dialects import Prepared, Upsert, among, upsert
-from app.store.schema import trails
-from classifiers.trail import Trail
+from chaffwall.classifiers.trail import Trail
+from chaffwall.store.dialects import Prepared, Upsert, among, upsert
+from chaffwall.store.schema import trails
 
 _ACCOUNT, _PRODUCT = "a", "p"  # the first letter of `subject`; the name follows
 

@@ -4,8 +4,8 @@ import os
 
 from sqlalchemy import BigInteger, Column, Connection, Integer, LargeBinary, Table
 
-from app.store.dialects import upsert
-from app.store.schema import metadata, site_column
+from chaffwall.store.dialects import upsert
+from chaffwall.store.schema import metadata, site_column
 
 # SQLite reuses its log's pages, so a full disk still takes a write that is smaller than a verdict's.
 _BALLAST_BYTES = {"sqlite": 131_072, "postgresql": 16}

@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import Boolean, Column, Connection, Double, ForeignKey, Table, Text, delete, insert, select, update
 
-from app.store.schema import metadata, site_column, sites
-from app.store.sites import Site
+from chaffwall.store.schema import metadata, site_column, sites
+from chaffwall.store.sites import Site
 
 UserRole: TypeAlias = Literal["moderator", "admin"]
 

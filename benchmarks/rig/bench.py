@@ -10,10 +10,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from app.domain import MAX_TEXT
 from benchmarks.rig.load import Rate, Target, alternate, measure
 from benchmarks.rig.rspamd import rspamd
 from benchmarks.rig.service import Installation, installation
+from chaffwall.domain import MAX_TEXT
 
 
 @dataclass

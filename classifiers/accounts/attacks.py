@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.item import Item
+from chaffwall.classifiers.item import Item
 
 Attack: TypeAlias = Literal["relabel", "craft"]
 ATTACKS: tuple[Attack, ...] = get_args(Attack)

@@ -11,10 +11,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.accounts.missing import typical_values
-from classifiers.accounts.profiles import ProfileColumns, quote_field
-from classifiers.item import Profile, Reason
-from classifiers.trees import FlatTrees
+from chaffwall.classifiers.accounts.missing import typical_values
+from chaffwall.classifiers.accounts.profiles import ProfileColumns, quote_field
+from chaffwall.classifiers.item import Profile, Reason
+from chaffwall.classifiers.trees import FlatTrees
 
 MIN_LABELS = 20
 MIN_PER_CLASS = 5

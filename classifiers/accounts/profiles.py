@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.item import Profile
+from chaffwall.classifiers.item import Profile
 
 MAX_NUMBERS = 60
 MAX_CHOICES = 40

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.accounts.model import has_evidence
-from classifiers.accounts.profiles import ProfileColumns
-from classifiers.item import Profile
-from classifiers.label_noise import MIN_PER_CLASS, suspect_labels
+from chaffwall.classifiers.accounts.model import has_evidence
+from chaffwall.classifiers.accounts.profiles import ProfileColumns
+from chaffwall.classifiers.item import Profile
+from chaffwall.classifiers.label_noise import MIN_PER_CLASS, suspect_labels
 
 _MAX_TREE_ROWS = 20_000
 

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from classifiers.comments.weights import HashedWeights
-from classifiers.fusion import Flags, Floats, Fusion, sigmoid
+from chaffwall.classifiers.comments.weights import HashedWeights
+from chaffwall.classifiers.fusion import Flags, Floats, Fusion, sigmoid
 
 if TYPE_CHECKING:
-    from classifiers.comments.design import Design
+    from chaffwall.classifiers.comments.design import Design
 
 BAYES_BLOCKS = np.array([0.6, 0.3])
 ROUNDS = (1, 2, 4, 8, 16, 32)  # the counts that are tried; one round is plain Naive Bayes

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack, vstack
 
-from classifiers.fusion import Flags, Floats
-from classifiers.text.features import BITS, Features
+from chaffwall.classifiers.fusion import Flags, Floats
+from chaffwall.classifiers.text.features import BITS, Features
 
 
 @dataclass(frozen=True, slots=True)

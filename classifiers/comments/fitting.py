@@ -7,17 +7,17 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
-from classifiers.comments.bayes import BAYES_BLOCKS, best_rounds, boost
-from classifiers.comments.design import Design
-from classifiers.comments.ngrams import NGRAM_BLOCKS, fit_ngrams
-from classifiers.comments.weights import HashedWeights
-from classifiers.fusion import Flags, Floats, Fusion
-from classifiers.groups import pick
-from classifiers.item import Item
-from classifiers.panel import BAYES, NGRAMS, TEXT_SIGNALS, TextDetectors
-from classifiers.text.cues import LEANINGS
-from classifiers.text.features import BITS, extract
-from classifiers.text.reading import Reading, slices
+from chaffwall.classifiers.comments.bayes import BAYES_BLOCKS, best_rounds, boost
+from chaffwall.classifiers.comments.design import Design
+from chaffwall.classifiers.comments.ngrams import NGRAM_BLOCKS, fit_ngrams
+from chaffwall.classifiers.comments.weights import HashedWeights
+from chaffwall.classifiers.fusion import Flags, Floats, Fusion
+from chaffwall.classifiers.groups import pick
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.panel import BAYES, NGRAMS, TEXT_SIGNALS, TextDetectors
+from chaffwall.classifiers.text.cues import LEANINGS
+from chaffwall.classifiers.text.features import BITS, extract
+from chaffwall.classifiers.text.reading import Reading, slices
 
 _SLOTS_PER_LABEL = 200
 _FEWEST_BITS = 15

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from classifiers.comments.weights import HashedWeights
-from classifiers.fusion import Flags, Floats
+from chaffwall.classifiers.comments.weights import HashedWeights
+from chaffwall.classifiers.fusion import Flags, Floats
 
 if TYPE_CHECKING:
-    from classifiers.comments.design import Design
+    from chaffwall.classifiers.comments.design import Design
 
 NGRAM_BLOCKS = np.array([0.38, 0.28, 0.46, 0.15])
 _COST = 1.2

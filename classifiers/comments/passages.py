@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from classifiers.comments.weights import HashedWeights
-from classifiers.item import Item
-from classifiers.text.features import Features, extract
-from classifiers.text.reading import Reading
-from classifiers.text.words import count_words, hash_words, split_words
+from chaffwall.classifiers.comments.weights import HashedWeights
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.text.features import Features, extract
+from chaffwall.classifiers.text.reading import Reading
+from chaffwall.classifiers.text.words import count_words, hash_words, split_words
 
 _SHORTEST_TEXT = 30  # words; less than this has no room for padding
 _SHORTEST_PASSAGE = 3

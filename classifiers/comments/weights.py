@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.fusion import Floats
-from classifiers.text.features import BITS, Features
+from chaffwall.classifiers.fusion import Floats
+from chaffwall.classifiers.text.features import BITS, Features
 
 _LARGEST = 2_000  # finer steps add nothing, and compress worse
 

@@ -8,16 +8,16 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers import learning, training
-from classifiers.accounts.model import MIN_LABELS, MIN_PER_CLASS, AccountModel, can_learn
-from classifiers.accounts.screening import suspect_accounts
-from classifiers.evaluation.metrics import Metrics, StarRates, rates_by_star
-from classifiers.evaluation.splits import CannotEvaluate, Fold
-from classifiers.graph.spreading import spread
-from classifiers.item import Item, Progress, no_progress
-from classifiers.model import Model
-from classifiers.reviews.rating_bias import rating_bias_warning
-from classifiers.text.reading import read
+from chaffwall.classifiers import learning, training
+from chaffwall.classifiers.accounts.model import MIN_LABELS, MIN_PER_CLASS, AccountModel, can_learn
+from chaffwall.classifiers.accounts.screening import suspect_accounts
+from chaffwall.classifiers.evaluation.metrics import Metrics, StarRates, rates_by_star
+from chaffwall.classifiers.evaluation.splits import CannotEvaluate, Fold
+from chaffwall.classifiers.graph.spreading import spread
+from chaffwall.classifiers.item import Item, Progress, no_progress
+from chaffwall.classifiers.model import Model
+from chaffwall.classifiers.reviews.rating_bias import rating_bias_warning
+from chaffwall.classifiers.text.reading import read
 
 
 class Scored(NamedTuple):

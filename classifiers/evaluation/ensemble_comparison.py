@@ -11,16 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor, HistGradientBoostingClassifier
 
-from classifiers.accounts.profiles import ProfileColumns
-from classifiers.evaluation.metrics import Metrics
-from classifiers.evaluation.splits import CannotEvaluate, Fold
-from classifiers.graph.spreading import spread
-from classifiers.item import Item, Progress, no_progress
-from classifiers.reviews.ensemble import feature_table, labels_needed
-from classifiers.reviews.members import MEMBERS, Members, majority
-from classifiers.reviews.product_record import ProductRecord
-from classifiers.reviews.selection import SELECTORS, Selection
-from classifiers.text.reading import read
+from chaffwall.classifiers.accounts.profiles import ProfileColumns
+from chaffwall.classifiers.evaluation.metrics import Metrics
+from chaffwall.classifiers.evaluation.splits import CannotEvaluate, Fold
+from chaffwall.classifiers.graph.spreading import spread
+from chaffwall.classifiers.item import Item, Progress, no_progress
+from chaffwall.classifiers.reviews.ensemble import feature_table, labels_needed
+from chaffwall.classifiers.reviews.members import MEMBERS, Members, majority
+from chaffwall.classifiers.reviews.product_record import ProductRecord
+from chaffwall.classifiers.reviews.selection import SELECTORS, Selection
+from chaffwall.classifiers.text.reading import read
 
 MODELS = (*MEMBERS, "vote", "histogram-boosting", "gbm-gaussian", "gbm-adaboost")
 

@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from classifiers.accounts.attacks import ATTACKS, Attack, poison, relabel_by_neighbours
-from classifiers.accounts.profiles import ProfileColumns
-from classifiers.evaluation.cross_validation import score_accounts, score_submissions
-from classifiers.evaluation.splits import CannotEvaluate, Fold, stratified_folds
-from classifiers.graph.spreading import spread
-from classifiers.item import Item, Progress, no_progress
-from classifiers.reviews.ensemble import feature_table
-from classifiers.reviews.selection import Selection
-from classifiers.text.reading import read
+from chaffwall.classifiers.accounts.attacks import ATTACKS, Attack, poison, relabel_by_neighbours
+from chaffwall.classifiers.accounts.profiles import ProfileColumns
+from chaffwall.classifiers.evaluation.cross_validation import score_accounts, score_submissions
+from chaffwall.classifiers.evaluation.splits import CannotEvaluate, Fold, stratified_folds
+from chaffwall.classifiers.graph.spreading import spread
+from chaffwall.classifiers.item import Item, Progress, no_progress
+from chaffwall.classifiers.reviews.ensemble import feature_table
+from chaffwall.classifiers.reviews.selection import Selection
+from chaffwall.classifiers.text.reading import read
 
 FRAMES = 12
 _GOAL = 0.6  # the accuracy at which the paper's attacker is content

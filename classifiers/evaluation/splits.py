@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import GroupKFold, StratifiedKFold
 
-from classifiers.item import Item
+from chaffwall.classifiers.item import Item
 
 Split: TypeAlias = Literal["folds", "target", "author", "time"]
 FOLDS = 10

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from classifiers.graph.grouping import group_mean
-from classifiers.graph.priors import Priors
-from classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
-from classifiers.graph.rules import Rules, Unplayable
+from chaffwall.classifiers.graph.grouping import group_mean
+from chaffwall.classifiers.graph.priors import Priors
+from chaffwall.classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
+from chaffwall.classifiers.graph.rules import Rules, Unplayable
 
 # The paper's attack on YelpChi: 100 accounts add 450 fakes to 67,395 reviews.
 FAKES_PER_REVIEW = 450 / 67_395

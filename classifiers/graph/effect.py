@@ -9,8 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from classifiers.graph.campaign import Campaign
-from classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
+from chaffwall.classifiers.graph.campaign import Campaign
+from chaffwall.classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
 
 RATING_WORTH = 0.035
 ELITE_RATING_WORTH = 0.036

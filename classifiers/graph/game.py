@@ -13,17 +13,17 @@ import numpy as np
 from numpy.random import Generator
 from threadpoolctl import threadpool_limits
 
-from classifiers.graph import minimax, reinforcement
-from classifiers.graph.attacks import ATTACKS, PAPER_ATTACKS, mixed
-from classifiers.graph.campaign import Campaign
-from classifiers.graph.detectors import DETECTORS, PAPER_DETECTORS, run_detectors
-from classifiers.graph.effect import Ledger
-from classifiers.graph.game_result import AttackSize, GameResult, MixedTest, Table
-from classifiers.graph.review_graph import Floats, Mask, ReviewGraph
-from classifiers.graph.rules import Camouflage, Goal, Rules, Screening, Unplayable
-from classifiers.graph.simulation import Simulation
-from classifiers.graph.spreading import spread
-from classifiers.item import Progress, no_progress
+from chaffwall.classifiers.graph import minimax, reinforcement
+from chaffwall.classifiers.graph.attacks import ATTACKS, PAPER_ATTACKS, mixed
+from chaffwall.classifiers.graph.campaign import Campaign
+from chaffwall.classifiers.graph.detectors import DETECTORS, PAPER_DETECTORS, run_detectors
+from chaffwall.classifiers.graph.effect import Ledger
+from chaffwall.classifiers.graph.game_result import AttackSize, GameResult, MixedTest, Table
+from chaffwall.classifiers.graph.review_graph import Floats, Mask, ReviewGraph
+from chaffwall.classifiers.graph.rules import Camouflage, Goal, Rules, Screening, Unplayable
+from chaffwall.classifiers.graph.simulation import Simulation
+from chaffwall.classifiers.graph.spreading import spread
+from chaffwall.classifiers.item import Progress, no_progress
 
 __all__ = ["DEFAULT_WEIGHTS", "GameResult", "Unplayable", "nash_score", "play"]
 

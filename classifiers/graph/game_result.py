@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass
 from typing import Any, TypeAlias
 
-from classifiers.graph.minimax import Round
-from classifiers.graph.reinforcement import Episode
-from classifiers.graph.rules import Rules
+from chaffwall.classifiers.graph.minimax import Round
+from chaffwall.classifiers.graph.reinforcement import Episode
+from chaffwall.classifiers.graph.rules import Rules
 
 Table: TypeAlias = dict[str, dict[str, float | None]]
 """By defender, then attack. `None` for a detector that cannot run on the graph."""

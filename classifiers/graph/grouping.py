@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.graph.review_graph import Floats, Indices
+from chaffwall.classifiers.graph.review_graph import Floats, Indices
 
 
 def group_mean(group: NDArray[np.integer], values: Floats | NDArray[np.bool_], n: int) -> Floats:

@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.graph import marketplace_text as text
-from classifiers.graph.review_graph import SECONDS_A_DAY
-from classifiers.item import Item
+from chaffwall.classifiers.graph import marketplace_text as text
+from chaffwall.classifiers.graph.review_graph import SECONDS_A_DAY
+from chaffwall.classifiers.item import Item
 
 FRAUD_ROLES = ("blatant", "camouflaged", "crowdsourced")
 HONEST_ROLES = ("launch_rush", "office", "prolific", "honest")

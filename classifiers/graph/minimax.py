@@ -15,9 +15,9 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import softmax
 
-from classifiers.graph.review_graph import Floats
-from classifiers.graph.simulation import Simulation
-from classifiers.item import Progress, no_progress
+from chaffwall.classifiers.graph.review_graph import Floats
+from chaffwall.classifiers.graph.simulation import Simulation
+from chaffwall.classifiers.item import Progress, no_progress
 
 ROUNDS = 12
 CANDIDATES = 40

@@ -11,9 +11,9 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-from classifiers.graph.online_burst import DAY, Burst, find_burst
-from classifiers.graph.scan_terms import own_log_odds
-from classifiers.item import Item, Reason
+from chaffwall.classifiers.graph.online_burst import DAY, Burst, find_burst
+from chaffwall.classifiers.graph.scan_terms import own_log_odds
+from chaffwall.classifiers.item import Item, Reason
 
 Belief: TypeAlias = Mapping[str, Any]
 

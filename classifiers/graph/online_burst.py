@@ -8,7 +8,7 @@ import math
 from itertools import takewhile
 from typing import NamedTuple
 
-from classifiers.item import Item
+from chaffwall.classifiers.item import Item
 
 HOUR, DAY = 3_600, 86_400
 WINDOWS = {HOUR: "an hour", DAY: "a day", 3 * DAY: "three days", 7 * DAY: "a week"}

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from classifiers.graph.review_graph import Floats, Indices, Mask
+from chaffwall.classifiers.graph.review_graph import Floats, Indices, Mask
 
 # Compiling takes seconds and 120 MB, which only a core of this many edges repays.
 COMPILE_FROM_EDGES = 100_000

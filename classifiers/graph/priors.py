@@ -10,9 +10,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.graph.grouping import group_mean
-from classifiers.graph.review_graph import Floats, Indices, ReviewGraph
-from classifiers.graph.scaling import unit
+from chaffwall.classifiers.graph.grouping import group_mean
+from chaffwall.classifiers.graph.review_graph import Floats, Indices, ReviewGraph
+from chaffwall.classifiers.graph.scaling import unit
 
 BURST_DAYS = 28
 EARLY_DAYS = 65

@@ -12,13 +12,13 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import expit
 
-from classifiers.graph.attacks import mixed
-from classifiers.graph.effect import Change, Ledger, by_elite
-from classifiers.graph.grouping import group_mean
-from classifiers.graph.review_graph import Floats, ReviewGraph
-from classifiers.graph.simulation import Simulation
-from classifiers.graph.spreading import spread
-from classifiers.item import Progress, no_progress
+from chaffwall.classifiers.graph.attacks import mixed
+from chaffwall.classifiers.graph.effect import Change, Ledger, by_elite
+from chaffwall.classifiers.graph.grouping import group_mean
+from chaffwall.classifiers.graph.review_graph import Floats, ReviewGraph
+from chaffwall.classifiers.graph.simulation import Simulation
+from chaffwall.classifiers.graph.spreading import spread
+from chaffwall.classifiers.item import Progress, no_progress
 
 FIRST_WEIGHT = 0.2
 EXPLORATION = 0.1

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.item import Item
+from chaffwall.classifiers.item import Item
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

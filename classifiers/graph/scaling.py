@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from classifiers.graph.review_graph import Floats
+from chaffwall.classifiers.graph.review_graph import Floats
 
 LOWEST_SCORE = 1e-7
 

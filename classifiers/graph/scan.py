@@ -11,18 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from classifiers.graph import ddf as ddf_method
-from classifiers.graph.detectors import run_detectors
-from classifiers.graph.game import DEFAULT_WEIGHTS, nash_score
-from classifiers.graph.grouping import group_mean
-from classifiers.graph.online import burst_log_odds
-from classifiers.graph.online_burst import Burst
-from classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
-from classifiers.graph.rings import Ring, find_rings
-from classifiers.graph.scan_bursts import find_bursts
-from classifiers.graph.scan_features import Circumstances
-from classifiers.graph.scan_labels import HAM, SPAM, UNLABELLED, Learned, known_accounts, learn_mix
-from classifiers.item import Item, Progress, Reason, no_progress
+from chaffwall.classifiers.graph import ddf as ddf_method
+from chaffwall.classifiers.graph.detectors import run_detectors
+from chaffwall.classifiers.graph.game import DEFAULT_WEIGHTS, nash_score
+from chaffwall.classifiers.graph.grouping import group_mean
+from chaffwall.classifiers.graph.online import burst_log_odds
+from chaffwall.classifiers.graph.online_burst import Burst
+from chaffwall.classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
+from chaffwall.classifiers.graph.rings import Ring, find_rings
+from chaffwall.classifiers.graph.scan_bursts import find_bursts
+from chaffwall.classifiers.graph.scan_features import Circumstances
+from chaffwall.classifiers.graph.scan_labels import HAM, SPAM, UNLABELLED, Learned, known_accounts, learn_mix
+from chaffwall.classifiers.item import Item, Progress, Reason, no_progress
 
 # In log odds.
 RING_REVIEW, RING_MEMBER, DDF_FLAG, LEARNED_SUSPECT = 3.5, 2.5, 1.0, 1.4

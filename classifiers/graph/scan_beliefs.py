@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from classifiers.graph.review_graph import Floats, Mask
-from classifiers.graph.scan import Scan
-from classifiers.graph.scan_bursts import usual_pace
+from chaffwall.classifiers.graph.review_graph import Floats, Mask
+from chaffwall.classifiers.graph.scan import Scan
+from chaffwall.classifiers.graph.scan_bursts import usual_pace
 
 DOUBT = 1  # reviews without any lean that are counted in with each account's and product's own
 

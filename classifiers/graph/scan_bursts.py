@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from classifiers.graph.grouping import group_min
-from classifiers.graph.online_burst import QUIET_PACE, Burst, find_burst
-from classifiers.graph.review_graph import Floats, Indices, ReviewGraph
-from classifiers.item import Item
-from classifiers.trail import RECENT, Trail
+from chaffwall.classifiers.graph.grouping import group_min
+from chaffwall.classifiers.graph.online_burst import QUIET_PACE, Burst, find_burst
+from chaffwall.classifiers.graph.review_graph import Floats, Indices, ReviewGraph
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.trail import RECENT, Trail
 
 LEAST_DETECTOR_SCORE = 0.3
 

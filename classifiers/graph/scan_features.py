@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from classifiers.graph.grouping import group_mean, group_min
-from classifiers.graph.review_graph import Floats, ReviewGraph
-from classifiers.graph.scan_terms import own_log_odds
+from chaffwall.classifiers.graph.grouping import group_mean, group_min
+from chaffwall.classifiers.graph.review_graph import Floats, ReviewGraph
+from chaffwall.classifiers.graph.scan_terms import own_log_odds
 
 
 @dataclass(frozen=True)

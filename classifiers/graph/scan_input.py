@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from classifiers.item import Item
+from chaffwall.classifiers.item import Item
 
 
 class Slimmer:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.graph.ddf.features import account_features
-from classifiers.graph.grouping import group_mean
-from classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
-from classifiers.graph.scan_features import Circumstances
-from classifiers.item import Item, Progress
+from chaffwall.classifiers.graph.ddf.features import account_features
+from chaffwall.classifiers.graph.grouping import group_mean
+from chaffwall.classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
+from chaffwall.classifiers.graph.scan_features import Circumstances
+from chaffwall.classifiers.item import Item, Progress
 
 UNLABELLED, HAM, SPAM = -1, 0, 1
 FOLDS = 5

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from classifiers.graph.detectors import run_detectors
-from classifiers.graph.effect import Change, Ledger
-from classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
+from chaffwall.classifiers.graph.detectors import run_detectors
+from chaffwall.classifiers.graph.effect import Change, Ledger
+from chaffwall.classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
 
 
 @dataclass(frozen=True)

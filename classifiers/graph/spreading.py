@@ -6,7 +6,7 @@ from typing import TypeVar
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
-from classifiers.item import Progress, no_progress
+from chaffwall.classifiers.item import Progress, no_progress
 
 T = TypeVar("T")
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import kl_div, rel_entr
 
-from classifiers.graph.review_graph import Floats, Indices
+from chaffwall.classifiers.graph.review_graph import Floats, Indices
 
 
 def poisson_surprise(count: Indices, expected: Floats) -> Floats:

@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.accounts.profiles import ProfileColumns
-from classifiers.item import Item, Reason
-from classifiers.reviews.features import FEATURES, review_features
-from classifiers.reviews.members import Members, majority
-from classifiers.reviews.product_record import FEATURE, ProductRecord
-from classifiers.reviews.selection import SELECTORS, Selection, Selector
-from classifiers.text.reading import Reading, read
+from chaffwall.classifiers.accounts.profiles import ProfileColumns
+from chaffwall.classifiers.item import Item, Reason
+from chaffwall.classifiers.reviews.features import FEATURES, review_features
+from chaffwall.classifiers.reviews.members import Members, majority
+from chaffwall.classifiers.reviews.product_record import FEATURE, ProductRecord
+from chaffwall.classifiers.reviews.selection import SELECTORS, Selection, Selector
+from chaffwall.classifiers.text.reading import Reading, read
 
 MIN_LABELS = 40
 MIN_PER_CLASS = 8

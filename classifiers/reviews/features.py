@@ -13,9 +13,9 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from classifiers.item import Item
-from classifiers.text.reading import Reading
-from classifiers.text.words import hash_words
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.text.reading import Reading
+from chaffwall.classifiers.text.words import hash_words
 
 TEXT_FEATURES = (
     "number of words",

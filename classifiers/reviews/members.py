@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.trees import FlatTrees
+from chaffwall.classifiers.trees import FlatTrees
 
 MEMBERS = ("mlp", "knn", "forest")
 TREES = 80

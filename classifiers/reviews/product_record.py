@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.item import Item
+from chaffwall.classifiers.item import Item
 
 FEATURE = "spam among the product's labelled reviews"
 _PRIOR_REVIEWS = 5  # imagined ones at the site's own rate, so that a few labels say little

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from classifiers import bundle
-from classifiers.panel import Panel
-from classifiers.thresholds import HamScores
+from chaffwall.classifiers import bundle
+from chaffwall.classifiers.panel import Panel
+from chaffwall.classifiers.thresholds import HamScores
 
 FILE_NAME = "starter.bundle"
 

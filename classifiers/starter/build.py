@@ -1,4 +1,4 @@
-"""Rebuild the starter: python -m classifiers.starter.build DATA_FOLDER"""
+"""Rebuild the starter: python -m chaffwall.classifiers.starter.build DATA_FOLDER"""
 
 import argparse
 from collections.abc import Sequence
@@ -7,20 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
-from classifiers import bundle
-from classifiers.comments.fitting import FittedText, fit_text
-from classifiers.comments.weights import HashedWeights
-from classifiers.fusion import Flags, Floats, Fusion
-from classifiers.groups import copy_groups, group_folds, pick
-from classifiers.model import FEATURE_VERSION
-from classifiers.panel import BAYES, NGRAMS, STRUCTURE, Panel, TextDetectors, bounded, passage_margin
-from classifiers.starter import FILE_NAME, Starter
-from classifiers.starter.mixing import fusion_weights, mix, source_weights
-from classifiers.starter.sources import BLOGS, Row, load_rows
-from classifiers.text.cues import DISGUISES, LEANINGS, NOT_ENGLISH, PLAIN_REVIEW, REVIEW_CONTACT
-from classifiers.text.features import cue_ids
-from classifiers.text.reading import read
-from classifiers.thresholds import HamScores
+from chaffwall.classifiers import bundle
+from chaffwall.classifiers.comments.fitting import FittedText, fit_text
+from chaffwall.classifiers.comments.weights import HashedWeights
+from chaffwall.classifiers.fusion import Flags, Floats, Fusion
+from chaffwall.classifiers.groups import copy_groups, group_folds, pick
+from chaffwall.classifiers.model import FEATURE_VERSION
+from chaffwall.classifiers.panel import BAYES, NGRAMS, STRUCTURE, Panel, TextDetectors, bounded, passage_margin
+from chaffwall.classifiers.starter import FILE_NAME, Starter
+from chaffwall.classifiers.starter.mixing import fusion_weights, mix, source_weights
+from chaffwall.classifiers.starter.sources import BLOGS, Row, load_rows
+from chaffwall.classifiers.text.cues import DISGUISES, LEANINGS, NOT_ENGLISH, PLAIN_REVIEW, REVIEW_CONTACT
+from chaffwall.classifiers.text.features import cue_ids
+from chaffwall.classifiers.text.reading import read
+from chaffwall.classifiers.thresholds import HamScores
 
 _FOLDS = 6
 _PASSAGE_ALARMS = 0.008

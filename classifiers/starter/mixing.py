@@ -12,11 +12,11 @@ from random import Random
 
 import numpy as np
 
-from classifiers.fusion import Floats
-from classifiers.starter.sources import ARCHIVE, BLOGS, SHOP, WRITTEN, Row
-from classifiers.text.link_cues import name_words
-from classifiers.text.links import Link
-from classifiers.text.reading import Reading, read
+from chaffwall.classifiers.fusion import Floats
+from chaffwall.classifiers.starter.sources import ARCHIVE, BLOGS, SHOP, WRITTEN, Row
+from chaffwall.classifiers.text.link_cues import name_words
+from chaffwall.classifiers.text.links import Link
+from chaffwall.classifiers.text.reading import Reading, read
 
 INVENTED = "invented-language"
 MOST_ROWS = {ARCHIVE: 12_000, SHOP: 2_500, "sms": 2_500}  # of each site

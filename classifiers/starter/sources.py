@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from classifiers.item import Item
+from chaffwall.classifiers.item import Item
 
 BLOGS = ("blog-a", "blog-b", "blog-c")
 ARCHIVE = "blog-archive"

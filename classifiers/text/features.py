@@ -13,14 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh32_digest
 
-from classifiers.item import Item
-from classifiers.text.cues import PLAIN_REVIEW, cue_table
-from classifiers.text.folding import fold
-from classifiers.text.link_cues import LONGEST_NAME, foreign_links, name_words
-from classifiers.text.links import Link
-from classifiers.text.reading import MOST_ITEMS, Reading
-from classifiers.text.structure import find_cues
-from classifiers.text.words import hash_words, split_words
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.text.cues import PLAIN_REVIEW, cue_table
+from chaffwall.classifiers.text.folding import fold
+from chaffwall.classifiers.text.link_cues import LONGEST_NAME, foreign_links, name_words
+from chaffwall.classifiers.text.links import Link
+from chaffwall.classifiers.text.reading import MOST_ITEMS, Reading
+from chaffwall.classifiers.text.structure import find_cues
+from chaffwall.classifiers.text.words import hash_words, split_words
 
 BITS = 20
 BLOCKS = 4  # words and word pairs; link, name and cue tokens; character n-grams of the text; of the links and name

@@ -3,9 +3,9 @@
 import re
 from string import ascii_letters, digits
 
-from classifiers.text.letters import plain_letters
-from classifiers.text.lookalikes import one_alphabet
-from classifiers.text.outline import outline_table
+from chaffwall.classifiers.text.letters import plain_letters
+from chaffwall.classifiers.text.lookalikes import one_alphabet
+from chaffwall.classifiers.text.outline import outline_table
 
 _LETTER = r"[^\W_\u0900-\uffff]"  # scripts beyond this range write whole syllables or words as one sign
 _SPELT_OUT = re.compile(

@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
-from classifiers.text import cues
-from classifiers.text.folding import fold
-from classifiers.text.links import Link, parse_link
-from classifiers.text.words import split_words
+from chaffwall.classifiers.text import cues
+from chaffwall.classifiers.text.folding import fold
+from chaffwall.classifiers.text.links import Link, parse_link
+from chaffwall.classifiers.text.words import split_words
 
 _SHORTENERS = re.compile(
     r"(?:\w+\.(?:ly|gd|gy)|tinyurl\.com|goo\.gl|t\.co|clck\.ru|vk\.cc|shorturl\.at|tiny\.cc|s\.id|linktr\.ee|bit\.do"

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from publicsuffixlist import PublicSuffixList
 
-from classifiers.text.letters import plain_letters
-from classifiers.text.markup import Markup
+from chaffwall.classifiers.text.letters import plain_letters
+from chaffwall.classifiers.text.markup import Markup
 
 Style: TypeAlias = Markup | Literal["written", "bare", "broken"]
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from xxhash import xxh3_64_intdigest
 
-from classifiers.item import Item
-from classifiers.text.folding import fold, rejoin, settle
-from classifiers.text.letters import plain_letters
-from classifiers.text.links import Link, parse_link, take_hidden_links, take_written_links
-from classifiers.text.lookalikes import one_alphabet
-from classifiers.text.markup import Anchor, strip_markup
-from classifiers.text.minhash import sketch
-from classifiers.text.words import count_words, hash_words, split_words
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.text.folding import fold, rejoin, settle
+from chaffwall.classifiers.text.letters import plain_letters
+from chaffwall.classifiers.text.links import Link, parse_link, take_hidden_links, take_written_links
+from chaffwall.classifiers.text.lookalikes import one_alphabet
+from chaffwall.classifiers.text.markup import Anchor, strip_markup
+from chaffwall.classifiers.text.minhash import sketch
+from chaffwall.classifiers.text.words import count_words, hash_words, split_words
 
 MOST_ITEMS = 256
 _MOST_CHARACTERS = 40_000

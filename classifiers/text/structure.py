@@ -3,14 +3,14 @@
 import re
 from functools import lru_cache
 
-from classifiers.item import Item
-from classifiers.text import cues
-from classifiers.text.folding import fold
-from classifiers.text.letters import unusual_letters
-from classifiers.text.link_cues import author_link_cues, link_cues, name_cues
-from classifiers.text.links import Link
-from classifiers.text.reading import Reading
-from classifiers.text.words import COMMON_WORDS, hash_words, is_unspaced, split_words
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.text import cues
+from chaffwall.classifiers.text.folding import fold
+from chaffwall.classifiers.text.letters import unusual_letters
+from chaffwall.classifiers.text.link_cues import author_link_cues, link_cues, name_cues
+from chaffwall.classifiers.text.links import Link
+from chaffwall.classifiers.text.reading import Reading
+from chaffwall.classifiers.text.words import COMMON_WORDS, hash_words, is_unspaced, split_words
 
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _PHONE = re.compile(

@@ -7,7 +7,7 @@ import regex
 import Stemmer
 from xxhash import xxh32_digest
 
-from classifiers.text.outline import outline_table
+from chaffwall.classifiers.text.outline import outline_table
 
 COMMON_WORDS = frozenset(
     "about after also been before best does from good great have here into just like make more most "  # noqa: SIM905

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.domain import Record, network_of, storable
+from chaffwall.domain import Record, network_of, storable
 
 
 @pytest.mark.parametrize("ip", ["127.0.0.1", "::1", "10.1.2.3", "::ffff:192.168.0.9", "fe80::1", "0.0.0.0", "unknown"])

@@ -4,8 +4,8 @@ from random import Random
 
 import numpy as np
 
-from classifiers.item import Item
-from classifiers.text.reading import read
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.text.reading import read
 
 TALK = (
     "the a my our shelf glue corner oak plank sanded measured twice garden bench weekend clamp drill worked thanks "

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from classifiers.fusion import Fusion, sigmoid
+from chaffwall.classifiers.fusion import Fusion, sigmoid
 
 RANDOM = np.random.default_rng(0)
 COLUMNS = RANDOM.normal(size=(400, 2))

@@ -1,10 +1,10 @@
 import numpy as np
 
-from classifiers import sampling
-from classifiers.groups import campaign_weights, copy_groups
-from classifiers.item import Item
-from classifiers.learning import Examples
-from classifiers.text.reading import read
+from chaffwall.classifiers import sampling
+from chaffwall.classifiers.groups import campaign_weights, copy_groups
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.learning import Examples
+from chaffwall.classifiers.text.reading import read
 from tests.classifiers.comment_site import labelled
 
 

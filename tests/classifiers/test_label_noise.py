@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifiers.label_noise import suspect_labels
+from chaffwall.classifiers.label_noise import suspect_labels
 
 
 def scored(count=2_000, *, spam_share=0.25, distance=4.0, seed=0):

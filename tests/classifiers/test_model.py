@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifiers import bundle
-from classifiers.item import Item
-from classifiers.model import Model
-from classifiers.training import fit
+from chaffwall.classifiers import bundle
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.model import Model
+from chaffwall.classifiers.training import fit
 from tests.classifiers.comment_site import assess, labelled, scores
 
 TRAINED = fit(*labelled(60), use_starter=True)
@@ -76,7 +76,7 @@ def test_a_small_sites_model_is_small_and_survives_saving():
 
 def test_serving_loads_no_training_library():
     program = (
-        "import sys; from classifiers.model import Model, Item, read; items = [Item(content='hello a.com')];"
+        "import sys; from chaffwall.classifiers.model import Model, Item, read; items = [Item(content='hello a.com')];"
         "Model().assess(items, read(items)); print({'sklearn', 'scipy', 'numba'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"

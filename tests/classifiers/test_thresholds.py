@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifiers.fusion import sigmoid
-from classifiers.thresholds import HamScores, cut_offs
+from chaffwall.classifiers.fusion import sigmoid
+from chaffwall.classifiers.thresholds import HamScores, cut_offs
 
 RATES = st.floats(0, 1)
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from joblib import parallel_config
 
-from classifiers import bundle
-from classifiers.item import Item
-from classifiers.model import Model
-from classifiers.promotion import decide
-from classifiers.training import LabelledSet, fit, retrain
+from chaffwall.classifiers import bundle
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.model import Model
+from chaffwall.classifiers.promotion import decide
+from chaffwall.classifiers.training import LabelledSet, fit, retrain
 from tests.classifiers import simulated
 from tests.classifiers.comment_site import accuracy, assess, comment, labelled, scores
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.ensemble import AdaBoostClassifier, HistGradientBoostingClassifier, RandomForestClassifier
 
-from classifiers import bundle
-from classifiers.trees import FlatTrees
+from chaffwall.classifiers import bundle
+from chaffwall.classifiers.trees import FlatTrees
 
 
 def table(count, *, missing=False, seed=0):

@@ -9,9 +9,9 @@ import signal
 import sqlalchemy.dialects.postgresql.psycopg  # noqa: F401
 import uvicorn.protocols.http.httptools_impl  # noqa: F401
 
-import app.jobs.worker
-import app.main  # noqa: F401
-from app.cli.main import main
+import chaffwall.jobs.worker
+import chaffwall.main  # noqa: F401
+from chaffwall.cli.main import main
 
 if __name__ == "__main__":
     while server := os.fork():

@@ -13,12 +13,12 @@ from pathlib import Path
 from sqlalchemy import select
 from starlette.testclient import TestClient
 
-from app.jobs.child import perform
-from app.main import create_app
-from app.services import backups, jobs, privacy, search, sites
-from app.services.startup import open_database
-from app.settings import Settings
-from app.store import copying, labels
+from chaffwall.jobs.child import perform
+from chaffwall.main import create_app
+from chaffwall.services import backups, jobs, privacy, search, sites
+from chaffwall.services.startup import open_database
+from chaffwall.settings import Settings
+from chaffwall.store import copying, labels
 from tests.app.console.visiting import add_user, sign_in
 from tests.shop import honest_shop, records, slow_ring
 from tests.support import ADMIN_KEY

@@ -4,10 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from app.errors import Conflict, NotFound, Refusal
-from app.services.startup import open_database
-from app.settings import Settings
-from app.store import copying
+from chaffwall.errors import Conflict, NotFound, Refusal
+from chaffwall.services.startup import open_database
+from chaffwall.settings import Settings
+from chaffwall.store import copying
 from tests.support import chaffwall, sqlite_only
 from tests.system.stored_formats import FIXTURES, contents, unpacked
 from tests.system.traffic import Traffic

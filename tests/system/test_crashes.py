@@ -11,9 +11,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from app.errors import Conflict
-from app.services import jobs, models
-from app.services.site_state import STARTER
+from chaffwall.errors import Conflict
+from chaffwall.services import jobs, models
+from chaffwall.services.site_state import STARTER
 from tests.support import CHAFFWALL, free_port, sqlite_only, wait_until
 from tests.system.test_serving import label_examples
 from tests.system.traffic import Traffic
@@ -22,10 +22,10 @@ KILLS = int(os.environ.get("CHAFFWALL_TEST_KILLS", "50"))
 
 DIE_WHILE_PROMOTING = """
 import os, signal
-from app.jobs.child import perform
-from app.services import jobs, startup
-from app.settings import Settings
-from app.store import sites
+from chaffwall.jobs.child import perform
+from chaffwall.services import jobs, startup
+from chaffwall.settings import Settings
+from chaffwall.store import sites
 
 def revise_and_die(*arguments, revise=sites.revise, **changes):
     revise(*arguments, **changes)

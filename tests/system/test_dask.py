@@ -8,12 +8,12 @@ from datetime import date, timedelta
 import pytest
 from joblib import Parallel, delayed
 
-from app.errors import Unavailable
-from app.jobs.child import perform
-from app.services import cluster, jobs, models
-from app.settings import Settings
-from app.store import models as model_store
-from classifiers.graph import minimax
+from chaffwall.classifiers.graph import minimax
+from chaffwall.errors import Unavailable
+from chaffwall.jobs.child import perform
+from chaffwall.services import cluster, jobs, models
+from chaffwall.settings import Settings
+from chaffwall.store import models as model_store
 from tests.app.cli.test_evaluate import comment_rows
 from tests.classifiers.graph.nash.graphs import shop_rows
 from tests.support import chaffwall, free_port, sqlite_only

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import psutil
 
-from app.api.gateway import MAX_BODY
-from app.domain import MAX_BATCH, MAX_TEXT
+from chaffwall.api.gateway import MAX_BODY
+from chaffwall.domain import MAX_BATCH, MAX_TEXT
 from tests.support import ADMIN_KEY, require, sqlite_only
 
 SPARE_BYTES, SPARE_SECONDS = 500_000_000, 20
@@ -65,7 +65,7 @@ def test_each_limit_refuses_clearly_within_a_cap_on_memory_and_time(serve):
 def test_a_key_that_sends_too_fast_is_slowed_and_no_other(settings):
     from starlette.testclient import TestClient
 
-    from app.main import create_app
+    from chaffwall.main import create_app
 
     with TestClient(create_app(settings.model_copy(update={"rate_limit": 1}))) as client:
         admin = {"Authorization": f"Bearer {ADMIN_KEY}"}

@@ -7,7 +7,7 @@ import stat
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
-from app import logs
+from chaffwall import logs
 from tests.support import ADMIN_KEY, sqlite_only, wait_until
 
 TEXT = "My neighbour Quillfeather keeps bees"
@@ -82,7 +82,7 @@ def test_logs_name_the_request_and_hold_no_key_and_no_text(serve, db):
     [fault] = wait_until(lambda: [line for line in log_lines(server) if "exception" in line])
     assert (failed.status_code, fault["request_id"]) == (500, failed.headers["X-Request-Id"])
     assert failed.headers["Connection"] == "close"
-    assert any(frame.startswith("app.") for frame in fault["exception"][0]["frames"])
+    assert any(frame.startswith("chaffwall.") for frame in fault["exception"][0]["frames"])
     assert given.headers["X-Request-Id"] == "from-the-proxy.1"
     routes = {line["request_id"]: line["route"] for line in log_lines(server) if "route" in line}
     assert routes["from-the-proxy.1"] == routes[odd.headers["X-Request-Id"]] == "/healthz"

@@ -14,11 +14,11 @@ import numpy as np
 import psutil
 from sqlalchemy import select, update
 
-from app.services import doorman, intake, models
-from app.store import schema, sites
-from app.store.database import Database
-from classifiers import bundle
-from classifiers.model import Model
+from chaffwall.classifiers import bundle
+from chaffwall.classifiers.model import Model
+from chaffwall.services import doorman, intake, models
+from chaffwall.store import schema, sites
+from chaffwall.store.database import Database
 from tests.support import CHAFFWALL, finished_job, free_port, require, sqlite_only, wait_until
 from tests.system.test_serving import label_examples
 from tests.system.traffic import Traffic

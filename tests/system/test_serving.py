@@ -66,7 +66,7 @@ def test_new_labels_start_a_retraining_by_themselves(serve):
 @sqlite_only
 def test_neither_help_nor_a_server_loads_the_training_libraries(environment):
     profile = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
-    for command in ([CHAFFWALL, "--help"], [sys.executable, "-c", "import app.main, app.jobs.worker"]):
+    for command in ([CHAFFWALL, "--help"], [sys.executable, "-c", "import chaffwall.main, chaffwall.jobs.worker"]):
         imported = subprocess.run(command, env=profile, capture_output=True, text=True, check=True).stderr
-        assert "app.errors" in imported
+        assert "chaffwall.errors" in imported
         assert not re.search(r"\| +(sklearn|scipy|numba)\b", imported)

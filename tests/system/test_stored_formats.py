@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 from sqlalchemy import update
 
-from app.services import backups, jobs, models
-from app.store import copying, schema, sites
-from classifiers.model import FEATURE_VERSION
+from chaffwall.classifiers.model import FEATURE_VERSION
+from chaffwall.services import backups, jobs, models
+from chaffwall.store import copying, schema, sites
 from tests.app.console.visiting import SITE, sign_in
 from tests.support import sqlite_only
 from tests.system.stored_formats import FIXTURES, ODD_RECORD, contents, notes_on, unpacked

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import func, select
 
-from app.store import schema
+from chaffwall.store import schema
 from tests.support import ADMIN_KEY, wait_until
 
 HEADERS = {"Authorization": f"Bearer {ADMIN_KEY}", "Content-Type": "application/json"}

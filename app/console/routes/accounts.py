@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
 
-from app.console.desks import Desk, Field, Moderator
-from app.console.routes.queue import View, listing
-from app.domain import Id, Label
-from app.errors import Conflict
-from app.services import accounts, labels, rings
+from chaffwall.console.desks import Desk, Field, Moderator
+from chaffwall.console.routes.queue import View, listing
+from chaffwall.domain import Id, Label
+from chaffwall.errors import Conflict
+from chaffwall.services import accounts, labels, rings
 
 router = APIRouter()
 

@@ -4,14 +4,14 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
 
-from app.console.desks import Admin, Cursor, Desk, Field, Moderator
-from app.console.formats import count
-from app.console.pages import redirect
-from app.console.routes.queue import View, listing
-from app.domain import Id, Label
-from app.errors import Conflict
-from app.services import jobs, product_history, products, queue, rings, scans
-from app.store.jobs import Job
+from chaffwall.console.desks import Admin, Cursor, Desk, Field, Moderator
+from chaffwall.console.formats import count
+from chaffwall.console.pages import redirect
+from chaffwall.console.routes.queue import View, listing
+from chaffwall.domain import Id, Label
+from chaffwall.errors import Conflict
+from chaffwall.services import jobs, product_history, products, queue, rings, scans
+from chaffwall.store.jobs import Job
 
 router = APIRouter()
 _RINGS_SHOWN = 12

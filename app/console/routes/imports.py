@@ -5,12 +5,12 @@ from pydantic import ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
-from app.console.desks import Admin
-from app.console.pages import HOME, redirect
-from app.domain import storable
-from app.errors import Refusal, describe_faults
-from app.files.columns import check_mapping, parse_pairs
-from app.services import jobs, uploads
+from chaffwall.console.desks import Admin
+from chaffwall.console.pages import HOME, redirect
+from chaffwall.domain import storable
+from chaffwall.errors import Refusal, describe_faults
+from chaffwall.files.columns import check_mapping, parse_pairs
+from chaffwall.services import jobs, uploads
 
 router = APIRouter()
 upload_router = APIRouter()  # its path holds no site, because the gateway sets limits by exact path

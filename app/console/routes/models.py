@@ -6,11 +6,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from app.console.desks import Admin, Cursor, Desk, Field, Moderator
-from app.console.formats import count, who
-from app.domain import Id
-from app.errors import Forbidden, Refusal
-from app.services import jobs, labels, models, queue, sites, thresholds
+from chaffwall.console.desks import Admin, Cursor, Desk, Field, Moderator
+from chaffwall.console.formats import count, who
+from chaffwall.domain import Id
+from chaffwall.errors import Forbidden, Refusal
+from chaffwall.services import jobs, labels, models, queue, sites, thresholds
 
 router = APIRouter()
 _TRAININGS_SHOWN = 20

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from app.console.desks import Moderator
-from app.services import overview, sites
+from chaffwall.console.desks import Moderator
+from chaffwall.services import overview, sites
 
 router = APIRouter()
 

@@ -6,15 +6,15 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from app.console.desks import Cursor, Desk, Moderator
-from app.console.formats import who
-from app.console.pages import is_scripted, templates
-from app.domain import MAX_BATCH, Id, Input, Label, Verdict
-from app.services import decisions, labels, queue, search, sites, submissions
-from app.services.decisions import Action
-from app.store.submission import Submission
-from app.store.submissions import Filter
-from classifiers.item import Kind
+from chaffwall.classifiers.item import Kind
+from chaffwall.console.desks import Cursor, Desk, Moderator
+from chaffwall.console.formats import who
+from chaffwall.console.pages import is_scripted, templates
+from chaffwall.domain import MAX_BATCH, Id, Input, Label, Verdict
+from chaffwall.services import decisions, labels, queue, search, sites, submissions
+from chaffwall.services.decisions import Action
+from chaffwall.store.submission import Submission
+from chaffwall.store.submissions import Filter
 
 router = APIRouter()
 

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from app.console.desks import Admin, Cursor, Desk, Field
-from app.console.pages import redirect, site_url
-from app.domain import Id, Role
-from app.errors import Forbidden
-from app.services import keys, lists, sites
-from app.store.lists import Action, EntryKind
+from chaffwall.console.desks import Admin, Cursor, Desk, Field
+from chaffwall.console.pages import redirect, site_url
+from chaffwall.domain import Id, Role
+from chaffwall.errors import Forbidden
+from chaffwall.services import keys, lists, sites
+from chaffwall.store.lists import Action, EntryKind
 
 router = APIRouter(prefix="/settings")
 _ROWS_SHOWN = 100

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from app.console.desks import CurrentClient, Field, Secret, SignedIn
-from app.console.guard import keep_session
-from app.console.pages import HOME, redirect, render, site_url
-from app.errors import Forbidden, Refusal
-from app.services import sessions, users
+from chaffwall.console.desks import CurrentClient, Field, Secret, SignedIn
+from chaffwall.console.guard import keep_session
+from chaffwall.console.pages import HOME, redirect, render, site_url
+from chaffwall.errors import Forbidden, Refusal
+from chaffwall.services import sessions, users
 
 router = APIRouter()
 

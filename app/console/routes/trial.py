@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from starlette.concurrency import run_in_threadpool
 
-from app.console.desks import Moderator
-from app.domain import Record
-from app.services import queue
-from app.services.moderation import Offer
+from chaffwall.console.desks import Moderator
+from chaffwall.domain import Record
+from chaffwall.services import queue
+from chaffwall.services.moderation import Offer
 
 router = APIRouter()
 

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
 
-from app.console.desks import Admin, Desk, Field, Secret
-from app.services import users
-from app.store.users import UserRole
+from chaffwall.console.desks import Admin, Desk, Field, Secret
+from chaffwall.services import users
+from chaffwall.store.users import UserRole
 
 router = APIRouter(prefix="/settings/users")
 

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from app.console.desks import Admin, Cursor, Desk, Field, Secret
-from app.domain import Id
-from app.services import webhooks
+from chaffwall.console.desks import Admin, Cursor, Desk, Field, Secret
+from chaffwall.domain import Id
+from chaffwall.services import webhooks
 
 router = APIRouter(prefix="/settings/webhooks")
 _DELIVERIES_SHOWN = 25

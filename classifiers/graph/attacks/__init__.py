@@ -8,9 +8,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.random import Generator
 
-from classifiers.graph.attacks import drip, incbp, incds, incpr, random, scatter, singleton, sleeper
-from classifiers.graph.campaign import Campaign
-from classifiers.graph.review_graph import Indices, ReviewGraph
+from chaffwall.classifiers.graph.attacks import drip, incbp, incds, incpr, random, scatter, singleton, sleeper
+from chaffwall.classifiers.graph.campaign import Campaign
+from chaffwall.classifiers.graph.review_graph import Indices, ReviewGraph
 
 Attack: TypeAlias = Callable[[Campaign, Generator], ReviewGraph]
 

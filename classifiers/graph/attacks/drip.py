@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from classifiers.graph.attacks import random
-from classifiers.graph.campaign import Campaign
-from classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.attacks import random
+from chaffwall.classifiers.graph.campaign import Campaign
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 
 DRIP_DAYS = 365
 

@@ -2,10 +2,10 @@
 
 from numpy.random import Generator
 
-from classifiers.graph.campaign import Campaign
-from classifiers.graph.detectors.gang import account_beliefs
-from classifiers.graph.priors import Priors
-from classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.campaign import Campaign
+from chaffwall.classifiers.graph.detectors.gang import account_beliefs
+from chaffwall.classifiers.graph.priors import Priors
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 
 
 def attack(campaign: Campaign, rng: Generator) -> ReviewGraph:

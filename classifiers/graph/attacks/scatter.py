@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 from numpy.random import Generator
 
-from classifiers.graph.campaign import Campaign
-from classifiers.graph.review_graph import Indices, ReviewGraph
+from chaffwall.classifiers.graph.campaign import Campaign
+from chaffwall.classifiers.graph.review_graph import Indices, ReviewGraph
 
 CANDIDATES_PER_SEAT = 10
 

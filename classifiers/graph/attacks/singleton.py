@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.random import Generator
 
-from classifiers.graph.campaign import Campaign
-from classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.campaign import Campaign
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 
 
 def attack(campaign: Campaign, rng: Generator) -> ReviewGraph:

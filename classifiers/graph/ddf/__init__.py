@@ -11,11 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.graph.ddf.features import account_features, require_lined_up
-from classifiers.graph.ddf.seeds import find_seeds
-from classifiers.graph.ddf.settings import DdfSettings
-from classifiers.graph.review_graph import ReviewGraph
-from classifiers.item import Item, Progress, no_progress
+from chaffwall.classifiers.graph.ddf.features import account_features, require_lined_up
+from chaffwall.classifiers.graph.ddf.seeds import find_seeds
+from chaffwall.classifiers.graph.ddf.settings import DdfSettings
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.item import Item, Progress, no_progress
 
 __all__ = ["DdfResult", "DdfSettings", "detect"]
 
@@ -70,8 +70,8 @@ def detect(
     # SciPy's optimiser is loaded only by a scan that has something to learn.
     from scipy.special import expit
 
-    from classifiers.graph.ddf.expansion import expand
-    from classifiers.graph.ddf.neighbours import Neighbours
+    from chaffwall.classifiers.graph.ddf.expansion import expand
+    from chaffwall.classifiers.graph.ddf.neighbours import Neighbours
 
     is_seed, is_cleared = np.zeros((2, graph.n_accounts), np.bool_)
     is_seed[list(evidence)] = True

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 
 
 class Calendar(NamedTuple):

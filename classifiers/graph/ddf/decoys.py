@@ -8,8 +8,8 @@ not yet found are in the draw, so the estimate is cautious; it assumes that hone
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.graph.ddf.neighbours import Neighbours
-from classifiers.graph.ddf.settings import DdfSettings
+from chaffwall.classifiers.graph.ddf.neighbours import Neighbours
+from chaffwall.classifiers.graph.ddf.settings import DdfSettings
 
 _DECOY_VISITS = 3_000_000
 _FEWEST_SHUFFLES, _MOST_SHUFFLES = 2, 100

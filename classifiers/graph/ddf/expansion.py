@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.graph.ddf.decoys import beyond_chance
-from classifiers.graph.ddf.gcn import Gcn
-from classifiers.graph.ddf.neighbours import Neighbours
-from classifiers.graph.ddf.settings import DdfSettings
-from classifiers.item import Progress
+from chaffwall.classifiers.graph.ddf.decoys import beyond_chance
+from chaffwall.classifiers.graph.ddf.gcn import Gcn
+from chaffwall.classifiers.graph.ddf.neighbours import Neighbours
+from chaffwall.classifiers.graph.ddf.settings import DdfSettings
+from chaffwall.classifiers.item import Progress
 
 _STAGE = "Looking for camouflaged accounts"
 _SEED_AS_WITNESS = 0.5  # it takes two seeds: one mistaken label must not bring down an honest panel of testers

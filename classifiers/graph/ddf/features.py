@@ -6,10 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.graph.ddf.activity import calendar, count_distinct, distinct_pairs
-from classifiers.graph.ddf.simhash import CHARACTERS_READ, fingerprints, has_near_copy, read_batches, read_words
-from classifiers.graph.review_graph import SECONDS_A_DAY, ReviewGraph
-from classifiers.item import Item
+from chaffwall.classifiers.graph.ddf.activity import calendar, count_distinct, distinct_pairs
+from chaffwall.classifiers.graph.ddf.simhash import (
+    CHARACTERS_READ,
+    fingerprints,
+    has_near_copy,
+    read_batches,
+    read_words,
+)
+from chaffwall.classifiers.graph.review_graph import SECONDS_A_DAY, ReviewGraph
+from chaffwall.classifiers.item import Item
 
 # The paper's dictionaries are not published. These are words of first-hand use, and of advertising.
 _ALLOWED_WORDS = "however although though except returned replaced compared weeks months years"

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from classifiers.graph.ddf.neighbours import Neighbours
+from chaffwall.classifiers.graph.ddf.neighbours import Neighbours
 
 _HIDDEN = 16
 _WEIGHT_DECAY = 2e-3

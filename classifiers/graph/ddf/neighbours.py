@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from classifiers.graph.ddf.activity import distinct_pairs
-from classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.ddf.activity import distinct_pairs
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from classifiers.graph.ddf.activity import calendar, count_distinct
-from classifiers.graph.ddf.settings import DdfSettings
-from classifiers.graph.ddf.simhash import fingerprints, has_near_copy, read_batches
-from classifiers.graph.review_graph import ReviewGraph
-from classifiers.item import Item
+from chaffwall.classifiers.graph.ddf.activity import calendar, count_distinct
+from chaffwall.classifiers.graph.ddf.settings import DdfSettings
+from chaffwall.classifiers.graph.ddf.simhash import fingerprints, has_near_copy, read_batches
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.item import Item
 
 _MONTH = 31  # the paper's period; over years, anyone gets through twenty browsers
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
-from classifiers.graph.detectors import burst, fbox, fraudar, gang, meetings, prior, speagle
-from classifiers.graph.priors import Priors
-from classifiers.graph.review_graph import Floats, ReviewGraph
+from chaffwall.classifiers.graph.detectors import burst, fbox, fraudar, gang, meetings, prior, speagle
+from chaffwall.classifiers.graph.priors import Priors
+from chaffwall.classifiers.graph.review_graph import Floats, ReviewGraph
 
 Detector: TypeAlias = Callable[[ReviewGraph, Priors], Floats | None]
 

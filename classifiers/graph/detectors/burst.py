@@ -6,11 +6,11 @@ A rush over the whole site, such as a sale or an import, raises what is expected
 
 import numpy as np
 
-from classifiers.graph.grouping import ranges
-from classifiers.graph.priors import Priors
-from classifiers.graph.review_graph import Floats, Indices, ReviewGraph
-from classifiers.graph.scaling import absolute_score
-from classifiers.graph.surprise import binomial_surprise
+from chaffwall.classifiers.graph.grouping import ranges
+from chaffwall.classifiers.graph.priors import Priors
+from chaffwall.classifiers.graph.review_graph import Floats, Indices, ReviewGraph
+from chaffwall.classifiers.graph.scaling import absolute_score
+from chaffwall.classifiers.graph.surprise import binomial_surprise
 
 WINDOW_DAYS = (1, 2, 4, 8, 16, 32)
 SURROUNDING_DAYS = 180

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from classifiers.graph.priors import Priors
-from classifiers.graph.review_graph import Floats, Indices, ReviewGraph
-from classifiers.graph.scaling import relative_score
-from classifiers.graph.spectrum import leading_directions
+from chaffwall.classifiers.graph.priors import Priors
+from chaffwall.classifiers.graph.review_graph import Floats, Indices, ReviewGraph
+from chaffwall.classifiers.graph.scaling import relative_score
+from chaffwall.classifiers.graph.spectrum import leading_directions
 
 RANK = 50
 FLAGGED_SHARE = 0.2

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from classifiers.graph.peeling import densest_block
-from classifiers.graph.priors import Priors
-from classifiers.graph.review_graph import Floats, Mask, ReviewGraph
-from classifiers.graph.scaling import LOWEST_SCORE, relative_score
+from chaffwall.classifiers.graph.peeling import densest_block
+from chaffwall.classifiers.graph.priors import Priors
+from chaffwall.classifiers.graph.review_graph import Floats, Mask, ReviewGraph
+from chaffwall.classifiers.graph.scaling import LOWEST_SCORE, relative_score
 
 SMALLEST_STEP = 0.01  # the search ends at a block whose density is this near the one before
 

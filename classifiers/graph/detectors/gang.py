@@ -8,10 +8,10 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, cg
 
-from classifiers.graph.priors import Priors
-from classifiers.graph.review_graph import Floats, ReviewGraph
-from classifiers.graph.scaling import relative_score
-from classifiers.graph.spectrum import gram_operator, leading_directions
+from chaffwall.classifiers.graph.priors import Priors
+from chaffwall.classifiers.graph.review_graph import Floats, ReviewGraph
+from chaffwall.classifiers.graph.scaling import relative_score
+from chaffwall.classifiers.graph.spectrum import gram_operator, leading_directions
 
 EDGE_WEIGHT = 0.016
 HIGHEST_GAIN = 0.98  # the weight times the largest singular value; propagation diverges at 1

@@ -1,8 +1,8 @@
 """Prior: a review's own features, with no propagation (Rayana and Akoglu, KDD 2015)."""
 
-from classifiers.graph.priors import Priors
-from classifiers.graph.review_graph import Floats, ReviewGraph
-from classifiers.graph.scaling import relative_score
+from chaffwall.classifiers.graph.priors import Priors
+from chaffwall.classifiers.graph.review_graph import Floats, ReviewGraph
+from chaffwall.classifiers.graph.scaling import relative_score
 
 
 def score(graph: ReviewGraph, priors: Priors) -> Floats:

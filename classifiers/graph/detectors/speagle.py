@@ -6,9 +6,9 @@ Messages are log odds, and all of one kind are updated at once.
 import numpy as np
 from scipy.special import expit
 
-from classifiers.graph.priors import Priors
-from classifiers.graph.review_graph import Floats, ReviewGraph
-from classifiers.graph.scaling import relative_score
+from chaffwall.classifiers.graph.priors import Priors
+from chaffwall.classifiers.graph.review_graph import Floats, ReviewGraph
+from chaffwall.classifiers.graph.scaling import relative_score
 
 ACCOUNT_DISAGREEMENT = 1e-5
 PRODUCT_DISAGREEMENT = 0.1

@@ -13,10 +13,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaln, gammaln
 
-from classifiers.graph.grouping import ranges
-from classifiers.graph.review_graph import Indices
-from classifiers.graph.rings.growth import WINDOW_COST, Block, is_blind, sittings
-from classifiers.graph.rings.timelines import NEGATIVE, Timelines
+from chaffwall.classifiers.graph.grouping import ranges
+from chaffwall.classifiers.graph.review_graph import Indices
+from chaffwall.classifiers.graph.rings.growth import WINDOW_COST, Block, is_blind, sittings
+from chaffwall.classifiers.graph.rings.timelines import NEGATIVE, Timelines
 
 FEWEST_MEMBERS, FEWEST_TARGETS = 4, 3
 LEAST_EVIDENCE = 10.0

@@ -7,10 +7,10 @@ as everyone does, arrive with the product, and go on for years. The weights are 
 import numpy as np
 from scipy.special import logsumexp
 
-from classifiers.graph.review_graph import Mask
-from classifiers.graph.rings.evidence import Evidence, outsiders
-from classifiers.graph.rings.growth import Block, is_blind
-from classifiers.graph.rings.timelines import NEGATIVE, POSITIVE, UNRATED, Timelines
+from chaffwall.classifiers.graph.review_graph import Mask
+from chaffwall.classifiers.graph.rings.evidence import Evidence, outsiders
+from chaffwall.classifiers.graph.rings.growth import Block, is_blind
+from chaffwall.classifiers.graph.rings.timelines import NEGATIVE, POSITIVE, UNRATED, Timelines
 
 RING_DISSENT = 0.01
 CROWD_DISSENT = 0.7  # as a share of the site's: people who get a product free, or chose it twice, are kinder

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.graph.review_graph import Indices, ReviewGraph
-from classifiers.graph.rings.evidence import FEWEST_MEMBERS, FEWEST_TARGETS, LEAST_EVIDENCE, Evidence, weigh
-from classifiers.graph.rings.growth import Block, choose_members, grow
-from classifiers.graph.rings.intent import STRONG_HINT, intent
-from classifiers.graph.rings.seeds import find_seeds
-from classifiers.graph.rings.timelines import UNRATED, Timelines
-from classifiers.item import Progress, no_progress
+from chaffwall.classifiers.graph.review_graph import Indices, ReviewGraph
+from chaffwall.classifiers.graph.rings.evidence import FEWEST_MEMBERS, FEWEST_TARGETS, LEAST_EVIDENCE, Evidence, weigh
+from chaffwall.classifiers.graph.rings.growth import Block, choose_members, grow
+from chaffwall.classifiers.graph.rings.intent import STRONG_HINT, intent
+from chaffwall.classifiers.graph.rings.seeds import find_seeds
+from chaffwall.classifiers.graph.rings.timelines import UNRATED, Timelines
+from chaffwall.classifiers.item import Progress, no_progress
 
 MOST_TARGET_DISSENT = 0.2
 WIDENINGS = MOST_VISITS = 3

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from classifiers.graph.review_graph import Floats, Indices
-from classifiers.graph.rings.timelines import Timelines
+from chaffwall.classifiers.graph.review_graph import Floats, Indices
+from chaffwall.classifiers.graph.rings.timelines import Timelines
 
 NEIGHBOURS = 12  # on each side
 BATCH_REVIEWS = 20_000

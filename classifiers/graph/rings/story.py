@@ -6,10 +6,10 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from classifiers.graph.grouping import group_mean
-from classifiers.graph.review_graph import ReviewGraph
-from classifiers.graph.ring_story import Day, Member, Story, Target
-from classifiers.graph.rings.search import Ring
+from chaffwall.classifiers.graph.grouping import group_mean
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.ring_story import Day, Member, Story, Target
+from chaffwall.classifiers.graph.rings.search import Ring
 
 
 def tell(rings: Sequence[Ring], graph: ReviewGraph, accounts: Sequence[str], products: Sequence[str]) -> list[Story]:

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.graph.grouping import ranges
-from classifiers.graph.review_graph import Floats, Indices, ReviewGraph
+from chaffwall.classifiers.graph.grouping import ranges
+from chaffwall.classifiers.graph.review_graph import Floats, Indices, ReviewGraph
 
 NEGATIVE, NEUTRAL, POSITIVE, UNRATED = range(4)
 

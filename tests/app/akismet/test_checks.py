@@ -6,8 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from sqlalchemy import update
 
-from app.domain import MAX_TEXT
-from app.store import schema
+from chaffwall.domain import MAX_TEXT
+from chaffwall.store import schema
 from tests.support import chaffwall, sqlite_only
 
 pytestmark = sqlite_only

@@ -1,9 +1,9 @@
 import pytest
 from sqlalchemy import event
 
-from app.domain import Record
-from app.services import akismet_matching, submissions
-from app.services.akismet_matching import Mention
+from chaffwall.domain import Record
+from chaffwall.services import akismet_matching, submissions
+from chaffwall.services.akismet_matching import Mention
 from tests.support import chaffwall, sqlite_only
 
 AUTHOR = {"comment_author": "O'Neill & Co", "comment_author_email": "on@example.org", "user_ip": "198.51.100.4"}

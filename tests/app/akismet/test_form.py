@@ -3,7 +3,7 @@ from urllib.parse import urlencode
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.akismet.form import Form
+from chaffwall.akismet.form import Form
 
 
 @given(st.text(st.characters(exclude_characters="\0", codec="utf-8"), max_size=50))

@@ -4,9 +4,9 @@ import pytest
 from sqlalchemy import update
 from starlette.testclient import TestClient
 
-from app.main import create_app
-from app.services import akismet_gate
-from app.store import schema
+from chaffwall.main import create_app
+from chaffwall.services import akismet_gate
+from chaffwall.store import schema
 from tests.support import ADMIN_KEY, sqlite_only
 
 WRONG = "0123456789ab"

@@ -1,6 +1,6 @@
 import pytest
 
-from app.services import backups
+from chaffwall.services import backups
 from tests.system.stored_formats import FIXTURES, unpacked
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from app.services import scanning, scans
-from classifiers.graph.game import Unplayable
+from chaffwall.classifiers.graph.game import Unplayable
+from chaffwall.services import scanning, scans
 from tests.shop import honest_shop, records, review, slow_ring
 from tests.support import sqlite_only
 

@@ -4,8 +4,8 @@ import subprocess
 import pytest
 from sqlalchemy import update
 
-from app.services import privacy, search
-from app.store import schema
+from chaffwall.services import privacy, search
+from chaffwall.store import schema
 from tests.support import chaffwall
 from tests.system.stored_formats import contents
 

@@ -1,9 +1,9 @@
 import pytest
 from starlette.testclient import TestClient
 
-from app.errors import Refusal
-from app.main import create_app
-from app.settings import load_settings
+from chaffwall.errors import Refusal
+from chaffwall.main import create_app
+from chaffwall.settings import load_settings
 from tests.app.console.visiting import add_user, sign_in
 from tests.support import ADMIN_KEY, sqlite_only
 from tests.system.stored_formats import contents

@@ -1,6 +1,6 @@
 import random
 
-from classifiers.reviews.ensemble import MIN_LABELS, labels_needed
+from chaffwall.classifiers.reviews.ensemble import MIN_LABELS, labels_needed
 from tests.support import chaffwall, sqlite_only
 
 

@@ -3,8 +3,8 @@ import gzip
 import pytest
 from sqlalchemy import func, select
 
-from app.services import uploads
-from app.store.uploads import uploads as parts
+from chaffwall.services import uploads
+from chaffwall.store.uploads import uploads as parts
 from tests.support import finished_job, sqlite_only
 
 TABLE = "Nr;Meinung;Tag;Urteil\n1;Très bon;01/02/2024;gut\n2;=Kauf mich;03/02/2024;Werbung\n".encode("cp1252")

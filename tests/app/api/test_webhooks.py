@@ -9,8 +9,8 @@ import pytest
 from sqlalchemy import update
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from app.services import webhooks_delivery, webhooks_outbox, webhooks_sending
-from app.store import webhooks as store
+from chaffwall.services import webhooks_delivery, webhooks_outbox, webhooks_sending
+from chaffwall.store import webhooks as store
 from tests.support import chaffwall, sqlite_only, wait_until
 
 HOOKS = "/v1/admin/webhooks"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from app.errors import Refusal
+from chaffwall.errors import Refusal
 from tests.support import chaffwall, sqlite_only
 
 pytestmark = [sqlite_only, pytest.mark.usefixtures("environment")]

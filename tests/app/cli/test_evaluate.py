@@ -5,10 +5,10 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from app.cli.labelled_rows import labelled_rows
-from app.cli.main import cli
-from app.domain import FileRecord
-from app.errors import Refusal
+from chaffwall.cli.labelled_rows import labelled_rows
+from chaffwall.cli.main import cli
+from chaffwall.domain import FileRecord
+from chaffwall.errors import Refusal
 from tests.classifiers.simulated import accounts, reviews
 
 

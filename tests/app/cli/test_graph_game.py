@@ -5,10 +5,10 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 from typer.testing import CliRunner
 
-from app.cli.line_chart import BOTTOM, LEFT, RIGHT, TOP, LineChart, round_ticks
-from app.cli.main import cli
-from app.errors import Refusal
-from classifiers.graph import minimax
+from chaffwall.classifiers.graph import minimax
+from chaffwall.cli.line_chart import BOTTOM, LEFT, RIGHT, TOP, LineChart, round_ticks
+from chaffwall.cli.main import cli
+from chaffwall.errors import Refusal
 from tests.classifiers.graph.nash.graphs import shop_rows
 
 

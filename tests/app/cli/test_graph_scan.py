@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from app.errors import Refusal
+from chaffwall.errors import Refusal
 from tests.shop import honest_shop, records, slow_ring
 from tests.support import chaffwall, sqlite_only
 

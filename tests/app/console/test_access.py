@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from app.console.application import create_console
-from app.console.guard import OPEN_PATHS
-from app.services import sites, users
+from chaffwall.console.application import create_console
+from chaffwall.console.guard import OPEN_PATHS
+from chaffwall.services import sites, users
 from tests.app.console.visiting import PASSWORD, SITE, add_user, sign_in, submit
 from tests.support import sqlite_only
 

@@ -7,8 +7,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from app.services import demo, jobs, labels, lists, models, rings, scans, submissions
-from app.store import labels as label_store
+from chaffwall.services import demo, jobs, labels, lists, models, rings, scans, submissions
+from chaffwall.store import labels as label_store
 from tests.app.console.visiting import SITE, add_user, copies, submit
 from tests.support import sqlite_only
 

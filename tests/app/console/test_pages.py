@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.console import charts
-from app.services import labels, overview, product_history, sites, submissions, thresholds
-from app.services.site_state import SiteStates
+from chaffwall.console import charts
+from chaffwall.services import labels, overview, product_history, sites, submissions, thresholds
+from chaffwall.services.site_state import SiteStates
 from tests.app.console.visiting import SITE, html, submit
 from tests.support import chaffwall, sqlite_only
 

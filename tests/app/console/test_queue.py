@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.console.marking import marked
-from app.services import labels, submissions
+from chaffwall.console.marking import marked
+from chaffwall.services import labels, submissions
 from tests.app.console.visiting import SITE, copies, entries, html, submit
 from tests.support import sqlite_only
 

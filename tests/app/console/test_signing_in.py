@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import select
 
-from app.errors import Refusal
-from app.services import keys, sessions, users
-from app.services.sessions import Client
-from app.store import sessions as session_store
+from chaffwall.errors import Refusal
+from chaffwall.services import keys, sessions, users
+from chaffwall.services.sessions import Client
+from chaffwall.store import sessions as session_store
 from tests.app.console.visiting import PASSWORD, SITE, add_user, html, sign_in
 from tests.support import ADMIN_KEY, chaffwall, sqlite_only
 
@@ -134,7 +134,7 @@ def test_the_first_admin_needs_an_admin_key_for_every_site_and_is_made_once(web,
 def test_users_are_managed_on_the_command_line(web, db):
     from typer.testing import CliRunner
 
-    from app.cli.main import cli
+    from chaffwall.cli.main import cli
 
     def typing(password, *arguments):
         assert CliRunner().invoke(cli, ["users", *arguments], input=f"{password}\r\n").exit_code == 0

@@ -2,10 +2,10 @@
 
 from selectolax.lexbor import LexborHTMLParser
 
-from app.domain import Record
-from app.services import keys, users
-from app.services.moderation import Moderation, Offer
-from app.services.submissions import record_changes
+from chaffwall.domain import Record
+from chaffwall.services import keys, users
+from chaffwall.services.moderation import Moderation, Offer
+from chaffwall.services.submissions import record_changes
 
 PASSWORD = "a long enough password"
 SITE = "/console/sites/default"

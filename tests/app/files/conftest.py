@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from app.domain import FileRecord
-from app.files.reading import Remark, Repair, Skipped, read_records
+from chaffwall.domain import FileRecord
+from chaffwall.files.reading import Remark, Repair, Skipped, read_records
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from app.errors import Refusal
+from chaffwall.errors import Refusal
 
 
 def dates(read, *cells, **options):

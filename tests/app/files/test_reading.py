@@ -8,9 +8,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from app.errors import Refusal, TooLarge
-from app.files import sources
-from app.files.reading import load_records
+from chaffwall.errors import Refusal, TooLarge
+from chaffwall.files import sources
+from chaffwall.files.reading import load_records
 
 RECORDS = [{"content": f"Text {number} é", "external_id": str(number)} for number in range(3000)]
 LINES = "".join(json.dumps(record) + "\n" for record in RECORDS).encode()

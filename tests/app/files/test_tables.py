@@ -5,7 +5,7 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from app.errors import Refusal
+from chaffwall.errors import Refusal
 
 ROWS = [
     ["review_id", "product_id", "author", "rating", "verified", "date", "text", "label"],

@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
-from app.errors import Refusal
-from app.files.sources import BLOCK
+from chaffwall.errors import Refusal
+from chaffwall.files.sources import BLOCK
 
 
 def comment(number, content, approved="1", more="", **meta):

@@ -4,13 +4,13 @@ import tempfile
 
 import pytest
 
-from app.errors import Refusal, Unavailable
-from app.services import exports, import_summary, imports, labels, sites
-from app.services import submissions as submission_service
-from app.services.jobs import Work
-from app.services.uploads import ImportOptions
-from app.store import accounts, submissions
-from app.store import labels as label_log
+from chaffwall.errors import Refusal, Unavailable
+from chaffwall.services import exports, import_summary, imports, labels, sites
+from chaffwall.services import submissions as submission_service
+from chaffwall.services.jobs import Work
+from chaffwall.services.uploads import ImportOptions
+from chaffwall.store import accounts, submissions
+from chaffwall.store import labels as label_log
 from tests.support import sqlite_only
 
 SPAM = "Cheap casino bonus, visit http://casino.example now and win free money"

@@ -1,9 +1,9 @@
 import asyncio
 
-from app.domain import Record
-from app.errors import Unavailable
-from app.services.intake import Intake
-from app.services.moderation import Moderation, Offer
+from chaffwall.domain import Record
+from chaffwall.errors import Unavailable
+from chaffwall.services.intake import Intake
+from chaffwall.services.moderation import Moderation, Offer
 
 
 def judge_together(db, offers, limit=1000):

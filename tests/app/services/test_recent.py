@@ -1,5 +1,5 @@
-from app.domain import Record
-from app.services.moderation import Moderation, Offer
+from chaffwall.domain import Record
+from chaffwall.services.moderation import Moderation, Offer
 
 TEXT = "The reading group meets in the library on the first Monday of every month, and everyone is welcome."
 

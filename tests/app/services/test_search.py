@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import select
 
-from app.services import search, sites, submissions
-from app.store import search as index
-from app.store.search_terms import query_terms, terms_of
-from app.store.submissions import Filter
+from chaffwall.services import search, sites, submissions
+from chaffwall.store import search as index
+from chaffwall.store.search_terms import query_terms, terms_of
+from chaffwall.store.submissions import Filter
 from tests.app.console.visiting import submit
 from tests.support import sqlite_only
 

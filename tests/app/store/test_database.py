@@ -7,14 +7,14 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import func, select
 
-import app.main  # noqa: F401  (defines every feature's tables)
-from app.domain import Record
-from app.errors import Refusal
-from app.services.moderation import Moderation, Offer
-from app.services.startup import open_database
-from app.store import schema, sites, trails
-from app.store.database import Database
-from app.store.submission import Submission
+import chaffwall.main  # noqa: F401  (defines every feature's tables)
+from chaffwall.domain import Record
+from chaffwall.errors import Refusal
+from chaffwall.services.moderation import Moderation, Offer
+from chaffwall.services.startup import open_database
+from chaffwall.store import schema, sites, trails
+from chaffwall.store.database import Database
+from chaffwall.store.submission import Submission
 from tests.support import sqlite_only
 
 

@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifiers import bundle
-from classifiers.accounts.attacks import poison, relabel_by_neighbours
-from classifiers.accounts.model import AccountModel, can_learn
-from classifiers.accounts.profiles import ProfileColumns
-from classifiers.accounts.screening import suspect_accounts
-from classifiers.item import Item
+from chaffwall.classifiers import bundle
+from chaffwall.classifiers.accounts.attacks import poison, relabel_by_neighbours
+from chaffwall.classifiers.accounts.model import AccountModel, can_learn
+from chaffwall.classifiers.accounts.profiles import ProfileColumns
+from chaffwall.classifiers.accounts.screening import suspect_accounts
+from chaffwall.classifiers.item import Item
 from tests.classifiers.simulated import accounts
 
 FAKE = {"followers": 4, "following": 2_000, "updates": 20, "region": "North"}

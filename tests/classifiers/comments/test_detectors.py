@@ -3,12 +3,12 @@ import pytest
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
-from classifiers.comments.bayes import BAYES_BLOCKS, ROUNDS, best_rounds, boost, naive_bayes
-from classifiers.comments.design import Design
-from classifiers.comments.ngrams import NGRAM_BLOCKS
-from classifiers.comments.weights import HashedWeights
-from classifiers.text.features import extract
-from classifiers.text.reading import read
+from chaffwall.classifiers.comments.bayes import BAYES_BLOCKS, ROUNDS, best_rounds, boost, naive_bayes
+from chaffwall.classifiers.comments.design import Design
+from chaffwall.classifiers.comments.ngrams import NGRAM_BLOCKS
+from chaffwall.classifiers.comments.weights import HashedWeights
+from chaffwall.classifiers.text.features import extract
+from chaffwall.classifiers.text.reading import read
 from tests.classifiers.comment_site import labelled
 
 ITEMS, IS_SPAM = labelled(80)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from classifiers.comments.slides import (
+from chaffwall.classifiers.comments.slides import (
     CONFIGURATIONS,
     Configuration,
     SlidesBayes,
@@ -9,7 +9,7 @@ from classifiers.comments.slides import (
     word_probability,
     words_of,
 )
-from classifiers.item import Item
+from chaffwall.classifiers.item import Item
 from tests.classifiers.comment_site import labelled
 
 

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifiers.evaluation.metrics import Metrics, rates_by_star
-from classifiers.evaluation.splits import CannotEvaluate, make_folds
-from classifiers.item import Item
+from chaffwall.classifiers.evaluation.metrics import Metrics, rates_by_star
+from chaffwall.classifiers.evaluation.splits import CannotEvaluate, make_folds
+from chaffwall.classifiers.item import Item
 
 
 @settings(max_examples=30, derandomize=True, deadline=None)

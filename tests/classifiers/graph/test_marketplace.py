@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifiers.graph.marketplace import DAYS, FRAUD_ROLES, HONEST_ROLES, simulate_marketplace
+from chaffwall.classifiers.graph.marketplace import DAYS, FRAUD_ROLES, HONEST_ROLES, simulate_marketplace
 
 END = 1_750_000_000
 SMALL = {"accounts": 300, "reviews": 1200, "products": 40, "end": END}

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import nbinom
 
-from classifiers.graph.online import assess_arrival
-from classifiers.graph.online_burst import _chance_of
-from classifiers.item import Item, Reason
-from classifiers.trail import extend_trails, replay_trails
+from chaffwall.classifiers.graph.online import assess_arrival
+from chaffwall.classifiers.graph.online_burst import _chance_of
+from chaffwall.classifiers.item import Item, Reason
+from chaffwall.classifiers.trail import extend_trails, replay_trails
 from tests.shop import honest_shop, review
 
 QUIET_PAST = [(40 * n, 4.0) for n in range(6)]
@@ -128,5 +128,5 @@ def test_reviews_in_any_order_get_a_finite_signal_and_a_reason_for_each_hold(row
 
 
 def test_it_loads_no_numerical_library():
-    code = "import sys, classifiers.graph.online; sys.exit('numpy' in sys.modules)"
+    code = "import sys, chaffwall.classifiers.graph.online; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

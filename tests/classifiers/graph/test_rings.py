@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from benchmarks.planted_rings import CROWDS, accused
 from benchmarks.planting import Planter, Shape
-from classifiers.graph.review_graph import ReviewGraph
-from classifiers.graph.rings import find_rings
-from classifiers.graph.rings.story import tell
-from classifiers.item import Item
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.rings import find_rings
+from chaffwall.classifiers.graph.rings.story import tell
+from chaffwall.classifiers.item import Item
 from tests.shop import START, honest_shop, review, slow_ring
 
 SHOP = honest_shop()

@@ -6,12 +6,12 @@ import pytest
 from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
-from classifiers.graph.online import assess_arrival
-from classifiers.graph.review_graph import ReviewGraph
-from classifiers.graph.scan import scan
-from classifiers.graph.scan_beliefs import account_beliefs, product_beliefs
-from classifiers.graph.scan_labels import HAM, SPAM, UNLABELLED
-from classifiers.trail import replay_trails
+from chaffwall.classifiers.graph.online import assess_arrival
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.scan import scan
+from chaffwall.classifiers.graph.scan_beliefs import account_beliefs, product_beliefs
+from chaffwall.classifiers.graph.scan_labels import HAM, SPAM, UNLABELLED
+from chaffwall.classifiers.trail import replay_trails
 from tests.shop import honest_shop, review, slow_ring
 
 SHOP = honest_shop(1_500, 500, 100)

@@ -9,15 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.feature_selection import f_classif
 
-from classifiers import bundle
-from classifiers.item import Item
-from classifiers.reviews.ensemble import MIN_LABELS, ReviewEnsemble, labels_needed
-from classifiers.reviews.features import FEATURES, review_features
-from classifiers.reviews.members import Members, Neighbours, fit_originals
-from classifiers.reviews.rating_bias import rating_bias_warning
-from classifiers.reviews.selection import SELECTORS, Selection
-from classifiers.text.reading import read
-from classifiers.trail import replay_trails
+from chaffwall.classifiers import bundle
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.reviews.ensemble import MIN_LABELS, ReviewEnsemble, labels_needed
+from chaffwall.classifiers.reviews.features import FEATURES, review_features
+from chaffwall.classifiers.reviews.members import Members, Neighbours, fit_originals
+from chaffwall.classifiers.reviews.rating_bias import rating_bias_warning
+from chaffwall.classifiers.reviews.selection import SELECTORS, Selection
+from chaffwall.classifiers.text.reading import read
+from chaffwall.classifiers.trail import replay_trails
 from tests.classifiers.simulated import accounts, reviews
 
 UNSEEN, TRUTH = reviews(600, seed=1)
@@ -151,7 +151,7 @@ def test_reviews_that_are_all_alike_give_the_base_rate():
 
 
 def test_serving_does_not_load_scikit_learn():
-    program = "import sys, classifiers.reviews.ensemble, classifiers.accounts.model; sys.exit('sklearn' in sys.modules)"
+    program = "import sys, chaffwall.classifiers.model; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 

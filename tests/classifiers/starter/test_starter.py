@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifiers import bundle
-from classifiers.item import Item
-from classifiers.model import FEATURE_VERSION, Model
-from classifiers.starter import FILE_NAME, Starter, build, packaged_starter
-from classifiers.starter.sources import ARCHIVE, DATA_SETS, load_rows, written_rows
-from classifiers.text.reading import read
+from chaffwall.classifiers import bundle
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.model import FEATURE_VERSION, Model
+from chaffwall.classifiers.starter import FILE_NAME, Starter, build, packaged_starter
+from chaffwall.classifiers.starter.sources import ARCHIVE, DATA_SETS, load_rows, written_rows
+from chaffwall.classifiers.text.reading import read
 from tests.classifiers.comment_site import assess, labelled, scores
 from tests.classifiers.disguises import DISGUISES
 
@@ -37,7 +37,7 @@ HOLD, REJECT = UNTRAINED.thresholds("comment", 0.02)
 
 
 def test_the_packaged_starter_is_small_and_current():
-    assert len(files("classifiers.starter").joinpath(FILE_NAME).read_bytes()) < 10_000_000
+    assert len(files("chaffwall.classifiers.starter").joinpath(FILE_NAME).read_bytes()) < 10_000_000
     assert packaged_starter().feature_version == FEATURE_VERSION
 
 

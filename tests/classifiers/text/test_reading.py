@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifiers.item import Item
-from classifiers.text.folding import fold
-from classifiers.text.minhash import BANDS, similarity
-from classifiers.text.reading import read
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.text.folding import fold
+from chaffwall.classifiers.text.minhash import BANDS, similarity
+from chaffwall.classifiers.text.reading import read
 
 PITCH = "Our team of experts will bring your site to the first page within a month, write to us today for a free audit"
 PIECES = st.sampled_from(

@@ -1,9 +1,9 @@
 import pytest
 
-from classifiers.item import Item
-from classifiers.text import cues
-from classifiers.text.features import extract
-from classifiers.text.reading import read
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.text import cues
+from chaffwall.classifiers.text.features import extract
+from chaffwall.classifiers.text.reading import read
 
 OFF = "What a wonderful read this was, I shall certainly be coming back again"
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifiers.graph.ddf import DdfSettings, detect
-from classifiers.graph.marketplace import FRAUD_ROLES, simulate_marketplace
-from classifiers.graph.review_graph import ReviewGraph
-from classifiers.item import Item
+from chaffwall.classifiers.graph.ddf import DdfSettings, detect
+from chaffwall.classifiers.graph.marketplace import FRAUD_ROLES, simulate_marketplace
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.item import Item
 
 DAY, END = 86_400, 1_750_000_000
 PAPER = DdfSettings(copies=None, extreme_share=0)

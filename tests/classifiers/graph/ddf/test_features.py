@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifiers.graph.ddf.activity import calendar
-from classifiers.graph.ddf.features import account_features
-from classifiers.graph.ddf.simhash import fingerprints, has_near_copy, read_words
-from classifiers.graph.review_graph import ReviewGraph
-from classifiers.item import Item
+from chaffwall.classifiers.graph.ddf.activity import calendar
+from chaffwall.classifiers.graph.ddf.features import account_features
+from chaffwall.classifiers.graph.ddf.simhash import fingerprints, has_near_copy, read_words
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.item import Item
 
 DAY = 86_400
 SCRIPT = "Absolutely amazing quality, everyone should order this wonderful product today"

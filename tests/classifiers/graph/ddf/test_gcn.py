@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.optimize import check_grad
 
-from classifiers.graph.ddf.gcn import Gcn
-from classifiers.graph.ddf.neighbours import Neighbours
-from classifiers.graph.review_graph import ReviewGraph
-from classifiers.item import Item
+from chaffwall.classifiers.graph.ddf.gcn import Gcn
+from chaffwall.classifiers.graph.ddf.neighbours import Neighbours
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.item import Item
 
 
 def neighbours_of(posts):

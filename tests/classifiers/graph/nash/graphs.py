@@ -3,8 +3,8 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from classifiers.graph.review_graph import SECONDS_A_DAY, ReviewGraph
-from classifiers.item import Item
+from chaffwall.classifiers.graph.review_graph import SECONDS_A_DAY, ReviewGraph
+from chaffwall.classifiers.item import Item
 
 
 def graph_of(rows):

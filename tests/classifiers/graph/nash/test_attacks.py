@@ -4,11 +4,11 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from classifiers.graph.attacks import ATTACKS, incds, mixed
-from classifiers.graph.campaign import Campaign
-from classifiers.graph.detectors.gang import account_beliefs
-from classifiers.graph.priors import Priors
-from classifiers.graph.rules import Rules
+from chaffwall.classifiers.graph.attacks import ATTACKS, incds, mixed
+from chaffwall.classifiers.graph.campaign import Campaign
+from chaffwall.classifiers.graph.detectors.gang import account_beliefs
+from chaffwall.classifiers.graph.priors import Priors
+from chaffwall.classifiers.graph.rules import Rules
 from tests.classifiers.graph.nash.graphs import graph_of, shop_rows
 
 SHOP = graph_of(shop_rows(9000))

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from scipy.sparse import csr_array
 
-from classifiers.graph import peeling
-from classifiers.graph.detectors import DETECTORS, fbox, fraudar, gang, meetings, run_detectors, speagle
-from classifiers.graph.priors import Priors
+from chaffwall.classifiers.graph import peeling
+from chaffwall.classifiers.graph.detectors import DETECTORS, fbox, fraudar, gang, meetings, run_detectors, speagle
+from chaffwall.classifiers.graph.priors import Priors
 from tests.classifiers.graph.nash.graphs import any_rows, graph_of, shop_rows
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

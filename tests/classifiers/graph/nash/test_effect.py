@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 
-from classifiers.graph import minimax, reinforcement
-from classifiers.graph.campaign import Campaign
-from classifiers.graph.effect import Ledger
-from classifiers.graph.review_graph import ReviewGraph
-from classifiers.graph.rules import Rules
-from classifiers.graph.simulation import Simulation, highest
+from chaffwall.classifiers.graph import minimax, reinforcement
+from chaffwall.classifiers.graph.campaign import Campaign
+from chaffwall.classifiers.graph.effect import Ledger
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.rules import Rules
+from chaffwall.classifiers.graph.simulation import Simulation, highest
 from tests.classifiers.graph.nash.graphs import graph_of
 
 # The target has one 2-star review. The elite account 1 has reviewed the other two products.

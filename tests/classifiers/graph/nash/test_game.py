@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from joblib import parallel_config
 
-from classifiers.graph import minimax
-from classifiers.graph.attacks import ATTACKS, PAPER_ATTACKS
-from classifiers.graph.detectors import DETECTORS, PAPER_DETECTORS
-from classifiers.graph.game import DEFAULT_WEIGHTS, Unplayable, nash_score, play
+from chaffwall.classifiers.graph import minimax
+from chaffwall.classifiers.graph.attacks import ATTACKS, PAPER_ATTACKS
+from chaffwall.classifiers.graph.detectors import DETECTORS, PAPER_DETECTORS
+from chaffwall.classifiers.graph.game import DEFAULT_WEIGHTS, Unplayable, nash_score, play
 from tests.classifiers.graph.nash.graphs import graph_of, shop_rows
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

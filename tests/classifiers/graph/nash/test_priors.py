@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifiers.graph.priors import Priors
+from chaffwall.classifiers.graph.priors import Priors
 from tests.classifiers.graph.nash.graphs import graph_of
 
 
