@@ -10,29 +10,29 @@ from starlette.types import ASGIApp
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from chaffwall.akismet import routes as akismet
-from chaffwall.api import (
+from chaffwall.api import problems
+from chaffwall.api.callers import BEARER
+from chaffwall.api.gateway import Gateway
+from chaffwall.api.observing import Observed
+from chaffwall.api.routes import (
     accounts,
     admin,
     authors,
     graph,
-    judging,
     metrics,
     models,
     probes,
-    problems,
     submissions,
     transfer,
+    verdicts,
     webhooks,
 )
-from chaffwall.api.callers import BEARER
-from chaffwall.api.gateway import Gateway
-from chaffwall.api.observing import Observed
 from chaffwall.console import application as console
 from chaffwall.services.runtime import Runtime
 from chaffwall.settings import Settings, load_settings
 
 _KEYED_ROUTERS = (
-    judging.router,
+    verdicts.router,
     submissions.router,
     accounts.router,
     graph.router,
@@ -47,8 +47,8 @@ _KEYED_ROUTERS = (
 
 def create_app(settings: Settings | None = None) -> ASGIApp:
     settings = settings or load_settings()
-    direct_posts = {**judging.DIRECT_POSTS, **akismet.DIRECT_POSTS}
-    body_limits = {**judging.BODY_LIMITS, **transfer.BODY_LIMITS, **console.BODY_LIMITS}
+    direct_posts = {**verdicts.DIRECT_POSTS, **akismet.DIRECT_POSTS}
+    body_limits = {**verdicts.BODY_LIMITS, **transfer.BODY_LIMITS, **console.BODY_LIMITS}
     app: ASGIApp = Gateway(create_routes(settings), direct_posts=direct_posts, body_limits=body_limits)
     if settings.trusted_proxies:
         app = ProxyHeadersMiddleware(app, list(map(str, settings.trusted_proxies)))  # type: ignore[arg-type, assignment]

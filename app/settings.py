@@ -1,4 +1,4 @@
-"""The server's settings, from `CHAFFWALL_*` variables. A site's own are in `chaffwall.services.sites`."""
+"""The server's settings, from `CHAFFWALL_*` variables. A site's own are in `chaffwall.services.access.sites`."""
 
 from pathlib import Path
 from typing import Annotated, Literal

@@ -27,8 +27,8 @@ from chaffwall.classifiers.graph.ddf import DdfSettings, detect
 from chaffwall.classifiers.graph.ddf.expansion import standardised
 from chaffwall.classifiers.graph.ddf.features import account_features
 from chaffwall.classifiers.graph.ddf.neighbours import Neighbours
-from chaffwall.classifiers.graph.marketplace import FRAUD_ROLES, simulate_marketplace
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.simulated.marketplace import FRAUD_ROLES, simulate_marketplace
 from chaffwall.classifiers.item import Item
 
 ACCOUNTS, REVIEWS, PRODUCTS = 85_000, 300_000, 7_500

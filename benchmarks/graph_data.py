@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
-from chaffwall.cli.graph_source import load_reviews
+from chaffwall.cli.graph.source import load_reviews
 
 DATA_SETS = "simulated-reviews", "amazon-instruments"
 YELPZIP = 608_598, 260_277, 5_044  # reviews, accounts, products

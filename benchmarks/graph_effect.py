@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import get_args
 
 from benchmarks.graph_data import DATA_SETS, read_graph
-from chaffwall.classifiers.graph.attacks import ATTACKS, PAPER_ATTACKS
 from chaffwall.classifiers.graph.detectors import PAPER_DETECTORS
-from chaffwall.classifiers.graph.game import play
-from chaffwall.classifiers.graph.rules import Camouflage
+from chaffwall.classifiers.graph.game.attacks import ATTACKS, PAPER_ATTACKS
+from chaffwall.classifiers.graph.game.playing import play
+from chaffwall.classifiers.graph.game.rules import Camouflage
 
 TARGET = 0.5
 

@@ -17,13 +17,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.graph_data import calibration_loop, cpu_seconds, read_graph
-from chaffwall.classifiers.graph import reinforcement
-from chaffwall.classifiers.graph.attacks import ATTACKS, PAPER_ATTACKS
-from chaffwall.classifiers.graph.campaign import Campaign
 from chaffwall.classifiers.graph.detectors import PAPER_DETECTORS, run_detectors
-from chaffwall.classifiers.graph.effect import Ledger
+from chaffwall.classifiers.graph.game import reinforcement
+from chaffwall.classifiers.graph.game.attack_plan import Campaign
+from chaffwall.classifiers.graph.game.attacks import ATTACKS, PAPER_ATTACKS
+from chaffwall.classifiers.graph.game.effect import Ledger
+from chaffwall.classifiers.graph.game.rules import Rules
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
-from chaffwall.classifiers.graph.rules import Rules
 
 DETECTOR_LOOPS, GAME_LOOPS = 57, 2_670
 

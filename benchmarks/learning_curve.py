@@ -9,11 +9,11 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.unseen_site import UnseenSite
 from chaffwall.classifiers.fusion import Fusion
-from chaffwall.classifiers.groups import pick
 from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.panel import TEXT_SIGNALS
 from chaffwall.classifiers.starter import Starter
-from chaffwall.classifiers.training import fit
+from chaffwall.classifiers.training.copies import pick
+from chaffwall.classifiers.training.retraining import fit
 
 SITES = "blog-a", "blog-b", "youtube"
 LABELS = 0, 10, 50, 200, 1_000

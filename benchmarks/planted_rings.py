@@ -12,9 +12,9 @@ import typer
 
 from benchmarks.planting import Planter, Shape
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
-from chaffwall.classifiers.graph.rings import find_rings
+from chaffwall.classifiers.graph.rings.search import find_rings
 from chaffwall.classifiers.item import Item
-from chaffwall.cli.graph_source import load_reviews
+from chaffwall.cli.graph.source import load_reviews
 from chaffwall.cli.output import print_table
 
 SHAPES = {

@@ -17,10 +17,10 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from chaffwall.classifiers.activity import replay_trails
 from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.reviews.ensemble import ReviewEnsemble
-from chaffwall.classifiers.trail import replay_trails
-from chaffwall.classifiers.training import LabelledSet, retrain
+from chaffwall.classifiers.training.retraining import LabelledSet, retrain
 from chaffwall.cli.labelled_rows import Labelled, labelled_rows
 from chaffwall.files.reading import load_records
 

@@ -10,14 +10,14 @@ import numpy as np
 import typer
 from scipy.stats import spearmanr
 
-from chaffwall.classifiers.graph.marketplace import simulate_marketplace
-from chaffwall.classifiers.graph.online import assess_arrival
+from chaffwall.classifiers.activity import replay_trails
+from chaffwall.classifiers.graph.arrival.opinion import assess_arrival
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
-from chaffwall.classifiers.graph.scan import scan
-from chaffwall.classifiers.graph.scan_beliefs import account_beliefs, product_beliefs
+from chaffwall.classifiers.graph.scan.notes import account_beliefs, product_beliefs
+from chaffwall.classifiers.graph.scan.scoring import scan
+from chaffwall.classifiers.graph.simulated.marketplace import simulate_marketplace
 from chaffwall.classifiers.item import Item
-from chaffwall.classifiers.trail import replay_trails
-from chaffwall.cli.graph_source import load_reviews
+from chaffwall.cli.graph.source import load_reviews
 from chaffwall.cli.output import print_table
 
 BETWEEN_SCANS = 0.02  # the share of all reviews that arrives after the last scan

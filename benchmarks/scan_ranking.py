@@ -11,12 +11,12 @@ import typer
 from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from chaffwall.classifiers.graph.marketplace import simulate_marketplace
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
-from chaffwall.classifiers.graph.scan import scan
-from chaffwall.classifiers.graph.scan_labels import encode_labels
+from chaffwall.classifiers.graph.scan.labels import encode_labels
+from chaffwall.classifiers.graph.scan.scoring import scan
+from chaffwall.classifiers.graph.simulated.marketplace import simulate_marketplace
 from chaffwall.classifiers.item import Item
-from chaffwall.cli.graph_source import load_reviews
+from chaffwall.cli.graph.source import load_reviews
 from chaffwall.cli.output import print_table
 
 

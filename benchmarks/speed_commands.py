@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.rig.bench import Bench
 from benchmarks.rig.processes import Cost, cost_of
 from benchmarks.rig.service import CHAFFWALL, installation
-from chaffwall.classifiers.graph.marketplace import simulate_marketplace
+from chaffwall.classifiers.graph.simulated.marketplace import simulate_marketplace
 
 _RATE = "items per CPU second"
 

@@ -15,20 +15,23 @@ from starlette.testclient import TestClient
 
 from benchmarks.rig.bench import Bench
 from benchmarks.rig.service import installation
+from chaffwall.demo import filling
 from chaffwall.main import create_app
-from chaffwall.services import demo, keys, rings, scanning, search, sites, users
-from chaffwall.services.jobs import Work
-from chaffwall.services.startup import open_database
+from chaffwall.services.access import keys, sites, users
+from chaffwall.services.graph import rings, scan_job
+from chaffwall.services.moderating import search
+from chaffwall.services.operations.jobs import Work
+from chaffwall.services.operations.startup import open_database
 from chaffwall.settings import Settings
-from chaffwall.store import schema
-from chaffwall.store.database import Database
-from chaffwall.store.sites import Site
+from chaffwall.store import tables
+from chaffwall.store.access.sites import Site
+from chaffwall.store.engine.database import Database
 from chaffwall.store.submissions import Filter
 
 _REPEATS = 15
 _PASSWORD = "a password for the benchmark"
 _DAY = 86_400
-_S = schema.submissions.c
+_S = tables.submissions.c
 
 
 def multiply(db: Database, site: Site, rows: int) -> None:
@@ -40,7 +43,7 @@ def multiply(db: Database, site: Site, rows: int) -> None:
     now = time.time()
     earlier = _S.created_at - days * _DAY
     values["created_at"] = case((earlier < now - 365 * _DAY, earlier + 365 * _DAY), else_=earlier)
-    copy = insert(schema.submissions).from_select(
+    copy = insert(tables.submissions).from_select(
         list(values), select(*values.values()).where(_S.seq <= last).order_by(_S.seq)
     )
     for number in range(1, round(rows / seeds)):
@@ -58,9 +61,9 @@ def multiply(db: Database, site: Site, rows: int) -> None:
     }
     each = select(*(value.label(name) for name, value in keys_of_tally.items())).subquery()
     with db.write(site.id) as connection:
-        connection.execute(delete(schema.tallies))
+        connection.execute(delete(tables.tallies))
         counted = select(each, func.count()).group_by(*each.c)
-        connection.execute(insert(schema.tallies).from_select([*keys_of_tally, "total"], counted))
+        connection.execute(insert(tables.tallies).from_select([*keys_of_tally, "total"], counted))
 
 
 def build(settings: Settings, rows: int) -> dict[str, str]:
@@ -68,8 +71,8 @@ def build(settings: Settings, rows: int) -> dict[str, str]:
     db = open_database(settings)
     site = sites.named(db, sites.DEFAULT_SITE)
     users.add_owner(db, keys.Caller(site, "admin", "benchmark", every_site=True), "benchmark", _PASSWORD)
-    demo.fill(db, site, reviews=470, comments=400)
-    scanning.scan_site(Work(db, settings, site, "benchmark"))
+    filling.fill(db, site, reviews=470, comments=400)
+    scan_job.scan_site(Work(db, settings, site, "benchmark"))
     ring = rings.page(db, site, limit=1)[0][0]
     [row], _ = search.page(db, site, Filter(folder="queue"), "", cursor=None, limit=1)
     multiply(db, site, rows)

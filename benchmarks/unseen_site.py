@@ -8,13 +8,13 @@ from typing import Self
 import numpy as np
 
 from chaffwall.classifiers.fusion import Flags, Floats
-from chaffwall.classifiers.groups import copy_groups
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.starter import Starter
 from chaffwall.classifiers.starter.build import build_starter
 from chaffwall.classifiers.starter.sources import load_rows
 from chaffwall.classifiers.text.reading import read
+from chaffwall.classifiers.training.copies import copy_groups
 
 FALSE_ALARM_RATE = 0.02  # a site's default
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from chaffwall.classifiers.trail import NO_TRAIL, Trail
+from chaffwall.classifiers.activity import NO_TRAIL, Trail
 
 Kind: TypeAlias = Literal["comment", "review"]
 Profile: TypeAlias = Mapping[str, bool | int | float | str | None]

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from chaffwall.classifiers.comments.bayes import BAYES_BLOCKS
-from chaffwall.classifiers.comments.ngrams import NGRAM_BLOCKS
-from chaffwall.classifiers.comments.passages import find_passages
-from chaffwall.classifiers.comments.weights import HashedWeights
 from chaffwall.classifiers.fusion import Floats, Fusion
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.text.cues import DISGUISES, EVIDENCE
 from chaffwall.classifiers.text.features import Features
 from chaffwall.classifiers.text.reading import Reading
+from chaffwall.classifiers.text_models.bayes import BAYES_BLOCKS
+from chaffwall.classifiers.text_models.ngrams import NGRAM_BLOCKS
+from chaffwall.classifiers.text_models.passages import find_passages
+from chaffwall.classifiers.text_models.weights import HashedWeights
 
 TEXT_SIGNALS = ("bayes", "ngrams", "structure")
 SIGNALS = (*TEXT_SIGNALS, "starter", "ensemble", "account")

@@ -1,4 +1,4 @@
-"""Runs the migrations inside the transaction that `chaffwall.store.migrate` holds.
+"""Runs the migrations inside the transaction that `chaffwall.store.engine.migrate` holds.
 
 A script's file name starts with its revision, which is the next four-digit number.
 """

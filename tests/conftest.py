@@ -34,7 +34,7 @@ def postgres_database(template="template1"):
 
 
 def migrated(**values):
-    from chaffwall.services.startup import open_database
+    from chaffwall.services.operations.startup import open_database
     from chaffwall.settings import Settings
 
     open_database(Settings(**values)).close()
@@ -90,7 +90,7 @@ def settings(environment):
 
 @pytest.fixture
 def db(settings):
-    from chaffwall.services.startup import open_database
+    from chaffwall.services.operations.startup import open_database
 
     database = open_database(settings)
     yield database
@@ -99,7 +99,7 @@ def db(settings):
 
 @pytest.fixture
 def site(db):
-    from chaffwall.services import sites
+    from chaffwall.services.access import sites
 
     return sites.named(db, "default")
 
@@ -119,7 +119,7 @@ def client(settings):
 def run_jobs(db, settings):
     """Runs every queued job, in this process."""
     from chaffwall.jobs.child import perform
-    from chaffwall.services import jobs
+    from chaffwall.services.operations import jobs
 
     def run():
         while job := jobs.claim(db, 60):

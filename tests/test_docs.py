@@ -14,12 +14,12 @@ from pydantic import TypeAdapter
 
 from chaffwall.akismet.routes import router as akismet_router
 from chaffwall.classifiers.graph.detectors import DETECTORS, run_detectors
-from chaffwall.classifiers.graph.marketplace import simulate_marketplace
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.simulated.marketplace import simulate_marketplace
 from chaffwall.cli.main import cli
 from chaffwall.domain import Record
 from chaffwall.main import create_routes
-from chaffwall.services.sites import SiteSettings
+from chaffwall.services.access.sites import SiteSettings
 from chaffwall.settings import Settings
 from tests.support import ADMIN_KEY, CHAFFWALL, require, sqlite_only
 

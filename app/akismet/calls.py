@@ -8,8 +8,8 @@ from starlette.responses import PlainTextResponse, Response
 
 from chaffwall.akismet.form import Form
 from chaffwall.errors import Refusal, Unauthenticated
-from chaffwall.services.akismet_gate import KEY_SHAPE, WINDOW_SECONDS
-from chaffwall.services.keys import Caller
+from chaffwall.services.access.akismet_gate import KEY_SHAPE, WINDOW_SECONDS
+from chaffwall.services.access.keys import Caller
 from chaffwall.services.runtime import Runtime
 
 Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]

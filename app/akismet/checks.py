@@ -2,12 +2,12 @@
 
 from starlette.responses import Response
 
+from chaffwall.akismet import moderating
 from chaffwall.akismet.calls import Call, text
 from chaffwall.akismet.comments import blog_of, is_test_spam, read_comment
 from chaffwall.akismet.holds import HAM, SPAM, answer_to_hold
 from chaffwall.domain import Label
 from chaffwall.ids import new_id
-from chaffwall.services import akismet
 
 THANKS = "Thanks for making the web a better place."
 
@@ -19,10 +19,10 @@ async def comment_check(call: Call) -> Response:
     if is_test_spam(mention.record):
         return text("true", {"x-akismet-guid": new_id()})
     if form.flag(b"is_test") or form.flag(b"akismet_pre_check"):
-        outcome = await akismet.rehearse(runtime, site, mention.record)
+        outcome = await moderating.rehearse(runtime, site, mention.record)
     else:
-        outcome = await akismet.check(runtime, site, mention, is_recheck=bool(form.text(b"recheck_reason")))
-    row = await akismet.hold_unread(runtime, site, outcome) if was_cut else outcome.submission
+        outcome = await moderating.check(runtime, site, mention, is_recheck=bool(form.text(b"recheck_reason")))
+    row = await moderating.hold_unread(runtime, site, outcome) if was_cut else outcome.submission
     verdict = row.standing
     if outcome.status in ("new", "edit"):
         runtime.akismet_usage.count(call.caller, blog_of(form), "ham" if verdict == "ham" else "spam")
@@ -44,7 +44,7 @@ async def submit_ham(call: Call) -> Response:
 async def _submit(call: Call, label: Label) -> Response:
     mention, _ = read_comment(call.form)
     if not call.form.flag(b"is_test") and not is_test_spam(mention.record):
-        reported = await akismet.report(call.runtime, call.caller, mention, label)
+        reported = await moderating.report(call.runtime, call.caller, mention, label)
         if reported.is_news and not reported.was_foreseen:
             usage = call.runtime.akismet_usage
             usage.count(call.caller, blog_of(call.form), "missed_spam" if label == "spam" else "false_positives")

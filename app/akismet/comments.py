@@ -8,8 +8,8 @@ from urllib.parse import quote_plus
 from pydantic import TypeAdapter, ValidationError
 
 from chaffwall.akismet.form import Form
+from chaffwall.akismet.matching import Mention
 from chaffwall.domain import MAX_ID, MAX_LINE, MAX_TEXT, Moment, Record
-from chaffwall.services.akismet_matching import Mention
 
 # Each field of the record, its length, and the form's names for it, of which the first with a value counts.
 _FIELDS = (

@@ -7,9 +7,9 @@ from fastapi.security import HTTPBearer
 
 from chaffwall.domain import Role
 from chaffwall.errors import Forbidden, Unauthenticated
-from chaffwall.services.keys import Caller
+from chaffwall.services.access.keys import Caller
 from chaffwall.services.runtime import Runtime
-from chaffwall.store.database import Database
+from chaffwall.store.engine.database import Database
 
 SUBMITTERS: tuple[Role, ...] = ("submit", "moderator", "admin")
 BEARER = Depends(HTTPBearer(auto_error=False, description="Name another site with `X-Chaffwall-Site` or `?site=`."))

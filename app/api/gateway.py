@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from chaffwall.api.problems import problem
 from chaffwall.errors import Refusal, TooLarge, Unauthenticated
-from chaffwall.services.akismet_gate import KEY_SHAPE
+from chaffwall.services.access.akismet_gate import KEY_SHAPE
 
 MAX_BODY = 4_000_000
 _KEYED_PATHS = "/v1/"

@@ -12,8 +12,8 @@ from time import perf_counter
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from chaffwall import logs
-from chaffwall.api import metrics
 from chaffwall.api.problems import problem
+from chaffwall.api.routes import metrics
 from chaffwall.ids import new_id
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from chaffwall.domain import Input, Label, Record, Verdict
 from chaffwall.store.jobs import Job, State
-from chaffwall.store.submission import Folder
+from chaffwall.store.submissions.row import Folder
 
 T = TypeVar("T")
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple, TypeAlias
 
 import typer
 
+from chaffwall.classifiers.activity import replay_trails
 from chaffwall.classifiers.item import Item, Profile
-from chaffwall.classifiers.trail import replay_trails
 from chaffwall.errors import Refusal
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def measuring(jobs: int | None) -> Iterator[None]:
     from joblib import cpu_count
 
     from chaffwall.classifiers.evaluation.splits import CannotEvaluate
-    from chaffwall.services.cluster import spreading
+    from chaffwall.services.operations.cluster import spreading
     from chaffwall.settings import load_settings
 
     try:

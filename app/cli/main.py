@@ -5,13 +5,11 @@ from typing import Annotated
 
 import typer
 
-from chaffwall.cli import (
+from chaffwall.cli.commands import (
     access,
     check,
     demo,
     evaluate,
-    graph_game,
-    graph_scan,
     lists,
     operate,
     poison,
@@ -22,6 +20,7 @@ from chaffwall.cli import (
     webhooks,
     wordpress,
 )
+from chaffwall.cli.graph import game, scan
 from chaffwall.cli.output import printable
 from chaffwall.errors import Refusal
 
@@ -48,8 +47,8 @@ for module in (
 ):
     cli.add_typer(module.commands)
 graph = typer.Typer(help="Look for fake reviews in the graph of accounts and products.", no_args_is_help=True)
-graph.add_typer(graph_scan.commands)
-graph.add_typer(graph_game.commands)
+graph.add_typer(scan.commands)
+graph.add_typer(game.commands)
 cli.add_typer(graph, name="graph")
 
 

@@ -6,8 +6,8 @@ from datetime import date
 from itertools import accumulate
 from typing import NamedTuple
 
-from chaffwall.classifiers.graph.ring_story import Day
-from chaffwall.services.product_history import Rating
+from chaffwall.classifiers.graph.rings.parts import Day
+from chaffwall.services.graph.product_history import Rating
 
 _MARGIN_DAYS = 3
 _MOST_COLUMNS = 60

@@ -9,11 +9,11 @@ from pydantic import AfterValidator
 from chaffwall.console.pages import render, site_url
 from chaffwall.domain import MAX_ID, storable
 from chaffwall.errors import Forbidden, NotFound, Unauthenticated
-from chaffwall.services.keys import Caller
+from chaffwall.services.access.keys import Caller
+from chaffwall.services.access.sessions import Client, Visitor
 from chaffwall.services.runtime import Runtime
-from chaffwall.services.sessions import Client, Visitor
-from chaffwall.store.database import Database
-from chaffwall.store.sites import Site
+from chaffwall.store.access.sites import Site
+from chaffwall.store.engine.database import Database
 
 
 @dataclass(frozen=True)

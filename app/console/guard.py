@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from chaffwall.console.pages import HOME, STATIC, is_scripted, redirect, refusal_page
 from chaffwall.errors import Forbidden, Refusal, Unauthenticated
-from chaffwall.services import sessions
+from chaffwall.services.access import sessions
 
 OPEN_PATHS = (HOME, f"{HOME}/", f"{HOME}/sign-in", f"{HOME}/set-up")
 _POLICY = (

@@ -10,7 +10,9 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 
 from chaffwall.console import charts, formats, marking
 from chaffwall.domain import storable
-from chaffwall.services import decisions, overview, passwords
+from chaffwall.services.access import passwords
+from chaffwall.services.moderating import decisions
+from chaffwall.services.reports import overview
 
 HOME = "/console"
 STATIC = f"{HOME}/static"

@@ -12,14 +12,14 @@ from chaffwall.domain import FileRecord
 from chaffwall.errors import Refusal
 from chaffwall.files.columns import check_mapping
 from chaffwall.files.dates import DateOrder
-from chaffwall.files.isso import isso_rows
-from chaffwall.files.json_rows import json_rows
+from chaffwall.files.formats.isso import isso_rows
+from chaffwall.files.formats.json_rows import json_rows
+from chaffwall.files.formats.tables import csv_rows
+from chaffwall.files.formats.workbooks import workbook_rows
+from chaffwall.files.formats.xml_rows import xml_rows
 from chaffwall.files.records import RecordReader
 from chaffwall.files.remarks import Remark, Repair, Row, Skipped, Unrecognised, quoted
 from chaffwall.files.sources import BLOCK, DAMAGE, MAX_UNPACKED, STRAY, Source, Unpacker
-from chaffwall.files.tables import csv_rows
-from chaffwall.files.workbooks import workbook_rows
-from chaffwall.files.xml_rows import xml_rows
 
 __all__ = ["Remark", "Repair", "Skipped", "load_records", "read_records"]
 

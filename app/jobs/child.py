@@ -12,12 +12,12 @@ from contextlib import nullcontext, suppress
 from chaffwall import logs
 from chaffwall.errors import Refusal, Unavailable
 from chaffwall.jobs.kinds import JOBS, SPREAD
-from chaffwall.services import jobs
-from chaffwall.services.cluster import spreading
-from chaffwall.services.jobs import Work
+from chaffwall.services.operations import jobs
+from chaffwall.services.operations.cluster import spreading
+from chaffwall.services.operations.jobs import Work
 from chaffwall.settings import Settings
-from chaffwall.store import sites
-from chaffwall.store.database import Database
+from chaffwall.store.access import sites
+from chaffwall.store.engine.database import Database
 from chaffwall.store.jobs import Job
 
 log = logging.getLogger(__name__)

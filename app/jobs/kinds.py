@@ -5,10 +5,16 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from chaffwall.services import models, privacy, scans, search, sessions, uploads, webhooks_delivery
+from chaffwall.services.access import sessions
+from chaffwall.services.graph import scans
+from chaffwall.services.learning import models
+from chaffwall.services.moderating import search
+from chaffwall.services.operations import privacy
+from chaffwall.services.transfer import uploads
+from chaffwall.services.webhooks import chores
 from chaffwall.settings import Settings
-from chaffwall.store.database import Database
-from chaffwall.store.sites import Site
+from chaffwall.store.access.sites import Site
+from chaffwall.store.engine.database import Database
 
 
 class Schedule(NamedTuple):
@@ -25,9 +31,9 @@ class Chore(NamedTuple):
 
 # Named, not imported: only the child process should load scikit-learn. Each takes a `Work` and returns the result.
 JOBS = {
-    "import": "chaffwall.services.imports:import_upload",
-    "retrain": "chaffwall.services.training:retrain_site",
-    scans.JOB: "chaffwall.services.scanning:scan_site",
+    "import": "chaffwall.services.transfer.imports:import_upload",
+    "retrain": "chaffwall.services.learning.training:retrain_site",
+    scans.JOB: "chaffwall.services.graph.scan_job:scan_site",
 }
 SPREAD = {"retrain", scans.JOB}  # over a cluster, if there is one
 SCHEDULES = {
@@ -40,6 +46,6 @@ CHORES: list[Chore] = [
     Chore(uploads.sweep, 60),
     Chore(privacy.blank_old_addresses, 60),
     Chore(models.replace_unusable, 3600),
-    Chore(webhooks_delivery.send_due, 0.5),
-    Chore(webhooks_delivery.prune, 600),
+    Chore(chores.send_due, 0.5),
+    Chore(chores.prune, 600),
 ]

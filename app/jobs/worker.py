@@ -13,11 +13,12 @@ from multiprocessing.process import BaseProcess
 from chaffwall.errors import Unavailable
 from chaffwall.jobs import child
 from chaffwall.jobs.kinds import CHORES, SCHEDULES
-from chaffwall.services import jobs, sites
+from chaffwall.services.access import sites
+from chaffwall.services.operations import jobs
 from chaffwall.settings import Settings
-from chaffwall.store.database import Database
+from chaffwall.store.access.sites import Site
+from chaffwall.store.engine.database import Database
 from chaffwall.store.jobs import Job
-from chaffwall.store.sites import Site
 
 log = logging.getLogger(__name__)
 

@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from typing import Self
 
+from chaffwall.akismet.usage import AkismetUsage
 from chaffwall.domain import Record
-from chaffwall.services import sites
-from chaffwall.services.akismet_gate import AkismetGate
-from chaffwall.services.akismet_usage import AkismetUsage
-from chaffwall.services.doorman import Doorman
-from chaffwall.services.intake import Intake
-from chaffwall.services.moderation import Moderation, Offer
-from chaffwall.services.readiness import Readiness
-from chaffwall.services.site_state import SiteStates
-from chaffwall.services.startup import open_database
+from chaffwall.services.access import sites
+from chaffwall.services.access.akismet_gate import AkismetGate
+from chaffwall.services.access.key_cache import Doorman
+from chaffwall.services.operations.readiness import Readiness
+from chaffwall.services.operations.startup import open_database
+from chaffwall.services.verdicts.intake import Intake
+from chaffwall.services.verdicts.pipeline import Moderation, Offer
+from chaffwall.services.verdicts.site_state import SiteStates
 from chaffwall.settings import Settings
-from chaffwall.store.database import Database
+from chaffwall.store.engine.database import Database
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from chaffwall.domain import Record, Verdict
-from chaffwall.store.submission import Submission
+from chaffwall.store.submissions.row import Submission
 
 
 def iso_time(seconds: float | None) -> str | None:

@@ -8,9 +8,9 @@ from sqlalchemy import Connection, bindparam, select
 
 from chaffwall.classifiers.item import Profile
 from chaffwall.domain import Label
-from chaffwall.store.database import Database
-from chaffwall.store.dialects import Prepared, among, upsert
-from chaffwall.store.schema import accounts
+from chaffwall.store.engine.database import Database
+from chaffwall.store.engine.dialects import Prepared, among, upsert
+from chaffwall.store.tables import accounts
 
 
 class Account(NamedTuple):

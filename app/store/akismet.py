@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from sqlalchemy import BigInteger, Column, Connection, Integer, Table, Text, or_, select
 
-from chaffwall.store.dialects import upsert
-from chaffwall.store.schema import keys, metadata, site_column, submissions
+from chaffwall.store.engine.dialects import upsert
+from chaffwall.store.tables import keys, metadata, site_column, submissions
 
 Measure: TypeAlias = Literal["spam", "ham", "missed_spam", "false_positives"]
 MEASURES: tuple[Measure, ...] = get_args(Measure)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, insert, select
 
-from chaffwall.store.schema import audit
+from chaffwall.store.tables import audit
 
 
 class Entry(NamedTuple):

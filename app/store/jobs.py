@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import Connection, exists, func, insert, select, update
 
-from chaffwall.store.schema import jobs
+from chaffwall.store.tables import jobs
 
 State: TypeAlias = Literal["queued", "running", "done", "failed"]
 

@@ -7,8 +7,8 @@ import orjson
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select
 
 from chaffwall.domain import Label
-from chaffwall.store.dialects import BulkInsert, among
-from chaffwall.store.schema import labels, sites, suspect_labels
+from chaffwall.store.engine.dialects import BulkInsert, among
+from chaffwall.store.tables import labels, sites, suspect_labels
 
 Subject: TypeAlias = Literal["submission", "account"]
 

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import Connection, delete, insert, select
 
-from chaffwall.store.schema import list_entries
+from chaffwall.store.tables import list_entries
 
 Action: TypeAlias = Literal["allow", "block"]
 EntryKind: TypeAlias = Literal["author", "domain", "network", "word"]

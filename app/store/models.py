@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, insert, select, update
 
-from chaffwall.store.schema import models
+from chaffwall.store.tables import models
 
 BUNDLES_KEPT = 20
 

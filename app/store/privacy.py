@@ -5,11 +5,12 @@ from collections.abc import Collection
 import orjson
 from sqlalchemy import Connection, delete, func, select, update
 
-from chaffwall.store import labels, trails
-from chaffwall.store.dialects import among, upsert
-from chaffwall.store.graph_schema import ring_reviews, suspect_reviews
-from chaffwall.store.schema import accounts, submissions
-from chaffwall.store.upkeep import blanking_marks
+from chaffwall.store import labels
+from chaffwall.store.engine.dialects import among, upsert
+from chaffwall.store.engine.probing import blanking_marks
+from chaffwall.store.graph import activity
+from chaffwall.store.graph.schema import ring_reviews, suspect_reviews
+from chaffwall.store.tables import accounts, submissions
 from chaffwall.store.webhooks import deliveries
 
 _S = submissions.c
@@ -40,7 +41,7 @@ def erase_mentions(connection: Connection, site_id: int, ids: Collection[str]) -
 
 def erase_account(connection: Connection, site_id: int, account: str) -> None:
     labels.erase(connection, site_id, "account", [account])
-    trails.erase_account(connection, site_id, account)
+    activity.erase_account(connection, site_id, account)
     connection.execute(delete(accounts).where(accounts.c.site_id == site_id, accounts.c.account == account))
 
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Column, Connection, Double, Integer, LargeBinary, Table, Text, delete, func, insert, select
 
-from chaffwall.store.schema import jobs, metadata, site_column
+from chaffwall.store.tables import jobs, metadata, site_column
 
 uploads = Table(
     "uploads",

@@ -20,8 +20,8 @@ from sqlalchemy import (
     update,
 )
 
-from chaffwall.store.dialects import Prepared, among
-from chaffwall.store.schema import RowNumber, metadata, partial_index, site_column
+from chaffwall.store.engine.dialects import Prepared, among
+from chaffwall.store.tables import RowNumber, metadata, partial_index, site_column
 
 EventType: TypeAlias = Literal["verdict.changed", "submission.held"]
 Form: TypeAlias = Literal["standard", "akismet"]

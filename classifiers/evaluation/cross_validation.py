@@ -8,16 +8,17 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from chaffwall.classifiers import learning, training
 from chaffwall.classifiers.accounts.model import MIN_LABELS, MIN_PER_CLASS, AccountModel, can_learn
-from chaffwall.classifiers.accounts.screening import suspect_accounts
 from chaffwall.classifiers.evaluation.metrics import Metrics, StarRates, rates_by_star
 from chaffwall.classifiers.evaluation.splits import CannotEvaluate, Fold
-from chaffwall.classifiers.graph.spreading import spread
 from chaffwall.classifiers.item import Item, Progress, no_progress
 from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.reviews.rating_bias import rating_bias_warning
+from chaffwall.classifiers.spreading import spread
 from chaffwall.classifiers.text.reading import read
+from chaffwall.classifiers.training import candidate
+from chaffwall.classifiers.training import retraining as training
+from chaffwall.classifiers.training.account_screening import suspect_accounts
 
 
 class Scored(NamedTuple):
@@ -33,9 +34,9 @@ def score_submissions(
     train: Sequence[Item], is_spam: NDArray[np.bool_], test: Sequence[Item], seed: int, screen: bool
 ) -> Scored:
     kinds = np.array([item.kind for item in train])
-    if not any(learning.can_learn(is_spam[kinds == kind]) for kind in training.KINDS):
+    if not any(candidate.can_learn(is_spam[kinds == kind]) for kind in training.KINDS):
         raise CannotEvaluate(
-            f"Too few labels: training needs {learning.MIN_PER_CLASS} spam and {learning.MIN_PER_CLASS} ham of one "
+            f"Too few labels: training needs {candidate.MIN_PER_CLASS} spam and {candidate.MIN_PER_CLASS} ham of one "
             "kind, comments or reviews, besides those held out."
         )
     if screen:
@@ -129,5 +130,5 @@ def _cautions(
         yield "The review ensemble abstained: the training folds have too few labelled reviews of each kind."
     if len(set(kinds)) > 1:
         for kind in training.KINDS:
-            if not learning.can_learn(is_spam[kinds == kind]):
+            if not candidate.can_learn(is_spam[kinds == kind]):
                 yield f"Comments and reviews are learnt apart, and the {kind}s have too few spam or ham labels."

@@ -8,10 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from chaffwall.classifiers import bundle
-from chaffwall.classifiers.comments.fitting import FittedText, fit_text
-from chaffwall.classifiers.comments.weights import HashedWeights
 from chaffwall.classifiers.fusion import Flags, Floats, Fusion
-from chaffwall.classifiers.groups import copy_groups, group_folds, pick
 from chaffwall.classifiers.model import FEATURE_VERSION
 from chaffwall.classifiers.panel import BAYES, NGRAMS, STRUCTURE, Panel, TextDetectors, bounded, passage_margin
 from chaffwall.classifiers.starter import FILE_NAME, Starter
@@ -20,7 +17,10 @@ from chaffwall.classifiers.starter.sources import BLOGS, Row, load_rows
 from chaffwall.classifiers.text.cues import DISGUISES, LEANINGS, NOT_ENGLISH, PLAIN_REVIEW, REVIEW_CONTACT
 from chaffwall.classifiers.text.features import cue_ids
 from chaffwall.classifiers.text.reading import read
+from chaffwall.classifiers.text_models.fitting import FittedText, fit_text
+from chaffwall.classifiers.text_models.weights import HashedWeights
 from chaffwall.classifiers.thresholds import HamScores
+from chaffwall.classifiers.training.copies import copy_groups, group_folds, pick
 
 _FOLDS = 6
 _PASSAGE_ALARMS = 0.008

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from chaffwall.classifiers.activity import replay_trails
 from chaffwall.classifiers.item import Item
-from chaffwall.classifiers.trail import replay_trails
 
 PLAIN = "the lid handle cable box water hinge came after two weeks and it holds about a litre in our kitchen".split()  # noqa: SIM905
 LOUD = "I my best ever amazing buy now must have wow totally".split()  # noqa: SIM905

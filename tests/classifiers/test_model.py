@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from chaffwall.classifiers import bundle
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.model import Model
-from chaffwall.classifiers.training import fit
+from chaffwall.classifiers.training.retraining import fit
 from tests.classifiers.comment_site import assess, labelled, scores
 
 TRAINED = fit(*labelled(60), use_starter=True)

@@ -15,10 +15,13 @@ from starlette.testclient import TestClient
 
 from chaffwall.jobs.child import perform
 from chaffwall.main import create_app
-from chaffwall.services import backups, jobs, privacy, search, sites
-from chaffwall.services.startup import open_database
+from chaffwall.services.access import sites
+from chaffwall.services.moderating import search
+from chaffwall.services.operations import backups, jobs, privacy
+from chaffwall.services.operations.startup import open_database
 from chaffwall.settings import Settings
-from chaffwall.store import copying, labels
+from chaffwall.store import labels
+from chaffwall.store.engine import copying
 from tests.app.console.visiting import add_user, sign_in
 from tests.shop import honest_shop, records, slow_ring
 from tests.support import ADMIN_KEY

@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 
 from chaffwall.errors import Conflict, NotFound, Refusal
-from chaffwall.services.startup import open_database
+from chaffwall.services.operations.startup import open_database
 from chaffwall.settings import Settings
-from chaffwall.store import copying
+from chaffwall.store.engine import copying
 from tests.support import chaffwall, sqlite_only
 from tests.system.stored_formats import FIXTURES, contents, unpacked
 from tests.system.traffic import Traffic

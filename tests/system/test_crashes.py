@@ -12,8 +12,9 @@ import psutil
 import pytest
 
 from chaffwall.errors import Conflict
-from chaffwall.services import jobs, models
-from chaffwall.services.site_state import STARTER
+from chaffwall.services.learning import models
+from chaffwall.services.operations import jobs
+from chaffwall.services.verdicts.site_state import STARTER
 from tests.support import CHAFFWALL, free_port, sqlite_only, wait_until
 from tests.system.test_serving import label_examples
 from tests.system.traffic import Traffic

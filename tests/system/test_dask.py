@@ -8,14 +8,15 @@ from datetime import date, timedelta
 import pytest
 from joblib import Parallel, delayed
 
-from chaffwall.classifiers.graph import minimax
+from chaffwall.classifiers.graph.game import minimax
 from chaffwall.errors import Unavailable
 from chaffwall.jobs.child import perform
-from chaffwall.services import cluster, jobs, models
+from chaffwall.services.learning import models
+from chaffwall.services.operations import cluster, jobs
 from chaffwall.settings import Settings
 from chaffwall.store import models as model_store
-from tests.app.cli.test_evaluate import comment_rows
-from tests.classifiers.graph.nash.graphs import shop_rows
+from tests.app.cli.commands.test_evaluate import comment_rows
+from tests.classifiers.graph.graphs import shop_rows
 from tests.support import chaffwall, free_port, sqlite_only
 from tests.system.test_serving import label_examples
 

@@ -3,8 +3,8 @@
 import time
 from contextlib import closing
 
-from chaffwall.services.doorman import KEY_STALENESS_SECONDS
-from chaffwall.store.database import Database
+from chaffwall.services.access.key_cache import KEY_STALENESS_SECONDS
+from chaffwall.store.engine.database import Database
 from tests.support import ADMIN_KEY, CHAFFWALL, Server, wait_until
 from tests.system.test_serving import UNSEEN, label_examples
 from tests.system.traffic import Traffic

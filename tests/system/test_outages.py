@@ -16,9 +16,12 @@ from sqlalchemy import select, update
 
 from chaffwall.classifiers import bundle
 from chaffwall.classifiers.model import Model
-from chaffwall.services import doorman, intake, models
-from chaffwall.store import schema, sites
-from chaffwall.store.database import Database
+from chaffwall.services.access import key_cache
+from chaffwall.services.learning import models
+from chaffwall.services.verdicts import intake
+from chaffwall.store import tables
+from chaffwall.store.access import sites
+from chaffwall.store.engine.database import Database
 from tests.support import CHAFFWALL, finished_job, free_port, require, sqlite_only, wait_until
 from tests.system.test_serving import label_examples
 from tests.system.traffic import Traffic
@@ -114,7 +117,7 @@ def test_overload_is_refused_at_once_and_a_stop_finishes_what_was_accepted(serve
     assert [answer.status_code for answer in accepted] == [201] * 5
     assert server.process.wait() == 0
     with db.read() as connection:
-        stored = set(connection.scalars(select(schema.submissions.c.id)))
+        stored = set(connection.scalars(select(tables.submissions.c.id)))
     assert stored == {answer.json()["id"] for answer in accepted}
 
 
@@ -130,8 +133,8 @@ def test_a_database_that_hangs_does_not_hold_every_caller(client, db, site, monk
         assert first.result().status_code == 201
     assert submit(client, 2).status_code == 201
 
-    monkeypatch.setattr(doorman, "_PATIENCE_SECONDS", 0.05)
-    monkeypatch.setattr(doorman.keys, "authenticate", lambda *_: time.sleep(1))
+    monkeypatch.setattr(key_cache, "_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(key_cache.keys, "authenticate", lambda *_: time.sleep(1))
     assert client.get("/v1/submissions", headers={"Authorization": "Bearer new"}).status_code == 503
 
 
@@ -142,9 +145,9 @@ def test_a_damaged_bundle_leaves_the_model_before_it_until_it_is_rebuilt(client,
     run_jobs()
     sound, [training] = models.history(db, site)
     with db.write(site.id) as connection:
-        row = connection.execute(schema.models.select()).one()._asdict()
+        row = connection.execute(tables.models.select()).one()._asdict()
         flipped = row["bundle"][:-9] + bytes([row["bundle"][-9] ^ 1]) + row["bundle"][-8:]
-        connection.execute(schema.models.insert().values(row | {"id": "bad", "replaces": sound, "bundle": flipped}))
+        connection.execute(tables.models.insert().values(row | {"id": "bad", "replaces": sound, "bundle": flipped}))
         sites.revise(connection, site.id, model_id="bad")
 
     assert (submit(client, 1).json()["model"], readiness(client)) == (training.id, 200)
@@ -152,12 +155,12 @@ def test_a_damaged_bundle_leaves_the_model_before_it_until_it_is_rebuilt(client,
     with db.write(site.id) as connection:
         model = bundle.loads(row["bundle"], Model)
         misshapen = row | {"id": "misshapen", "replaces": sound, "bundle": bundle.dumps(with_short_arrays(model))}
-        connection.execute(schema.models.insert().values(misshapen))
+        connection.execute(tables.models.insert().values(misshapen))
         sites.revise(connection, site.id, model_id="misshapen")
     assert submit(client, 3).json()["model"] == training.id
 
     with db.write(site.id) as connection:
-        connection.execute(update(schema.models).values(bundle=flipped))
+        connection.execute(update(tables.models).values(bundle=flipped))
     models.replace_unusable(db, settings)
     run_jobs()
     assert submit(client, 2).json()["model"] not in (sound, "bad", "misshapen", "starter")
@@ -201,6 +204,6 @@ def test_a_server_an_import_and_a_job_write_one_file_at_once(serve, launch, db, 
     assert "added 4000" in importing.log.read_text()
     assert set(traffic.statuses) == {200, 201}
     with db.read() as connection:
-        stored = set(connection.scalars(select(schema.submissions.c.external_id)))
+        stored = set(connection.scalars(select(tables.submissions.c.external_id)))
     assert {row["external_id"] for row in rows} <= stored
     traffic.assert_stored_once(db)

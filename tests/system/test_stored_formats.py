@@ -7,8 +7,11 @@ import pytest
 from sqlalchemy import update
 
 from chaffwall.classifiers.model import FEATURE_VERSION
-from chaffwall.services import backups, jobs, models
-from chaffwall.store import copying, schema, sites
+from chaffwall.services.learning import models
+from chaffwall.services.operations import backups, jobs
+from chaffwall.store import tables
+from chaffwall.store.access import sites
+from chaffwall.store.engine import copying
 from tests.app.console.visiting import SITE, sign_in
 from tests.support import sqlite_only
 from tests.system.stored_formats import FIXTURES, ODD_RECORD, contents, notes_on, unpacked
@@ -64,7 +67,7 @@ def test_a_stored_database_opens_whole(restored, client, db, tmp_path):
 def test_a_model_of_an_outdated_feature_version_is_rebuilt_from_the_labels(restored, client, db, site, run_jobs):
     outdated, _ = models.history(db, site)
     with db.write(site.id) as connection:
-        connection.execute(update(schema.models).values(feature_version=FEATURE_VERSION - 1))
+        connection.execute(update(tables.models).values(feature_version=FEATURE_VERSION - 1))
         sites.revise(connection, site.id, model_id=None)
     assert serving_model(client) == "starter"  # so that the server no longer has the model in memory
     with db.write(site.id) as connection:

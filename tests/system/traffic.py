@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import func, select
 
-from chaffwall.store import schema
+from chaffwall.store import tables
 from tests.support import ADMIN_KEY, wait_until
 
 HEADERS = {"Authorization": f"Bearer {ADMIN_KEY}", "Content-Type": "application/json"}
@@ -79,11 +79,11 @@ class Traffic:
         return None
 
     def assert_stored_once(self, db):
-        submissions, labels = schema.submissions.c, schema.labels.c
+        submissions, labels = tables.submissions.c, tables.labels.c
         with db.read() as connection:
             rows = connection.execute(select(submissions.external_id, submissions.id, submissions.label)).all()
             events = Counter(connection.scalars(select(labels.subject_id)))
-            tallied = connection.scalar(select(func.sum(schema.tallies.c.total)))
+            tallied = connection.scalar(select(func.sum(tables.tallies.c.total)))
             if db.file:
                 assert connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
         assert self.submissions and self.labels

@@ -8,7 +8,8 @@ from chaffwall.console.desks import Desk, Field, Moderator
 from chaffwall.console.routes.queue import View, listing
 from chaffwall.domain import Id, Label
 from chaffwall.errors import Conflict
-from chaffwall.services import accounts, labels, rings
+from chaffwall.services.graph import rings
+from chaffwall.services.moderating import accounts, labels
 
 router = APIRouter()
 

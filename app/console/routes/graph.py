@@ -10,7 +10,9 @@ from chaffwall.console.pages import redirect
 from chaffwall.console.routes.queue import View, listing
 from chaffwall.domain import Id, Label
 from chaffwall.errors import Conflict
-from chaffwall.services import jobs, product_history, products, queue, rings, scans
+from chaffwall.services.graph import product_history, products, rings, scans
+from chaffwall.services.moderating import queue
+from chaffwall.services.operations import jobs
 from chaffwall.store.jobs import Job
 
 router = APIRouter()

@@ -10,7 +10,8 @@ from chaffwall.console.pages import HOME, redirect
 from chaffwall.domain import storable
 from chaffwall.errors import Refusal, describe_faults
 from chaffwall.files.columns import check_mapping, parse_pairs
-from chaffwall.services import jobs, uploads
+from chaffwall.services.operations import jobs
+from chaffwall.services.transfer import uploads
 
 router = APIRouter()
 upload_router = APIRouter()  # its path holds no site, because the gateway sets limits by exact path

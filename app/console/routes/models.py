@@ -10,7 +10,10 @@ from chaffwall.console.desks import Admin, Cursor, Desk, Field, Moderator
 from chaffwall.console.formats import count, who
 from chaffwall.domain import Id
 from chaffwall.errors import Forbidden, Refusal
-from chaffwall.services import jobs, labels, models, queue, sites, thresholds
+from chaffwall.services.access import sites
+from chaffwall.services.learning import models, thresholds
+from chaffwall.services.moderating import labels, queue
+from chaffwall.services.operations import jobs
 
 router = APIRouter()
 _TRAININGS_SHOWN = 20

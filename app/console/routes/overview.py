@@ -5,7 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from chaffwall.console.desks import Moderator
-from chaffwall.services import overview, sites
+from chaffwall.services.access import sites
+from chaffwall.services.reports import overview
 
 router = APIRouter()
 

@@ -11,10 +11,11 @@ from chaffwall.console.desks import Cursor, Desk, Moderator
 from chaffwall.console.formats import who
 from chaffwall.console.pages import is_scripted, templates
 from chaffwall.domain import MAX_BATCH, Id, Input, Label, Verdict
-from chaffwall.services import decisions, labels, queue, search, sites, submissions
-from chaffwall.services.decisions import Action
-from chaffwall.store.submission import Submission
+from chaffwall.services.access import sites
+from chaffwall.services.moderating import decisions, labels, queue, search, submissions
+from chaffwall.services.moderating.decisions import Action
 from chaffwall.store.submissions import Filter
+from chaffwall.store.submissions.row import Submission
 
 router = APIRouter()
 

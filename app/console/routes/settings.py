@@ -8,7 +8,8 @@ from chaffwall.console.desks import Admin, Cursor, Desk, Field
 from chaffwall.console.pages import redirect, site_url
 from chaffwall.domain import Id, Role
 from chaffwall.errors import Forbidden
-from chaffwall.services import keys, lists, sites
+from chaffwall.services.access import keys, sites
+from chaffwall.services.moderating import lists
 from chaffwall.store.lists import Action, EntryKind
 
 router = APIRouter(prefix="/settings")

@@ -8,7 +8,7 @@ from chaffwall.console.desks import CurrentClient, Field, Secret, SignedIn
 from chaffwall.console.guard import keep_session
 from chaffwall.console.pages import HOME, redirect, render, site_url
 from chaffwall.errors import Forbidden, Refusal
-from chaffwall.services import sessions, users
+from chaffwall.services.access import sessions, users
 
 router = APIRouter()
 

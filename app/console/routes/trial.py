@@ -7,8 +7,8 @@ from starlette.concurrency import run_in_threadpool
 
 from chaffwall.console.desks import Moderator
 from chaffwall.domain import Record
-from chaffwall.services import queue
-from chaffwall.services.moderation import Offer
+from chaffwall.services.moderating import queue
+from chaffwall.services.verdicts.pipeline import Offer
 
 router = APIRouter()
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Response
 
 from chaffwall.console.desks import Admin, Desk, Field, Secret
-from chaffwall.services import users
-from chaffwall.store.users import UserRole
+from chaffwall.services.access import users
+from chaffwall.store.access.users import UserRole
 
 router = APIRouter(prefix="/settings/users")
 

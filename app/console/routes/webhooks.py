@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Response
 
 from chaffwall.console.desks import Admin, Cursor, Desk, Field, Secret
 from chaffwall.domain import Id
-from chaffwall.services import webhooks
+from chaffwall.services.webhooks import endpoints
 
 router = APIRouter(prefix="/settings/webhooks")
 _DELIVERIES_SHOWN = 25
@@ -21,27 +21,27 @@ def show_webhooks(desk: Admin, cursor: Cursor = None) -> Response:
 def add_webhook(
     desk: Admin, url: Secret, events: Annotated[list[str], Form(default_factory=list)], akismet_key: Field = ""
 ) -> Response:
-    webhook = webhooks.add(desk.db, desk.site, url, desk.actor, events=events, akismet_key=akismet_key)
+    webhook = endpoints.add(desk.db, desk.site, url, desk.actor, events=events, akismet_key=akismet_key)
     return _page(desk, "Added.", secret=None if webhook.akismet_key else webhook.secret)
 
 
 @router.post("/{id}/ping")
 def ping(desk: Admin, id: Id) -> Response:
-    webhooks.ping(desk.db, desk.site, id)
+    endpoints.ping(desk.db, desk.site, id)
     return _page(desk, "A test message is on its way.")
 
 
 @router.post("/{id}/remove")
 def remove_webhook(desk: Admin, id: Id) -> Response:
-    webhooks.remove(desk.db, desk.site, id, desk.actor)
+    endpoints.remove(desk.db, desk.site, id, desk.actor)
     return _page(desk, "Removed.")
 
 
 def _page(desk: Desk, notice: str | None = None, *, secret: str | None = None, cursor: int | None = None) -> Response:
-    deliveries = webhooks.deliveries(desk.db, desk.site, before=cursor, limit=_DELIVERIES_SHOWN)
+    deliveries = endpoints.deliveries(desk.db, desk.site, before=cursor, limit=_DELIVERIES_SHOWN)
     return desk.page(
         "settings/webhooks.html",
-        webhooks={webhook.id: webhook for webhook in webhooks.of_site(desk.db, desk.site)},
+        webhooks={webhook.id: webhook for webhook in endpoints.of_site(desk.db, desk.site)},
         deliveries=deliveries,
         cursor=deliveries[-1].seq if len(deliveries) == _DELIVERIES_SHOWN else None,
         secret=secret,

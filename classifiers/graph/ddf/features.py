@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chaffwall.classifiers.graph.ddf.activity import calendar, count_distinct, distinct_pairs
+from chaffwall.classifiers.graph.ddf.counts import calendar, count_distinct, distinct_pairs
 from chaffwall.classifiers.graph.ddf.simhash import (
     CHARACTERS_READ,
     fingerprints,

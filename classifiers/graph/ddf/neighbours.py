@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from chaffwall.classifiers.graph.ddf.activity import distinct_pairs
+from chaffwall.classifiers.graph.ddf.counts import distinct_pairs
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 
 

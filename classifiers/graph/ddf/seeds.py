@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chaffwall.classifiers.graph.ddf.activity import calendar, count_distinct
+from chaffwall.classifiers.graph.ddf.counts import calendar, count_distinct
 from chaffwall.classifiers.graph.ddf.settings import DdfSettings
 from chaffwall.classifiers.graph.ddf.simhash import fingerprints, has_near_copy, read_batches
 from chaffwall.classifiers.graph.review_graph import ReviewGraph

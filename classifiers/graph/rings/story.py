@@ -8,7 +8,7 @@ import numpy as np
 
 from chaffwall.classifiers.graph.grouping import group_mean
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
-from chaffwall.classifiers.graph.ring_story import Day, Member, Story, Target
+from chaffwall.classifiers.graph.rings.parts import Day, Member, Story, Target
 from chaffwall.classifiers.graph.rings.search import Ring
 
 

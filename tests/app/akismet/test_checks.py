@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sqlalchemy import update
 
 from chaffwall.domain import MAX_TEXT
-from chaffwall.store import schema
+from chaffwall.store import tables
 from tests.support import chaffwall, sqlite_only
 
 pytestmark = sqlite_only
@@ -145,7 +145,7 @@ def test_slashes_are_taken_off_only_where_wordpress_added_them(blog):
 def test_the_same_post_much_later_is_a_new_one_and_gets_the_feedback(blog, db):
     first = blog.check(**HAM)
     with db.write(1) as connection:
-        connection.execute(update(schema.submissions).values(received_at=time.time() - 3_700))
+        connection.execute(update(tables.submissions).values(received_at=time.time() - 3_700))
 
     second, double_click = blog.check(**HAM), blog.check(**HAM)
     blog.submit("spam", **HAM)

@@ -1,9 +1,10 @@
 import pytest
 from sqlalchemy import event
 
+from chaffwall.akismet import matching
+from chaffwall.akismet.matching import Mention
 from chaffwall.domain import Record
-from chaffwall.services import akismet_matching, submissions
-from chaffwall.services.akismet_matching import Mention
+from chaffwall.services.moderating import submissions
 from tests.support import chaffwall, sqlite_only
 
 AUTHOR = {"comment_author": "O'Neill & Co", "comment_author_email": "on@example.org", "user_ip": "198.51.100.4"}
@@ -17,7 +18,7 @@ def labels(blog):
 
 
 def test_sanitised_feedback_finds_its_slashed_check_however_old(blog, monkeypatch):
-    monkeypatch.setattr(akismet_matching, "_POSTINGS_COMPARED", 0)
+    monkeypatch.setattr(matching, "_POSTINGS_COMPARED", 0)
     blog.check(
         **SENT
         | {
@@ -185,7 +186,7 @@ def test_the_search_for_an_earlier_check_neither_scans_nor_sorts(db, site):
         event.listen(
             connection, "before_cursor_execute", lambda _, __, sql, values, *___: statements.append((sql, values))
         )
-        akismet_matching.find(connection, site, mention, is_repeat=True)
+        matching.find(connection, site, mention, is_repeat=True)
         driver = connection.connection.dbapi_connection
         plans = [row[3] for sql, values in statements for row in driver.execute(f"EXPLAIN QUERY PLAN {sql}", values)]
 

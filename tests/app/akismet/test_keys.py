@@ -5,8 +5,8 @@ from sqlalchemy import update
 from starlette.testclient import TestClient
 
 from chaffwall.main import create_app
-from chaffwall.services import akismet_gate
-from chaffwall.store import schema
+from chaffwall.services.access import akismet_gate
+from chaffwall.store import tables
 from tests.support import ADMIN_KEY, sqlite_only
 
 WRONG = "0123456789ab"
@@ -90,7 +90,7 @@ def test_guessing_is_throttled_without_locking_out_a_working_or_new_key(blog_wit
     working, elsewhere = blog_with(), blog_with()
     working.check()
     with db.write(1) as connection:
-        connection.execute(update(schema.keys).values(created_at=time.time() - 2 * akismet_gate.NEW_KEY_SECONDS))
+        connection.execute(update(tables.keys).values(created_at=time.time() - 2 * akismet_gate.NEW_KEY_SECONDS))
     new = blog_with()
 
     with TestClient(create_app(settings)) as restarted:

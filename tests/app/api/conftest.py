@@ -1,6 +1,6 @@
 import pytest
 
-from chaffwall.services import backups
+from chaffwall.services.operations import backups
 from tests.system.stored_formats import FIXTURES, unpacked
 
 

@@ -6,7 +6,7 @@ from fastapi.routing import iter_route_contexts
 
 from chaffwall.console.application import create_console
 from chaffwall.main import create_routes
-from chaffwall.services import sites
+from chaffwall.services.access import sites
 from tests.app.console.visiting import add_user, sign_in
 from tests.support import ADMIN_KEY, sqlite_only
 from tests.system.stored_formats import contents

@@ -1,7 +1,7 @@
 import pytest
 
-from chaffwall.classifiers.graph.game import Unplayable
-from chaffwall.services import scanning, scans
+from chaffwall.classifiers.graph.game.playing import Unplayable
+from chaffwall.services.graph import scan_job, scans
 from tests.shop import honest_shop, records, review, slow_ring
 from tests.support import sqlite_only
 
@@ -18,7 +18,7 @@ def without_games(monkeypatch):
     def refuse(*_, **__):
         raise Unplayable("not in this test")
 
-    monkeypatch.setattr(scanning, "play", refuse)
+    monkeypatch.setattr(scan_job, "play", refuse)
 
 
 @pytest.fixture
@@ -90,13 +90,13 @@ def test_a_scan_never_overrules_a_moderator_even_one_who_decides_while_it_runs(
 ):
     before, during = ring_reviews[:2]
     client.put(f"/v1/submissions/{before}/label", json={"label": "ham"}).raise_for_status()
-    real_scan = scanning.scan
+    real_scan = scan_job.scan
 
     def interrupted(*arguments, **options):
         client.put(f"/v1/submissions/{during}/label", json={"label": "ham"}).raise_for_status()
         return real_scan(*arguments, **options)
 
-    monkeypatch.setattr(scanning, "scan", interrupted)
+    monkeypatch.setattr(scan_job, "scan", interrupted)
     assert run_scan()["reopened"] == 30
     assert [client.get(f"/v1/submissions/{id_}").json()["verdict"] for id_ in (before, during)] == ["ham", "ham"]
 
@@ -165,7 +165,7 @@ def test_a_scan_leaves_the_verified_buyers_in_a_rush_published(client, without_g
 
 @sqlite_only
 def test_watch_only_mode_reports_the_ring_and_unpublishes_nothing(client, db, site, ring_reviews, run_scan):
-    scanning.sites.change_settings(db, site, {"watch_only": True}, "test")
+    scan_job.sites.change_settings(db, site, {"watch_only": True}, "test")
     result = run_scan()
     assert (result["rings"], result["reopened"], queue(client)) == (1, 0, set())
     assert client.get("/v1/products/product-20").json()["suspect_reviews"] == 8
@@ -194,7 +194,7 @@ def test_deleted_reviews_leave_their_ring_and_the_next_scan_forgets_it(client, r
 def test_rings_are_for_the_sites_own_moderators(client, db, ring_reviews, run_scan):
     run_scan()
     path = f"/v1/rings/{listed(client, '/v1/rings')[0]['id']}"
-    scanning.sites.create(db, "other", "test")
+    scan_job.sites.create(db, "other", "test")
     assert client.get(path, params={"site": "other"}).status_code == 404
     assert client.put(f"{path}/label", params={"site": "other"}, json={"label": "spam"}).status_code == 404
     assert listed(client, "/v1/products", site="other") == []

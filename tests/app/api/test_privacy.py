@@ -4,8 +4,9 @@ import subprocess
 import pytest
 from sqlalchemy import update
 
-from chaffwall.services import privacy, search
-from chaffwall.store import schema
+from chaffwall.services.moderating import search
+from chaffwall.services.operations import privacy
+from chaffwall.store import tables
 from tests.support import chaffwall
 from tests.system.stored_formats import contents
 
@@ -19,7 +20,7 @@ def send(client, **record):
 
 def age(db, site, days):
     with db.write(site.id) as connection:
-        connection.execute(update(schema.submissions).values(received_at=schema.submissions.c.received_at - days * DAY))
+        connection.execute(update(tables.submissions).values(received_at=tables.submissions.c.received_at - days * DAY))
 
 
 def test_old_addresses_are_blanked_and_nothing_else_changes(client, db, site, settings, monkeypatch):

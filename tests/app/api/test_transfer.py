@@ -3,7 +3,7 @@ import gzip
 import pytest
 from sqlalchemy import func, select
 
-from chaffwall.services import uploads
+from chaffwall.services.transfer import uploads
 from chaffwall.store.uploads import uploads as parts
 from tests.support import finished_job, sqlite_only
 

@@ -9,7 +9,8 @@ import pytest
 from sqlalchemy import update
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from chaffwall.services import webhooks_delivery, webhooks_outbox, webhooks_sending
+from chaffwall.services.webhooks import chores, outbox
+from chaffwall.services.webhooks import sending as webhooks_sending
 from chaffwall.store import webhooks as store
 from tests.support import chaffwall, sqlite_only, wait_until
 
@@ -74,7 +75,7 @@ def send(db, settings):
             with db.write(1) as connection:
                 connection.execute(update(store.webhooks).values(busy_until=0))
                 connection.execute(update(store.deliveries).where(store.deliveries.c.due_at > 0).values(due_at=1))
-        webhooks_delivery.send_due(db, settings)
+        chores.send_due(db, settings)
 
     return run
 
@@ -207,7 +208,7 @@ def test_items_entering_the_queue_are_announced_but_not_imports_or_dry_runs(clie
 
 @sqlite_only
 def test_a_site_without_webhooks_does_not_look_for_them_on_arrival(client, monkeypatch):
-    monkeypatch.setattr(webhooks_outbox, "announce_arrivals", None)
+    monkeypatch.setattr(outbox, "announce_arrivals", None)
     client.put("/v1/accounts/77/label", json={"label": "spam"})
 
     assert client.post("/v1/comments", json={"author_id": "77", "content": "Hello"}).json()["verdict"] == "hold"
@@ -266,13 +267,13 @@ def test_the_commands_and_the_end_of_the_log(client, receiver, send, db, setting
     [listed] = json.loads(chaffwall("webhooks", "list", "--json").stdout)["items"]
     chaffwall("webhooks", "ping", listed["id"])
     send()
-    webhooks_delivery.prune(db, settings)
+    chores.prune(db, settings)
     assert Webhook(secret).verify(*site.got[0])["type"] == "ping"
     assert "delivered" in chaffwall("webhooks", "log").stdout
 
     with db.write(1) as connection:
-        connection.execute(update(store.deliveries).values(created_at=time.time() - webhooks_delivery.KEPT_SECONDS - 1))
-    webhooks_delivery.prune(db, settings)
+        connection.execute(update(store.deliveries).values(created_at=time.time() - chores.KEPT_SECONDS - 1))
+    chores.prune(db, settings)
     assert "delivered" not in chaffwall("webhooks", "log").stdout
 
     chaffwall("webhooks", "ping", listed["id"])

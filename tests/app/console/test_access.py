@@ -6,7 +6,7 @@ import pytest
 
 from chaffwall.console.application import create_console
 from chaffwall.console.guard import OPEN_PATHS
-from chaffwall.services import sites, users
+from chaffwall.services.access import sites, users
 from tests.app.console.visiting import PASSWORD, SITE, add_user, sign_in, submit
 from tests.support import sqlite_only
 

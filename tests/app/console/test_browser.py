@@ -7,7 +7,11 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from chaffwall.services import demo, jobs, labels, lists, models, rings, scans, submissions
+from chaffwall.demo import filling
+from chaffwall.services.graph import rings, scans
+from chaffwall.services.learning import models
+from chaffwall.services.moderating import labels, lists, submissions
+from chaffwall.services.operations import jobs
 from chaffwall.store import labels as label_store
 from tests.app.console.visiting import SITE, add_user, copies, submit
 from tests.support import sqlite_only
@@ -109,7 +113,7 @@ def test_two_moderators_do_not_undo_each_other_unawares(page, db, site, open_con
 
 
 def test_deciding_a_ring_retraining_and_rolling_back(page, db, site, run_jobs):
-    demo.fill(db, site, reviews=900, comments=150)
+    filling.fill(db, site, reviews=900, comments=150)
     page.get_by_role("link", name="Rings").click()
     page.get_by_role("button", name="Scan now").click()
     expect(page.get_by_text("Waiting for a worker")).to_be_visible()

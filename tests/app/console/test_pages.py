@@ -6,8 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chaffwall.console import charts
-from chaffwall.services import labels, overview, product_history, sites, submissions, thresholds
-from chaffwall.services.site_state import SiteStates
+from chaffwall.services.access import sites
+from chaffwall.services.graph import product_history
+from chaffwall.services.learning import thresholds
+from chaffwall.services.moderating import labels, submissions
+from chaffwall.services.reports import overview
+from chaffwall.services.verdicts.site_state import SiteStates
 from tests.app.console.visiting import SITE, html, submit
 from tests.support import chaffwall, sqlite_only
 

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chaffwall.console.marking import marked
-from chaffwall.services import labels, submissions
+from chaffwall.services.moderating import labels, submissions
 from tests.app.console.visiting import SITE, copies, entries, html, submit
 from tests.support import sqlite_only
 

@@ -5,9 +5,9 @@ import pytest
 from sqlalchemy import select
 
 from chaffwall.errors import Refusal
-from chaffwall.services import keys, sessions, users
-from chaffwall.services.sessions import Client
-from chaffwall.store import sessions as session_store
+from chaffwall.services.access import keys, sessions, users
+from chaffwall.services.access.sessions import Client
+from chaffwall.store.access import sessions as session_store
 from tests.app.console.visiting import PASSWORD, SITE, add_user, html, sign_in
 from tests.support import ADMIN_KEY, chaffwall, sqlite_only
 

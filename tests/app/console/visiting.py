@@ -3,9 +3,9 @@
 from selectolax.lexbor import LexborHTMLParser
 
 from chaffwall.domain import Record
-from chaffwall.services import keys, users
-from chaffwall.services.moderation import Moderation, Offer
-from chaffwall.services.submissions import record_changes
+from chaffwall.services.access import keys, users
+from chaffwall.services.moderating.submissions import record_changes
+from chaffwall.services.verdicts.pipeline import Moderation, Offer
 
 PASSWORD = "a long enough password"
 SITE = "/console/sites/default"

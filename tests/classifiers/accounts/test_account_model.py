@@ -4,11 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chaffwall.classifiers import bundle
-from chaffwall.classifiers.accounts.attacks import poison, relabel_by_neighbours
 from chaffwall.classifiers.accounts.model import AccountModel, can_learn
 from chaffwall.classifiers.accounts.profiles import ProfileColumns
-from chaffwall.classifiers.accounts.screening import suspect_accounts
 from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.papers.label_attacks import poison, relabel_by_neighbours
+from chaffwall.classifiers.training.account_screening import suspect_accounts
 from tests.classifiers.simulated import accounts
 
 FAKE = {"followers": 4, "following": 2_000, "updates": 20, "region": "North"}

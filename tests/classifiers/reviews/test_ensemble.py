@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from sklearn.feature_selection import f_classif
 
 from chaffwall.classifiers import bundle
+from chaffwall.classifiers.activity import replay_trails
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.reviews.ensemble import MIN_LABELS, ReviewEnsemble, labels_needed
 from chaffwall.classifiers.reviews.features import FEATURES, review_features
@@ -17,7 +18,6 @@ from chaffwall.classifiers.reviews.members import Members, Neighbours, fit_origi
 from chaffwall.classifiers.reviews.rating_bias import rating_bias_warning
 from chaffwall.classifiers.reviews.selection import SELECTORS, Selection
 from chaffwall.classifiers.text.reading import read
-from chaffwall.classifiers.trail import replay_trails
 from tests.classifiers.simulated import accounts, reviews
 
 UNSEEN, TRUTH = reviews(600, seed=1)

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chaffwall.classifiers.graph.ddf import DdfSettings, detect
-from chaffwall.classifiers.graph.marketplace import FRAUD_ROLES, simulate_marketplace
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.simulated.marketplace import FRAUD_ROLES, simulate_marketplace
 from chaffwall.classifiers.item import Item
 
 DAY, END = 86_400, 1_750_000_000

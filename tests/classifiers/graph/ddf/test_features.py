@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chaffwall.classifiers.graph.ddf.activity import calendar
+from chaffwall.classifiers.graph.ddf.counts import calendar
 from chaffwall.classifiers.graph.ddf.features import account_features
 from chaffwall.classifiers.graph.ddf.simhash import fingerprints, has_near_copy, read_words
 from chaffwall.classifiers.graph.review_graph import ReviewGraph

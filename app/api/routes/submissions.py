@@ -1,0 +1,141 @@
+"""Listing, labelling, removing and deleting submissions."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from chaffwall.api.callers import Cursor, Db, Limit, Moderator
+from chaffwall.api.schemas import DecisionOut, LabelIn, Listing, Page, SubmissionOut, WithdrawnOut
+from chaffwall.classifiers.item import Kind
+from chaffwall.domain import MAX_BATCH, Id, Label, Moment, Verdict
+from chaffwall.services.moderating import labels, search, submissions
+from chaffwall.services.reports import stats
+from chaffwall.services.shapes import stored_shape
+from chaffwall.store.submissions import Filter
+from chaffwall.store.submissions.row import Folder
+
+router = APIRouter(prefix="/v1", tags=["Moderating"])
+
+
+class LabelsIn(LabelIn):
+    ids: list[Id] = Field(min_length=1, max_length=MAX_BATCH)
+
+
+class LabelEventOut(BaseModel):
+    number: int
+    subject: Literal["submission", "account"]
+    subject_id: str
+    label: Label | None
+    undoes: int | None = Field(description="The number of the label that this entry withdraws.")
+    decision: str
+    actor: str
+    at: datetime
+
+
+class SuspectOut(LabelEventOut):
+    reason: str
+
+
+@router.get("/submissions", response_model=Page[SubmissionOut])
+def list_submissions(
+    caller: Moderator,
+    db: Db,
+    verdict: Verdict | None = None,
+    label: Annotated[Label | Literal["none", "any"] | None, Query(description="`none` is unlabelled.")] = None,
+    folder: Annotated[Folder | None, Query(description="`queue` is what waits for a moderator.")] = None,
+    kind: Kind | None = None,
+    target_id: Id | None = None,
+    author_id: Annotated[Id | None, Query(description="An `author_id`, or a submission's `account`.")] = None,
+    campaign: Id | None = None,
+    external_id: Id | None = None,
+    since: Moment | None = None,
+    until: Moment | None = None,
+    q: Annotated[str, Query(max_length=search.MAX_QUERY, description="Whole words, all of which must occur.")] = "",
+    order: Literal["newest", "oldest"] = "newest",
+    limit: Limit = 50,
+    cursor: Cursor = None,
+) -> Any:
+    """Stored submissions in order of arrival, earlier versions of edited ones included."""
+    start, end = (moment.timestamp() if moment else None for moment in (since, until))
+    wanted = Filter(verdict, label, folder, kind, target_id, author_id, campaign, external_id, since=start, until=end)
+    rows, after = search.page(db, caller.site, wanted, q, cursor=cursor, limit=limit, oldest_first=order == "oldest")
+    return Page[Any].of([stored_shape(row) for row in rows], after)
+
+
+@router.get("/submissions/{id}", response_model=SubmissionOut)
+def get_submission(id: Id, caller: Moderator, db: Db) -> Any:
+    return stored_shape(submissions.get(db, caller.site, id))
+
+
+@router.delete("/submissions/{id}", status_code=204)
+def delete_submission(id: Id, caller: Moderator, db: Db) -> None:
+    """Delete it for good, with its labels and its earlier versions."""
+    submissions.delete(db, caller.site, id, caller.actor)
+
+
+@router.put("/submissions/{id}/label", response_model=SubmissionOut)
+def label_submission(id: Id, body: LabelIn, caller: Moderator, db: Db) -> Any:
+    """Mark it as spam or ham. This counts at once for the same text, and trains the next model."""
+    labels.give(db, caller.site, [id], body.label, caller.actor)
+    return get_submission(id, caller, db)
+
+
+@router.delete("/submissions/{id}/label", response_model=SubmissionOut)
+def undo_label(id: Id, caller: Moderator, db: Db) -> Any:
+    """Withdraw the newest label. The one before it, if any, counts again."""
+    labels.undo(db, caller.site, "submission", id, caller.actor)
+    return get_submission(id, caller, db)
+
+
+@router.get("/submissions/{id}/labels")
+def list_labels(id: Id, caller: Moderator, db: Db) -> Listing[LabelEventOut]:
+    """Who labelled it and when, oldest first."""
+    return Listing(items=[LabelEventOut(**event._asdict()) for event in labels.log_of(db, caller.site, id)])
+
+
+@router.put("/submissions/{id}/removal", response_model=SubmissionOut)
+def remove_submission(id: Id, caller: Moderator, db: Db) -> Any:
+    """Unpublish it without teaching the filter: rude is not spam."""
+    submissions.set_removed(db, caller.site, [id], True, caller.actor)
+    return get_submission(id, caller, db)
+
+
+@router.delete("/submissions/{id}/removal", response_model=SubmissionOut)
+def restore_submission(id: Id, caller: Moderator, db: Db) -> Any:
+    submissions.set_removed(db, caller.site, [id], False, caller.actor)
+    return get_submission(id, caller, db)
+
+
+@router.post("/decisions")
+def label_submissions(body: LabelsIn, caller: Moderator, db: Db) -> DecisionOut:
+    """Label many submissions in one step."""
+    decision = labels.give(db, caller.site, body.ids, body.label, caller.actor)
+    return DecisionOut(decision=decision.id, labelled=decision.labelled)
+
+
+@router.delete("/decisions/{id}")
+def undo_decision(id: Id, caller: Moderator, db: Db) -> WithdrawnOut:
+    return WithdrawnOut(withdrawn=labels.undo_decision(db, caller.site, id, caller.actor))
+
+
+@router.put("/campaigns/{id}/label")
+def label_campaign(id: Id, body: LabelIn, caller: Moderator, db: Db) -> DecisionOut:
+    """Label every copy in a campaign. `GET /v1/submissions?campaign=` lists them."""
+    decision = labels.give_to_campaign(db, caller.site, id, body.label, caller.actor)
+    return DecisionOut(decision=decision.id, labelled=decision.labelled)
+
+
+@router.get("/suspect-labels")
+def list_suspect_labels(caller: Moderator, db: Db, limit: Limit = 50, cursor: Cursor = None) -> Page[SuspectOut]:
+    """The labels that the last retraining set aside as probably wrong. They are never rewritten."""
+    found = labels.suspects(db, caller.site, before=cursor, limit=limit)
+    items = [SuspectOut(**event._asdict(), reason=reason) for event, reason in found]
+    return Page[SuspectOut].of(items, items[-1].number if len(items) == limit else None)
+
+
+@router.get("/stats")
+def get_stats(caller: Moderator, db: Db) -> dict[str, Any]:
+    """Verdicts, overturned verdicts, measured error rates and flag rates by star rating."""
+    return stats.summary(db, caller.site)

@@ -1,0 +1,146 @@
+"""`chaffwall check`."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from chaffwall.cli.file_options import FORMATS, DateOrderOption, EncodingOption, MapOption, SpamValueOption, stream_rows
+from chaffwall.cli.output import JsonOption, printable, progress_bar
+from chaffwall.cli.site_option import SiteOption, open_site
+from chaffwall.errors import Refusal, describe_faults
+from chaffwall.files.remarks import Skipped
+
+if TYPE_CHECKING:
+    from chaffwall.domain import Record
+    from chaffwall.store.submissions.row import Submission
+
+commands = typer.Typer()
+
+_BATCH, _BATCH_CHARACTERS = 1_000, 8_000_000
+
+
+@commands.command()
+def check(
+    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help=FORMATS, show_default=False)] = None,
+    text: Annotated[str | None, typer.Option("--text", help="Judge this text instead of a file.")] = None,
+    rating: Annotated[float | None, typer.Option(help="Stars, which make the --text a review.")] = None,
+    mapping: MapOption = None,
+    date_order: DateOrderOption = None,
+    spam_values: SpamValueOption = None,
+    encoding: EncodingOption = None,
+    site: SiteOption = "default",
+    as_json: JsonOption = False,
+) -> None:
+    """Give verdicts from the site's current model. Nothing is stored, and the records do not see each other."""
+    if bool(files) == (text is not None) or (files and rating is not None):
+        raise Refusal('Give either a FILE or --text "…". --rating goes with --text.')
+
+    def show(records: Iterable["Record | Skipped"]) -> None:
+        rows = _judged(site, records)
+        if as_json:
+            _print_lines(rows)
+        elif files:
+            _print_table(rows)
+        elif not isinstance(row := next(rows), Skipped):
+            _print_verdict(row)
+
+    if not files:
+        show([_typed(text, rating)])
+    elif sys.stdout.isatty():  # the verdicts show the progress, and a bar would draw over them
+        show(stream_rows(files, mapping, date_order, spam_values, encoding))
+    else:
+        with progress_bar() as progress:
+            show(stream_rows(files, mapping, date_order, spam_values, encoding, progress=progress))
+
+
+def _typed(text: str | None, rating: float | None) -> "Record":
+    from pydantic import ValidationError
+
+    from chaffwall.domain import Record
+
+    try:
+        return Record.model_validate({"content": text, "rating": rating})
+    except ValidationError as error:
+        raise Refusal(describe_faults(error.errors(include_input=False))) from None
+
+
+def _judged(site: str, records: Iterable["Record | Skipped"]) -> Iterator["Submission | Skipped"]:
+    """A row that could not be read keeps its place."""
+    from chaffwall.services.verdicts.pipeline import Moderation, Offer
+    from chaffwall.settings import load_settings
+
+    db, found = open_site(site)
+    moderation = Moderation(db, load_settings().trusted_proxies)
+    rows = judged = 0
+    for batch in _batches(records):
+        readable = [row for row in batch if not isinstance(row, Skipped)]
+        outcomes = iter(moderation.judge([Offer(found, readable, dry_run=True)])[0])
+        yield from (row if isinstance(row, Skipped) else next(outcomes).submission for row in batch)
+        rows, judged = rows + len(batch), judged + len(readable)
+    if rows and not judged:
+        raise Refusal("No row could be read.")
+
+
+def _batches(records: Iterable["Record | Skipped"]) -> Iterator[list["Record | Skipped"]]:
+    batch: list[Record | Skipped] = []
+    characters = 0
+    for record in records:
+        batch.append(record)
+        if not isinstance(record, Skipped):
+            characters += len(record.content or "") + len(record.context or "")
+        if len(batch) == _BATCH or characters > _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def _reasons(row: "Submission") -> list[dict[str, Any]]:
+    import orjson
+
+    return list(orjson.loads(row.reasons))
+
+
+def _print_lines(rows: Iterable["Submission | Skipped"]) -> None:
+    import orjson
+
+    from chaffwall.domain import storable
+    from chaffwall.services.shapes import verdict_shape
+
+    for row in rows:
+        if isinstance(row, Skipped):
+            shape = {"verdict": None, "error": storable(row.cause), "file": storable(row.file), "line": row.line}
+        else:
+            shape = verdict_shape(row)
+        sys.stdout.buffer.write(orjson.dumps(shape) + b"\n")
+
+
+def _print_verdict(row: "Submission") -> None:
+    print(f"{row.verdict} (score {row.score:.3f}, model {row.model})")
+    for reason in _reasons(row):
+        print(printable(f"  {reason['signal']}: {reason['text']}"))
+
+
+def _print_table(rows: Iterable["Submission | Skipped"]) -> None:
+    """Line by line, since a file may be too long to lay out at once."""
+    verdicts: Counter[str] = Counter()
+    for number, row in enumerate(rows, 1):
+        if number == 1:
+            print(f"{'Id or row':<14}  Verdict  Score  {'Text':<44}  Reason")
+        if isinstance(row, Skipped):
+            print(f"{number:<14}  {'-':<7}  {'-':<5}  {'':<44}  Not read: {printable(row.cause)}")
+            continue
+        verdicts[row.verdict] += 1
+        name = _shortened(row.external_id or str(number), 14)
+        text = _shortened(row.content or row.title or row.author_id or "", 44)
+        reason = next((reason["text"] for reason in _reasons(row)), "")
+        print(f"{name}  {row.verdict:<7}  {row.score:.3f}  {text}  {printable(reason)}")
+    print(f"{verdicts.total()} checked: {verdicts['ham']} ham, {verdicts['hold']} hold, {verdicts['spam']} spam.")
+
+
+def _shortened(text: str, width: int) -> str:
+    return printable(text if len(text) <= width else text[: width - 1] + "…").ljust(width)

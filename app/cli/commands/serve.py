@@ -1,0 +1,150 @@
+"""`chaffwall serve` and `chaffwall worker`."""
+
+import ctypes
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import tempfile
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from chaffwall import logs
+from chaffwall.errors import Refusal
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp
+
+    from chaffwall.settings import Settings
+
+log = logging.getLogger(__name__)
+commands = typer.Typer()
+
+_TRIM_SECONDS = 10
+_MEMORY_FOLDER = Path("/dev/shm")  # a mapped file on a full disk kills the process that writes to it
+
+
+@commands.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    workers: Annotated[int, typer.Option(min=1, help="Serving processes.")] = 1,
+) -> None:
+    """Run the API, the console and background jobs."""
+    # Serving multiplies tiny matrices, where a pool of BLAS threads only spins.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    import uvicorn
+
+    from chaffwall.api.http_protocol import BoundedProtocol
+    from chaffwall.jobs.worker import Worker
+    from chaffwall.services.access import keys
+    from chaffwall.services.operations.startup import open_database
+
+    settings = _start_up()
+    db = open_database(settings)
+    _greet(host, port, keys.issue_first(db, settings), settings.admin_key is not None)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # uvicorn raises it again once it has drained
+    with ExitStack() as stack:
+        os.environ.pop("PROMETHEUS_MULTIPROC_DIR", None)
+        if workers > 1:
+            parent = _MEMORY_FOLDER if os.access(_MEMORY_FOLDER, os.W_OK) else None
+            counts = tempfile.TemporaryDirectory(prefix="chaffwall-metrics-", dir=parent)
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(counts)
+        if settings.job_slots:
+            stack.enter_context(Worker(db, settings).working())
+        uvicorn.run(
+            "chaffwall.cli.commands.serve:application",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            http=BoundedProtocol,
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,  # it would trust every local program
+            server_header=False,
+            ws="none",
+            lifespan="on",
+            timeout_graceful_shutdown=30,
+            timeout_worker_healthcheck=30,
+        )
+
+
+@commands.command()
+def worker() -> None:
+    """Run background jobs only, beside any number of servers and other workers."""
+    from chaffwall.jobs.worker import Worker
+    from chaffwall.services.operations.startup import open_database
+
+    settings = _start_up()
+    if not settings.job_slots:
+        raise Refusal("CHAFFWALL_JOB_SLOTS is 0, so this worker would run no job.")
+    stop = threading.Event()
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda *_: stop.set())
+    with Worker(open_database(settings), settings).working():
+        log.info("Waiting for jobs")
+        stop.wait()
+
+
+def application() -> "ASGIApp":
+    from chaffwall.main import create_app
+    from chaffwall.settings import load_settings
+
+    settings = load_settings()
+    logs.configure(settings.log_level)
+    threading.Thread(target=_stop_with_supervisor, daemon=True).start()
+    threading.Thread(target=_return_freed_memory, daemon=True).start()
+    app = create_app(settings)
+    # What was imported lives for ever, and requests leave few cycles: looking for them less often saves pauses.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    return app
+
+
+def _start_up() -> "Settings":
+    from chaffwall.settings import Settings, load_settings
+
+    settings = load_settings()
+    logs.configure(settings.log_level)
+    known = {f"CHAFFWALL_{name.upper()}" for name in Settings.model_fields}
+    for name in sorted(os.environ.keys() - known):
+        if name.startswith("CHAFFWALL_") and "_TEST_" not in name:
+            log.warning("%s is not a setting, so it is ignored", name)
+    return settings
+
+
+def _stop_with_supervisor() -> None:
+    """Workers that outlived a killed supervisor would keep its port from the next one."""
+    if supervisor := multiprocessing.parent_process():
+        supervisor.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what replaced models and large requests have freed, in a heap for each thread."""
+    while trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        time.sleep(_TRIM_SECONDS)
+        trim(0)
+
+
+def _greet(host: str, port: int, new_key: str | None, key_in_environment: bool) -> None:
+    reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    url = f"http://[{reachable}]:{port}" if ":" in reachable else f"http://{reachable}:{port}"
+    if new_key:
+        print(f"Your admin key, shown only this once:\n\n    {new_key}\n")
+    key = new_key or ("$CHAFFWALL_ADMIN_KEY" if key_in_environment else "YOUR_KEY")
+    print(
+        f"Judge a comment:\n\n"
+        f'    curl {url}/v1/comments -H "Authorization: Bearer {key}" -H "Content-Type: application/json" '
+        f"""-d '{{"content": "Thanks, the second step fixed it."}}'\n\n"""
+        f"The console is at {url}/console and the API's description at {url}/docs\n",
+        flush=True,
+    )

@@ -1,0 +1,57 @@
+"""`chaffwall train` and `chaffwall models`."""
+
+from typing import Annotated
+
+import typer
+
+from chaffwall.cli.output import JsonOption, print_json, print_table, progress_bar
+from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
+
+commands = typer.Typer()
+models = typer.Typer(help="List a site's models, or go back to an earlier one.", no_args_is_help=True)
+commands.add_typer(models, name="models")
+
+
+@commands.command()
+def train(site: SiteOption = "default", as_json: JsonOption = False) -> None:
+    """Retrain now, and say what was promoted and why."""
+    from chaffwall.services.learning.training import retrain_site
+    from chaffwall.services.operations.cluster import spreading
+    from chaffwall.services.operations.jobs import Work
+    from chaffwall.settings import load_settings
+
+    db, found = open_site(site)
+    with progress_bar() as progress, spreading(load_settings()):
+        result = retrain_site(Work(db, load_settings(), found, ACTOR, progress=progress))
+    if as_json:
+        print_json(result)
+        return
+    if result["detectors"]:
+        rows = [(d["name"], d["kind"], "yes" if d["promoted"] else "no", d["reason"]) for d in result["detectors"]]
+        print_table(("Detector", "For", "Promoted", "Why"), rows)
+    print(result["summary"], *result["warnings"], f"The site's model is {result['model']}.", sep="\n")
+
+
+@models.command("list")
+def list_models(site: SiteOption = "default", as_json: JsonOption = False) -> None:
+    """The latest retrainings and what came of them."""
+    from chaffwall.services.learning.models import history
+    from chaffwall.services.shapes import iso_time
+
+    current, trainings = history(*open_site(site))
+    if as_json:
+        print_json({"model": current, "items": [training._asdict() for training in trainings]})
+        return
+    rows = [(t.id, iso_time(int(t.created_at)), "yes" if t.promoted else "no", t.summary) for t in trainings]
+    print_table(("Id", "Trained", "Promoted", "Summary"), rows, title=f"The site's model is {current}.")
+
+
+@models.command()
+def rollback(
+    model: Annotated[str | None, typer.Argument(help="A model's id or 'starter'; by default, the one before.")] = None,
+    site: SiteOption = "default",
+) -> None:
+    """Serve an earlier model."""
+    from chaffwall.services.learning.models import roll_back
+
+    print(f"The site's model is {roll_back(*open_site(site), model, ACTOR)}.")

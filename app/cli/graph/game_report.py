@@ -1,0 +1,51 @@
+"""A game's results as one HTML file that needs nothing else."""
+
+from collections.abc import Mapping, Sequence
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from chaffwall.classifiers.graph.game.playing import RECALLS
+from chaffwall.classifiers.graph.game.result import GameResult
+from chaffwall.cli.graph import line_chart
+from chaffwall.cli.graph.line_chart import LineChart
+
+
+def describe_attack(result: GameResult) -> str:
+    size, rules = result.size, result.rules
+    return (
+        f"Each attack adds {size.fakes:,} fakes to {size.reviews:,} reviews, to {rules.goal} {size.targets:,} of the "
+        f"quietest products, with {rules.camouflage} camouflage. The {size.screened:,} most suspicious reviews are "
+        f"screened, and {'all of them' if rules.screening == 'blind' else 'the fakes among them'} are deleted."
+    )
+
+
+def render_report(result: GameResult) -> str:
+    templates = Environment(loader=PackageLoader("chaffwall.cli.graph"), autoescape=True, undefined=StrictUndefined)
+    rounds, episodes = result.rounds, result.episodes
+    recall = {name: test.effect_by_recall for name, test in result.mixed.items() if name != "none"}
+    return templates.get_template("game_report.html").render(
+        result=result,
+        description=describe_attack(result),
+        attacks=list(result.effect["none"]),
+        largest=max(1e-9, *(result.worst_case(defender) or 0 for defender in result.effect)),
+        frame=line_chart,
+        recall_chart=LineChart.of("Effect against recall", "Share of the fakes deleted", RECALLS.tolist(), recall),
+        nash_charts=[
+            _history("Weights", "Round", [step.weights for step in rounds]),
+            _history("Attack mix", "Round", [step.attack_mix for step in rounds]),
+            _history("Effect", "Round", [{"worst": step.worst_effect, "mean": step.mean_effect} for step in rounds]),
+        ],
+        paper_charts=[
+            _history("Weights", "Episode", [step.weights for step in episodes]),
+            _history("Attack mix", "Episode", [step.attack_mix for step in episodes]),
+            _history("Effect", "Episode", [{"effect": step.effect} for step in episodes]),
+            _history("Surviving fakes", "Episode", [{"fakes": step.survivors} for step in episodes]),
+            _history("Attacker's reward", "Episode", [{"reward": step.reward} for step in episodes]),
+            _history("Defender's loss", "Episode", [{"loss": step.loss} for step in episodes]),
+        ],
+    )
+
+
+def _history(title: str, step_name: str, steps: Sequence[Mapping[str, float]]) -> LineChart:
+    series = {name: [step[name] for step in steps] for name in steps[0]}
+    return LineChart.of(f"{title} by {step_name.lower()}", step_name, range(1, len(steps) + 1), series)

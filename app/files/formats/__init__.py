@@ -1,0 +1,1 @@
+"""A reader of rows for each format."""

@@ -1,0 +1,111 @@
+"""Issues, checks and revokes API keys."""
+
+import hashlib
+import hmac
+import secrets
+import time
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from chaffwall.domain import Role
+from chaffwall.errors import Forbidden, NotFound, Refusal, Unauthenticated
+from chaffwall.ids import new_id
+from chaffwall.services.access import sites
+from chaffwall.settings import Settings
+from chaffwall.store import audit
+from chaffwall.store.access import keys
+from chaffwall.store.access import sites as site_store
+from chaffwall.store.access.keys import Key
+from chaffwall.store.access.sites import Site
+from chaffwall.store.engine.database import Database
+
+HoldAnswer: TypeAlias = Literal["auto", "pending", "spam", "ham"]
+
+
+class Caller(NamedTuple):
+    """Who is asking, and the site that they act on."""
+
+    site: Site
+    role: Role
+    actor: str  # how labels and the audit trail name them
+    every_site: bool = False
+    options: Mapping[str, Any] = {}
+
+
+def digest_of(secret: str) -> str:
+    """Keys are random, so a fast hash is enough."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def options_for(role: Role, hold: HoldAnswer) -> dict[str, Any]:
+    """`hold` is how Akismet's protocol, which has only true and false, answers a hold."""
+    if hold == "auto":
+        return {}
+    if role != "akismet":
+        raise Refusal("hold: only an akismet key has this option.")
+    return {"hold": hold}
+
+
+def issue(
+    db: Database,
+    site: Site,
+    role: Role,
+    actor: str,
+    *,
+    name: str = "",
+    every_site: bool = False,
+    options: Mapping[str, Any] | None = None,
+) -> tuple[Key, str]:
+    """The key and its secret, which cannot be shown again."""
+    # WordPress takes nothing but twelve hexadecimal digits.
+    secret = secrets.token_hex(6) if role == "akismet" else f"cw_{secrets.token_urlsafe(32)}"
+    key = Key(new_id(), site.id, role, name, every_site, dict(options or {}), time.time(), None)
+    with db.write(site.id) as connection:
+        keys.add(connection, key, digest_of(secret))
+        audit.note(connection, site.id, actor, "key.issue", id=key.id, role=role, name=name)
+    return key, secret
+
+
+def issue_first(db: Database, settings: Settings) -> str | None:
+    """The first admin key, unless there has been one or the settings give one."""
+    with db.read() as connection:
+        if settings.admin_key or keys.any_for_every_site(connection):
+            return None
+    return issue(db, sites.named(db, sites.DEFAULT_SITE), "admin", "system", name="first admin key", every_site=True)[1]
+
+
+def of_site(db: Database, site: Site) -> list[Key]:
+    with db.read() as connection:
+        return keys.of_site(connection, site.id)
+
+
+def revoke(db: Database, caller: Caller, key_id: str) -> None:
+    with db.write(caller.site.id) as connection:
+        key = next((key for key in keys.of_site(connection, caller.site.id) if key.id == key_id), None)
+        if key is None:
+            raise NotFound("This site has no such key.")
+        if key.every_site and not caller.every_site:
+            raise Forbidden("Only a key for every site can revoke another.")
+        keys.revoke(connection, key_id)
+        audit.note(connection, caller.site.id, caller.actor, "key.revoke", id=key_id)
+
+
+def count_revoked(db: Database) -> int:
+    with db.read() as connection:
+        return keys.count_revoked(connection)
+
+
+def authenticate(db: Database, settings: Settings, secret: str, site_name: str | None) -> Caller:
+    digest = digest_of(secret)
+    if settings.admin_key and hmac.compare_digest(digest, digest_of(settings.admin_key.get_secret_value())):
+        return Caller(sites.named(db, site_name or sites.DEFAULT_SITE), "admin", "key:environment", every_site=True)
+    with db.read() as connection:
+        key = keys.valid(connection, digest)
+        if key is None:
+            raise Unauthenticated("This key is unknown or revoked.")
+        site = site_store.get(connection, key.site_id)
+    if site_name and site_name != site.name:
+        if not key.every_site:
+            raise Forbidden("This key belongs to another site.")
+        site = sites.named(db, site_name)
+    return Caller(site, key.role, f"key:{key.id}", key.every_site, key.options)

@@ -1,0 +1,70 @@
+"""Sites and their settings."""
+
+import re
+from collections.abc import Mapping
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from chaffwall.errors import Conflict, NotFound, Refusal, describe_faults
+from chaffwall.store import audit
+from chaffwall.store.access import sites
+from chaffwall.store.access.sites import Site
+from chaffwall.store.engine.database import EVERY_SITE, Database
+
+DEFAULT_SITE = "default"
+_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,62}")
+
+
+class SiteSettings(BaseModel):
+    """What a site's admin may change. Only changed values are stored."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    false_alarm_rate: float = Field(0.02, ge=0.0005, le=0.25, description="The share of honest items that may be held.")
+    watch_only: bool = Field(False, description="Answer ham to everything, and record what would have happened.")
+    sample_rate: float = Field(0.0, ge=0, le=1, description="The share of published items also sent to the queue.")
+
+
+def create(db: Database, name: str, actor: str) -> Site:
+    if not _NAME.fullmatch(name):
+        raise Refusal("name: use up to 63 lower-case letters, digits, dots, hyphens and underscores.")
+    with db.write(EVERY_SITE) as connection:
+        if sites.named(connection, name):
+            raise Conflict(f"The site {name} exists already.")
+        site = sites.create(connection, name)
+        audit.note(connection, site.id, actor, "site.create", name=name)
+    return site
+
+
+def named(db: Database, name: str) -> Site:
+    with db.read() as connection:
+        site = sites.named(connection, name) if _NAME.fullmatch(name) else None
+    if site is None:
+        raise NotFound(f"There is no site {name[:80]!r}. `chaffwall sites list` names them.")
+    return site
+
+
+def every(db: Database) -> list[Site]:
+    with db.read() as connection:
+        return sites.every(connection)
+
+
+def settings_of(db: Database, site: Site) -> SiteSettings:
+    with db.read() as connection:
+        return SiteSettings(**sites.setup(connection, site.id).settings)
+
+
+def change_settings(db: Database, site: Site, changes: Mapping[str, object], actor: str) -> SiteSettings:
+    with db.write(site.id) as connection:
+        try:
+            settings = SiteSettings.model_validate({**sites.setup(connection, site.id).settings, **changes})
+        except ValidationError as error:
+            raise Refusal(describe_faults(error.errors())) from None
+        sites.revise(connection, site.id, settings=settings.model_dump(exclude_unset=True))
+        audit.note(connection, site.id, actor, "settings.change", changes=settings.model_dump(include=set(changes)))
+    return settings
+
+
+def audit_trail(db: Database, site: Site, *, before: int | None, limit: int) -> list[audit.Entry]:
+    with db.read() as connection:
+        return audit.page(connection, site.id, before=before, limit=limit)

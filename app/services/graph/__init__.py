@@ -1,0 +1,1 @@
+"""Scans of the review graph, rings and products."""

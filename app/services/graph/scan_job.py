@@ -1,0 +1,202 @@
+"""The graph scan job. It loads SciPy, so only a job's own process imports this."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from itertools import islice
+from typing import Any, TypeVar
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from chaffwall.classifiers.graph.ddf import DdfSettings
+from chaffwall.classifiers.graph.game.playing import Unplayable, play
+from chaffwall.classifiers.graph.review_graph import SECONDS_A_DAY, ReviewGraph
+from chaffwall.classifiers.graph.rings.story import tell
+from chaffwall.classifiers.graph.scan.labels import HAM, UNLABELLED, encode_labels
+from chaffwall.classifiers.graph.scan.notes import account_beliefs, product_beliefs
+from chaffwall.classifiers.graph.scan.scoring import Scan, scan
+from chaffwall.classifiers.item import Item
+from chaffwall.services.access import sites
+from chaffwall.services.graph import rings, scans
+from chaffwall.services.moderating.submissions import record_changes
+from chaffwall.services.operations.jobs import Work
+from chaffwall.store import accounts, submissions
+from chaffwall.store.graph import activity
+from chaffwall.store.graph import products as graph_products
+from chaffwall.store.graph import reviews as graph_reviews
+from chaffwall.store.graph import scans as graph_scans
+from chaffwall.store.submissions.row import Submission
+
+ROWS_A_WRITE = 1_000  # verdicts wait for each write
+REPLAY_AFTER_CHANGE = 0.25  # in the number of reviews
+MOST_REVIEWS_IN_GAME = 200_000  # the latest
+_LET_THROUGH_BY_SITE = {"staff", "list"}  # signals
+
+_Value = TypeVar("_Value")
+
+
+@dataclass(frozen=True)
+class _Reviews:
+    ids: list[str]
+    items: list[Item]
+    labels: NDArray[np.int8]
+    graph: ReviewGraph
+    accounts: list[str]
+    products: list[str]
+
+
+def scan_site(work: Work) -> dict[str, Any]:
+    """The scan's findings are stored before the game starts, and the game's weights serve the next scan."""
+    db, site, now = work.db, work.site, time.time()
+    with db.read() as connection:
+        state = scans.present_state(connection, site)
+    reviews = _load(work)
+    given = {account.account: account.label == "spam" for account in accounts.described(db, site.id) if account.label}
+    result = scan(
+        reviews.items,
+        reviews.graph,
+        labels=reviews.labels,
+        binding=True,
+        account_labels={number: given[name] for number, name in enumerate(reviews.accounts) if name in given},
+        weights=scans.weights_of(db, site),
+        ddf_settings=DdfSettings(
+            consecutive_days=work.settings.ddf_consecutive_days, devices=work.settings.ddf_devices
+        ),
+        progress=work.progress,
+    )
+    _store_beliefs(work, reviews, result, now)
+    summary = {
+        "reviews": len(reviews.ids),
+        "accounts": len(reviews.accounts),
+        "products": len(reviews.products),
+        "suspect_reviews": int(result.suspect.sum()),
+        "reopened": _reopen(work, reviews, result),
+        "rings": len(result.rings),
+        "ddf_flagged": int(result.ddf.flagged.sum()) if result.ddf else None,
+        "auc_with_labels": round(result.learned.auc, 3) if result.learned else None,
+    }
+    found = list(_stories(reviews, result))
+    suspects = [reviews.ids[review] for review in np.flatnonzero(result.suspect)]
+    most_moved_first = [reviews.products[product] for product in result.products_by_harm()]
+    with db.write(site.id) as connection:
+        work.confirm(connection)
+        summary["new_rings"] = rings.store_found(connection, site, found, now)
+        graph_products.replace(connection, site.id, suspects, most_moved_first)
+        graph_scans.save_scan(connection, site.id, now, state, summary)
+    return summary | {"game": _replay_game(work, reviews, result)}
+
+
+def _load(work: Work) -> _Reviews:
+    ids: list[str] = []
+    items, labels = [], []
+    for review in graph_reviews.stream(work.db, work.site.id):
+        if not len(ids) % 10_000:
+            work.progress("Reading reviews", len(ids), 0)
+        ids.append(review.id)
+        items.append(review.item)
+        labels.append(review.label)
+    return _Reviews(ids, items, encode_labels(labels), *ReviewGraph.from_items(items))
+
+
+def _chunks(values: Iterable[_Value]) -> Iterator[list[_Value]]:
+    values = iter(values)
+    while chunk := list(islice(values, ROWS_A_WRITE)):
+        yield chunk
+
+
+def _store_beliefs(work: Work, reviews: _Reviews, result: Scan, now: float) -> None:
+    """Only what changed is written. An account or a product that has left the graph gets the empty belief."""
+    with work.db.read() as connection:
+        gone_accounts, gone_products = activity.believed(connection, work.site.id)
+    gone_accounts.difference_update(reviews.accounts)
+    gone_products.difference_update(reviews.products)
+    # A site that is replaying its past has no reviews of today.
+    today = min(now // SECONDS_A_DAY, float(np.nanmax(reviews.graph.day, initial=0)))
+    for chunk in _chunks(zip(reviews.accounts, account_beliefs(result), strict=True)):
+        _save_changed(work, dict(chunk), {})
+    for chunk in _chunks(zip(reviews.products, product_beliefs(result, today, reviews.labels == HAM), strict=True)):
+        _save_changed(work, {}, dict(chunk))
+    for names in _chunks(gone_accounts):
+        _save_changed(work, {name: {} for name in names}, {})
+    for names in _chunks(gone_products):
+        _save_changed(work, {}, {name: {} for name in names})
+
+
+def _save_changed(work: Work, by_account: Mapping[str, object], by_product: Mapping[str, object]) -> None:
+    work.progress("Storing what the scan found", 0, 0)
+    with work.db.read() as connection:
+        stored = activity.load(connection, work.site.id, by_account, by_product)
+    by_account = {name: belief for name, belief in by_account.items() if belief != stored.account_beliefs.get(name)}
+    by_product = {name: belief for name, belief in by_product.items() if belief != stored.product_beliefs.get(name)}
+    if by_account or by_product:
+        with work.db.write(work.site.id) as connection:
+            work.confirm(connection)
+            activity.save_beliefs(connection, work.site.id, by_account, by_product)
+
+
+def _reopen(work: Work, reviews: _Reviews, result: Scan) -> int:
+    """Each review is read again under the lock, as a moderator may have decided it while the scan ran."""
+    if sites.settings_of(work.db, work.site).watch_only:
+        return 0
+    reopened = 0
+    for chunk in _chunks(np.flatnonzero(result.suspect & (reviews.labels == UNLABELLED)).tolist()):
+        numbers = {reviews.ids[review]: review for review in chunk}
+        with work.db.write(work.site.id) as connection:
+            work.confirm(connection)
+            rows = submissions.by_id(connection, work.site.id, numbers).values()
+            changes = [(row, _held(row, result, numbers[row.id])) for row in rows if _may_reopen(row)]
+            record_changes(connection, work.site, changes, cause="scan")
+        reopened += len(changes)
+    return reopened
+
+
+def _may_reopen(row: Submission) -> bool:
+    if row.verdict != "ham" or row.label or row.removed or row.superseded:
+        return False
+    return row.judged != "ham" or _LET_THROUGH_BY_SITE.isdisjoint(said["signal"] for said in orjson.loads(row.reasons))
+
+
+def _held(row: Submission, result: Scan, review: int) -> Submission:
+    ddf = float(result.ddf.risk[result.graph.account[review]]) if result.ddf else None
+    signals = orjson.loads(row.signals) | {"graph": float(result.score[review]), "ddf": ddf}
+    reasons = [{"signal": "scan", "text": "A graph scan reopened this review after it was published."}]
+    reasons += [reason._asdict() for reason in result.reasons(review)]
+    return row.changed(
+        verdict="hold",
+        score=max(row.score, 0.5),
+        signals=orjson.dumps(signals).decode(),
+        reasons=orjson.dumps(reasons + orjson.loads(row.reasons)).decode(),
+    )
+
+
+def _stories(reviews: _Reviews, result: Scan) -> Iterator[tuple[dict[str, Any], list[str]]]:
+    stories = tell(result.rings, reviews.graph, reviews.accounts, reviews.products)
+    for ring, story in zip(result.rings, stories, strict=True):
+        stored = {part: value for part, value in asdict(story).items() if part != "members"}
+        yield stored | {"hold": ring.describe_member()}, [reviews.ids[review] for review in ring.reviews]
+
+
+def _replay_game(work: Work, reviews: _Reviews, result: Scan) -> str:
+    """What became of the game, in words."""
+    with work.db.read() as connection:
+        last = graph_scans.last(connection, work.site.id)
+    count, before = len(reviews.ids), last.played_reviews if last else None
+    if (
+        before is not None
+        and abs(count - before) <= REPLAY_AFTER_CHANGE * before
+        and not work.payload.get("replay_game")
+    ):
+        return "Not replayed: the graph has changed little."
+    latest = slice(-MOST_REVIEWS_IN_GAME, None)
+    game = refusal = None
+    try:
+        graph = ReviewGraph.from_items(reviews.items[latest])[0]
+        game = play(graph, progress=work.progress, is_spam=result.suspect[latest]).to_json()
+    except Unplayable as error:
+        refusal = str(error)
+    with work.db.write(work.site.id) as connection:
+        work.confirm(connection)
+        graph_scans.save_game(connection, work.site.id, time.time(), count, game, refusal)
+    return f"Not played: {refusal}" if refusal else "Played; the next scan uses its weights."

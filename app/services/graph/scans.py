@@ -1,0 +1,61 @@
+"""When a site's graph is scanned, and what the last scan and the last game found."""
+
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection
+
+from chaffwall.services.operations import jobs
+from chaffwall.store import labels
+from chaffwall.store.access.sites import Site
+from chaffwall.store.engine.database import Database
+from chaffwall.store.graph import scans
+from chaffwall.store.jobs import Job
+from chaffwall.store.submissions import tallies
+
+JOB = "graph-scan"
+STALE_SECONDS = 86_400  # a product's usual pace changes even when nothing arrives
+
+
+@dataclass(frozen=True)
+class Overview:
+    """`game` has the shape that `chaffwall graph game --json` prints. If there is none, `game_refusal` may say why."""
+
+    scanned_at: datetime | None = None
+    scan: dict[str, Any] | None = None
+    played_at: datetime | None = None
+    game: dict[str, Any] | None = None
+    game_refusal: str | None = None
+
+
+def request(db: Database, site: Site, actor: str, *, replay_game: bool = False) -> Job:
+    return jobs.request(db, site, JOB, actor, {"replay_game": True} if replay_game else None)
+
+
+def overview(db: Database, site: Site) -> Overview:
+    with db.read() as connection:
+        last = scans.last(connection, site.id)
+    if last is None:
+        return Overview()
+    played_at = None if last.played_at is None else datetime.fromtimestamp(last.played_at, UTC)
+    return Overview(datetime.fromtimestamp(last.scanned_at, UTC), last.summary, played_at, last.game, last.game_refusal)
+
+
+def weights_of(db: Database, site: Site) -> dict[str, float] | None:
+    """The detectors' weights from the last game, if one has been played."""
+    game = overview(db, site).game
+    return game["weights"] if game else None
+
+
+def present_state(connection: Connection, site: Site) -> str:
+    """Changes when reviews come or go and when labels do. Empty for a site without reviews."""
+    reviews = tallies.totals(connection, site.id, "kind").get(("review",))
+    return f"{reviews} {labels.last_number(connection, site.id)}" if reviews else ""
+
+
+def scan_is_due(connection: Connection, site: Site) -> bool:
+    state = present_state(connection, site)
+    scanned_state, scanned_at = scans.last_state(connection, site.id) or ("", 0.0)
+    return state != scanned_state or (bool(state) and time.time() - scanned_at > STALE_SECONDS)

@@ -1,0 +1,86 @@
+"""An account's profile and risk."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import orjson
+from sqlalchemy import Connection
+
+from chaffwall.classifiers.item import Profile, Reason
+from chaffwall.errors import NotFound
+from chaffwall.services.verdicts.site_state import SiteStates
+from chaffwall.store import accounts, submissions
+from chaffwall.store.access.sites import Site
+from chaffwall.store.engine.database import Database
+from chaffwall.store.graph import activity
+from chaffwall.store.submissions.row import Submission
+
+# An account of which nothing is known counts as if one of ten such were fake.
+_PRIOR_SPAM, _PRIOR_HAM = 0.2, 1.8
+_LABELLED_RISK = {"spam": 0.99, "ham": 0.01}
+
+
+def set_profiles(db: Database, site: Site, profiles: Mapping[str, Profile]) -> None:
+    with db.write(site.id) as connection:
+        accounts.set_profiles(connection, site.id, profiles)
+
+
+def with_profile(db: Database, site: Site, account: accounts.Account) -> accounts.Account:
+    """Where a site sends profiles only with submissions, the latest stands for the account."""
+    if account.profile:
+        return account
+    with db.read() as connection:
+        return account._replace(profile=_profile_sent(_latest(connection, site, account.account)))
+
+
+def describe(db: Database, site: Site, name: str, states: SiteStates) -> dict[str, Any]:
+    """The risk is a moderator's label or else the highest of the signals."""
+    with db.read() as connection:
+        account = accounts.named(connection, site.id, [name]).get(name)
+        latest = _latest(connection, site, name)
+        if account is None and not latest:
+            raise NotFound("This site has no such account.")
+        belief = activity.load(connection, site.id, [name], []).account_beliefs.get(name, {})
+        model = states.current(connection, site.id).live.model.account
+    account = account or accounts.Account(name)
+    profile = account.profile or _profile_sent(latest)
+
+    signals: dict[str, float | None] = {
+        "account": None,
+        "record": None,
+        "graph": belief.get("risk"),
+        "ddf": belief.get("ddf"),
+    }
+    reasons = [Reason(*belief["hold"])] if "hold" in belief else []
+    if model and profile:
+        [risk], [why] = model.assess([profile])
+        signals["account"] = None if math.isnan(risk) else float(risk)
+        reasons += why
+    if account.spam or account.ham:
+        signals["record"] = (account.spam + _PRIOR_SPAM) / (account.spam + account.ham + _PRIOR_SPAM + _PRIOR_HAM)
+        text = f"Moderators marked {account.spam} of its submissions as spam and {account.ham} as ham."
+        reasons.append(Reason("record", text))
+    risk = max((signal for signal in signals.values() if signal is not None), default=None)
+    if account.label:
+        risk = _LABELLED_RISK[account.label]
+        reasons.insert(0, Reason("label", f"A moderator marked this account as {account.label}."))
+    elif risk is None:
+        risk = _PRIOR_SPAM / (_PRIOR_SPAM + _PRIOR_HAM)
+        reasons.append(Reason("account", "No detector has evidence on this account yet, so its risk is the default."))
+    return {
+        "author_id": name,
+        "risk": risk,
+        "signals": signals,
+        "reasons": [reason._asdict() for reason in reasons],
+        "profile": profile,
+        "label": account.label,
+    }
+
+
+def _latest(connection: Connection, site: Site, name: str) -> list[Submission]:
+    return submissions.page(connection, site.id, submissions.Filter(account=name), cursor=None, limit=20)[0]
+
+
+def _profile_sent(latest: list[Submission]) -> Profile | None:
+    return next((orjson.loads(row.profile) for row in latest if row.profile), None)

@@ -1,0 +1,1 @@
+"""Running the service: jobs, backups, privacy and probes."""

@@ -1,0 +1,120 @@
+"""One author's right to a copy of their data and to its erasure, and the blanking of old addresses."""
+
+import time
+from collections import deque
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection
+
+from chaffwall.domain import email_account
+from chaffwall.errors import Refusal
+from chaffwall.services.access import sites
+from chaffwall.services.shapes import iso_time, stored_shape
+from chaffwall.settings import Settings
+from chaffwall.store import accounts, audit, labels, privacy, submissions
+from chaffwall.store.access.sites import Site
+from chaffwall.store.engine.database import Database
+from chaffwall.store.graph import activity
+from chaffwall.store.submissions.row import Submission
+
+_ROWS_A_COMMIT = 500
+_BLANKING_SECONDS = 8  # of each turn, so that a backlog never holds up a shutdown
+_PAUSE_SECONDS = 0.01  # lets verdicts have the write lock
+
+
+class Author(NamedTuple):
+    """Either or both. An address finds a signed-in author's submissions only until it is blanked."""
+
+    author_id: str | None = None
+    author_email: str | None = None
+
+
+def export_author(db: Database, site: Site, author: Author, actor: str) -> dict[str, Any]:
+    names = _accounts_of(site, author)
+    with db.read() as connection:
+        rows = _with_earlier_versions(connection, site, _ids_of(connection, site, author))
+        described = accounts.named(connection, site.id, names)
+        known = activity.load(connection, site.id, names, [])
+        events = labels.about(connection, site.id, "submission", [row.id for row in rows])
+        events += labels.about(connection, site.id, "account", names)
+    with db.write(site.id) as connection:
+        audit.note(connection, site.id, actor, "author.export", submissions=len(rows))
+    return {
+        "submissions": [stored_shape(row) for row in sorted(rows, key=lambda row: (row.received_at, row.version))],
+        "accounts": [
+            {
+                "account": name,
+                "profile": described[name].profile if name in described else None,
+                "label": described[name].label if name in described else None,
+                "graph": known.account_beliefs.get(name),
+            }
+            for name in names
+            if name in described or name in known.account_beliefs
+        ],
+        # Who gave a label is the moderator's data, not the author's.
+        "labels": [{"of": event.subject_id, "label": event.label, "at": iso_time(event.at)} for event in events],
+    }
+
+
+def erase_author(db: Database, site: Site, author: Author, actor: str) -> dict[str, Any]:
+    """For good. If it is broken off, asking again finishes it."""
+    names = _accounts_of(site, author)
+    with db.read() as connection:
+        ids = _ids_of(connection, site, author)
+    erased, author_ids = 0, set()
+    for start in range(0, len(ids), _ROWS_A_COMMIT):
+        with db.write(site.id) as connection:
+            rows = _with_earlier_versions(connection, site, ids[start : start + _ROWS_A_COMMIT])
+            submissions.erase(connection, site.id, rows)
+            privacy.erase_mentions(connection, site.id, [row.id for row in rows])
+        erased += len(rows)
+        author_ids |= {row.author_id for row in rows if row.author_id}
+    with db.write(site.id) as connection:
+        described = len(accounts.named(connection, site.id, names))
+        for name in names:
+            privacy.erase_account(connection, site.id, name)
+        audit.note(connection, site.id, actor, "author.erase", submissions=erased)
+    db.empty_log()
+    return {"submissions": erased, "accounts": described, "other_author_ids": sorted(author_ids - set(names))}
+
+
+def blank_old_addresses(db: Database, settings: Settings) -> None:
+    """A chore. Accounts and networks live on by their keyed hashes."""
+    before, deadline = time.time() - settings.address_days * 86_400, time.monotonic() + _BLANKING_SECONDS
+    waiting = deque(sites.every(db))
+    while waiting and time.monotonic() < deadline:
+        site = waiting.popleft()
+        with db.read() as connection:
+            through = privacy.next_to_blank(connection, site.id, before=before, most=_ROWS_A_COMMIT)
+        if through is not None:
+            with db.write(site.id) as connection:
+                privacy.blank(connection, site.id, through)
+            waiting.append(site)
+            time.sleep(_PAUSE_SECONDS)
+
+
+def _accounts_of(site: Site, author: Author) -> list[str]:
+    names = [author.author_id] if author.author_id else []
+    if author.author_email:
+        account = email_account(author.author_email, site.secret)
+        if account is None:
+            raise Refusal("author_email: expected a whole e-mail address.")
+        names.append(account)
+    if not names:
+        raise Refusal("Name the author by author_id, by author_email, or by both.")
+    return names
+
+
+def _ids_of(connection: Connection, site: Site, author: Author) -> list[str]:
+    ids = {id_ for name in _accounts_of(site, author) for id_ in privacy.ids_of_account(connection, site.id, name)}
+    if author.author_email:
+        ids.update(privacy.ids_with_address(connection, site.id, author.author_email.strip().lower()))
+    return sorted(ids)
+
+
+def _with_earlier_versions(connection: Connection, site: Site, ids: list[str]) -> list[Submission]:
+    """A guest who signs in and edits a comment wrote its first version too."""
+    rows = submissions.by_id(connection, site.id, ids)
+    for row in [row for row in rows.values() if row.version > 1]:
+        rows.update((earlier.id, earlier) for earlier in submissions.earlier_versions(connection, row))
+    return list(rows.values())

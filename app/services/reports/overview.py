@@ -1,0 +1,52 @@
+"""A site's recent weeks at a glance, from its tallies."""
+
+import math
+import time
+from typing import Any, NamedTuple
+
+from chaffwall.services.reports import stats
+from chaffwall.store import submissions
+from chaffwall.store.access.sites import Site
+from chaffwall.store.engine.database import Database
+from chaffwall.store.submissions import Filter, tallies
+
+_MOST_BARS = 60
+_Z = 1.96
+
+
+class Period(NamedTuple):
+    first_day: int
+    verdicts: tuple[int, ...]  # ham, hold, spam
+
+
+class Overview(NamedTuple):
+    is_empty: bool
+    summary: dict[str, Any]
+    days_a_period: int
+    periods: list[Period]
+    waiting: int
+    waiting_since: float | None
+
+
+def of_site(db: Database, site: Site, days: int) -> Overview:
+    first = int(time.time() // 86_400) - days + 1
+    with db.read() as connection:
+        by_day = tallies.verdicts_by_day(connection, site.id, first)
+        waiting = tallies.total(connection, site.id, folder="queue")
+        queue = Filter(folder="queue")
+        oldest, _ = submissions.page(connection, site.id, queue, cursor=None, limit=1, oldest_first=True)
+        is_empty = not (oldest or submissions.page(connection, site.id, Filter(), cursor=None, limit=1)[0])
+    step = 1 if days <= _MOST_BARS else 7
+    periods = [
+        Period(start, tuple(map(sum, zip(*(by_day.get(start + n, (0, 0, 0)) for n in range(step)), strict=True))))
+        for start in range(first, first + days, step)
+    ]
+    since = (oldest[0].created_at or oldest[0].received_at) if oldest else None
+    return Overview(is_empty, stats.summary(db, site, since_day=first), step, periods, waiting, since)
+
+
+def likely_range(count: int, out_of: int) -> tuple[float, float]:
+    """Wilson's 95% interval, which stays honest when there are few errors or none."""
+    centre = (count + _Z**2 / 2) / (out_of + _Z**2)
+    half = _Z * math.sqrt(count * (out_of - count) / out_of + _Z**2 / 4) / (out_of + _Z**2)
+    return max(centre - half, 0.0), min(centre + half, 1.0)

@@ -1,0 +1,1 @@
+"""From a record to its stored verdict."""

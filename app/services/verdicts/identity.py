@@ -1,0 +1,57 @@
+"""Tells a new submission from a retry and from an edit."""
+
+import hashlib
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+import orjson
+
+from chaffwall.domain import FileRecord, Record
+from chaffwall.store.submissions.row import Submission
+
+DOUBLE_CLICK_SECONDS = 600
+"""How long a record without an id, sent again by the same author, is a retry."""
+
+_judged_fields = attrgetter(
+    *("content", "title", "rating", "verified", "target_id", "context", "author_id", "author_name", "author_email"),
+    *("author_url", "user_role", "ip", "device_id", "honeypot", "profile"),
+)
+
+
+class Identity(NamedTuple):
+    identity: str
+    digest: str
+
+
+def _hash(*parts: object) -> str:
+    return hashlib.blake2b(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS), digest_size=12).hexdigest()
+
+
+def identity_of(kind: str, target_id: str | None, external_id: str) -> str:
+    # Most sites count their ids upwards. Led by the id, the index grows at one end and a commit writes fewer pages.
+    return f"{external_id[:16]:0>10}{_hash(kind, target_id, external_id)}"
+
+
+def identify(record: Record, submission_id: str, secret: bytes) -> Identity:
+    # Keyed, so that the digest cannot be used to guess an address after it has been blanked.
+    judged = orjson.dumps(_judged_fields(record), option=orjson.OPT_SORT_KEYS)
+    digest = hashlib.blake2b(judged, key=secret, digest_size=12).hexdigest()
+    if record.external_id:
+        return Identity(identity_of(record.judged_as, record.target_id, record.external_id), digest)
+    has_author = record.author_id or record.author_email or record.author_name or record.ip
+    if has_author and not isinstance(record, FileRecord):
+        return Identity(_hash(record.judged_as, digest, record.created_at), digest)
+    return Identity(submission_id, digest)
+
+
+def repeated_version(record: Record, digest: str, versions: Sequence[Submission], now: float) -> Submission | None:
+    """The stored version that this record merely repeats, if any."""
+    latest = versions[-1]
+    if not record.external_id:
+        return latest if now - latest.received_at < DOUBLE_CLICK_SECONDS else None
+    if latest.digest == digest:
+        return latest
+    if isinstance(record, FileRecord) and record.version is None:  # an old file must not undo later edits
+        return next((version for version in versions if version.digest == digest), None)
+    return None

@@ -1,0 +1,124 @@
+"""The latest submissions, in memory: enough to notice copies and haste without an index write for each arrival.
+
+It is a cache. Before each batch a process catches up on what the others have stored for the site.
+"""
+
+import secrets
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+from sqlalchemy import Connection
+
+from chaffwall.classifiers.text.minhash import similarity
+from chaffwall.store.submissions import history
+from chaffwall.store.submissions.history import Sighting
+
+HASTE_SECONDS = 60
+_SAME_CAMPAIGN = 0.6
+_CATCH_UP_ROWS = 2_000
+_BANDS_KEPT, _POSTERS_KEPT = 64_000, 8_000
+_VOICES_KEPT, _POSTS_KEPT = 100, 24
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class Echo(NamedTuple):
+    campaign: str | None = None
+    founds_campaign: bool = False  # this is the first copy, so the original has yet to be marked as a member
+    copies: int = 0  # earlier ones on other pages or by other authors
+    by_account: int = 0  # other posts within HASTE_SECONDS
+    by_network: int = 0
+
+
+@dataclass(slots=True)
+class _Copies:
+    campaign: str
+    signature: bytes
+    voices: tuple[int, ...]  # a hash for each pair of page and author
+
+
+class _Fading(Generic[K, V]):
+    """A map of at least the last `size` keys written and about twice as many at most, with no work to order them."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self.young: dict[K, V] = {}
+        self.old: dict[K, V] = {}
+
+    def age(self) -> None:
+        if len(self.young) >= self._size:
+            self.young, self.old = {}, self.young
+
+
+class Recent:
+    def __init__(self) -> None:
+        self.origin = secrets.randbits(31)
+        self._copies: _Fading[int, _Copies] = _Fading(_BANDS_KEPT)
+        self._posts: _Fading[int, dict[str, float]] = _Fading(_POSTERS_KEPT)
+        self._caught_up: dict[int, int] = {}
+
+    def catch_up(self, connection: Connection, site_id: int, last_seq: int | None) -> None:
+        """To be called before each batch. It also forgets the oldest sightings."""
+        self._copies.age()
+        self._posts.age()
+        after = self._caught_up.get(site_id, 0)
+        if last_seq is not None and last_seq > after:
+            missed = history.sightings(
+                connection, site_id, origin=self.origin, after=after, through=last_seq, most=_CATCH_UP_ROWS
+            )
+            for sighting in missed:
+                self.see(site_id, sighting, remember=True)
+            self._caught_up[site_id] = last_seq
+
+    def see(self, site_id: int, seen: Sighting, *, remember: bool) -> Echo:
+        """Seeing the same submission twice, or its edit, counts once."""
+        by_account = by_network = 0
+        # A date without a time says nothing about haste.
+        if seen.created_at is not None and seen.created_at % 86_400:
+            if seen.account:
+                by_account = self._count_posts(
+                    hash((site_id, 0, seen.account)), seen.identity, seen.created_at, remember
+                )
+            if seen.network:
+                by_network = self._count_posts(
+                    hash((site_id, 1, seen.network)), seen.identity, seen.created_at, remember
+                )
+        if not seen.bands:
+            return Echo(None, False, 0, by_account, by_network)
+        return Echo(*self._find_copies(site_id, seen, remember), by_account, by_network)
+
+    def _count_posts(self, poster: int, identity: str, at: float, remember: bool) -> int:
+        posts = self._posts.young.get(poster) or self._posts.old.get(poster) or {}
+        count = 0
+        for other, then in posts.items():
+            count += abs(at - then) <= HASTE_SECONDS and other != identity
+        if remember:
+            posts[identity] = at
+            if len(posts) > _POSTS_KEPT:
+                del posts[next(iter(posts))]
+            self._posts.young[poster] = posts
+        return count
+
+    def _find_copies(self, site_id: int, seen: Sighting, remember: bool) -> tuple[str | None, bool, int]:
+        # Texts with and without links never share a campaign: spammers copy honest comments and add a link.
+        salt = 2 * site_id + seen.linked
+        keys = [band ^ salt for band in memoryview(seen.bands).cast("q")]
+        voice = hash((seen.target_id, seen.account or seen.network or seen.author_name))
+        young, old = self._copies.young, self._copies.old
+        for key in keys:
+            group = young.get(key) or old.get(key)
+            if group and (
+                group.signature == seen.signature or similarity(group.signature, seen.signature) >= _SAME_CAMPAIGN
+            ):
+                break
+        else:
+            group = _Copies(seen.campaign or seen.id, seen.signature, (voice,))
+        is_new_voice = voice not in group.voices
+        copies, was_alone = len(group.voices) - (not is_new_voice), len(group.voices) == 1
+        if remember:
+            if is_new_voice and len(group.voices) < _VOICES_KEPT:
+                group.voices += (voice,)
+            for key in keys:
+                young[key] = group
+        return (group.campaign if copies else None), was_alone and is_new_voice, copies

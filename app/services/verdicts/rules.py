@@ -1,0 +1,103 @@
+"""What the site's own history says of an arrival: labels on its text, its author's record, copies and haste."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.text.minhash import similarity
+from chaffwall.classifiers.text.reading import Reading
+from chaffwall.domain import Record
+from chaffwall.services.verdicts.findings import Finding
+from chaffwall.services.verdicts.recent import HASTE_SECONDS, Echo
+from chaffwall.store.accounts import Account
+from chaffwall.store.submissions.history import LabelledText
+
+STAFF_ROLES = frozenset({"administrator", "admin", "super_admin", "editor", "moderator", "shop_manager", "staff"})
+DISTINCTIVE_WORDS = 8  # fewer, and strangers write the same thing by chance
+_COMMONPLACE_WORDS = 4
+_NEAR_COPY = 0.6
+_HASTE = {"comment": 6, "review": 12}  # people review a whole order in one sitting
+_NETWORK_HASTE = 20
+# What sites call everyone who gives no name.
+_NOBODYS_NAME = re.compile(
+    r"(?i)\W*+(?:an[oóô]n[iy]m\w*|anon|guest|gast|invit\w+|visitor|unknown|user|customer|n/a|аноним\w*|гость|匿名\w*|)\W*"
+)
+_ADVERTISING_NAME = re.compile(r"\w\.[^\W\d]{2}|(?:\d\W{0,2}){7}|(?:\s\S++){4}")  # an address, a number, a slogan
+
+
+def is_linked(reading: Reading) -> bool:
+    return bool(reading.links or reading.author_link)
+
+
+def can_have_copies(reading: Reading) -> bool:
+    return reading.words >= (1 if reading.links else _COMMONPLACE_WORDS if reading.author_link else DISTINCTIVE_WORDS)
+
+
+def of_form(record: Record) -> Iterable[Finding]:
+    if record.user_role and not STAFF_ROLES.isdisjoint(record.user_role.lower().replace(",", " ").split()):
+        yield Finding("staff", "The author is on the site's staff.", settles="ham")
+    if record.honeypot and not record.honeypot.isspace():
+        yield Finding("honeypot", "A form field that people cannot see was filled in.", settles="spam")
+
+
+def of_label(item: Item, reading: Reading, labelled: LabelledText) -> Finding | None:
+    """What the newest label on this same text with these same links is worth."""
+    if not reading.plain.strip() and not is_linked(reading):
+        return None  # ratings without words are all alike
+    if item.account or labelled.account:
+        same_author = item.account == labelled.account
+    else:
+        is_elsewhere = item.network and labelled.network and item.network != labelled.network
+        is_named = item.author_name == labelled.author_name and not _NOBODYS_NAME.fullmatch(item.author_name)
+        same_author = is_named and not is_elsewhere
+    text = f"A moderator marked the same text as {labelled.label}."
+    if labelled.label == "ham":
+        if item.author_name != labelled.author_name and _ADVERTISING_NAME.search(item.author_name):
+            return None  # the approved words may only be there to carry the name
+        if item.kind == "review" and not same_author:  # a ring could borrow an approved review's words
+            return Finding("label", text, shift=-12.0)
+        return Finding("label", text, settles="ham")
+    if same_author or reading.links or reading.words >= DISTINCTIVE_WORDS:
+        return Finding("label", text, settles="spam")
+    if reading.author_link or reading.words > _COMMONPLACE_WORDS:
+        return Finding("label", "A moderator marked the same short text from another author as spam.", holds=True)
+    return None
+
+
+def of_known_spam(reading: Reading, spam_by_band: Mapping[int, Sequence[tuple[bytes, bool]]]) -> Finding | None:
+    for band in reading.bands:
+        for signature, linked in spam_by_band.get(band, ()):
+            # Spammers wrap their links in innocent words, so those words without a link prove little.
+            if (is_linked(reading) or not linked) and similarity(reading.signature, signature) >= _NEAR_COPY:
+                return Finding("label", "It is nearly the same as a text marked as spam.", shift=2.0, holds=True)
+    return None
+
+
+def of_author(record: Record, account: Account) -> Finding | None:
+    if account.label == "spam":
+        return Finding("author", "A moderator marked this account as fake.", shift=2.0, holds=True)
+    text = f"Moderators marked {account.spam} of this author's submissions as spam and {account.ham} as ham."
+    if account.spam > account.ham:
+        repeated = account.spam >= 3 and account.spam > 4 * account.ham
+        return Finding(
+            "author", text, shift=min(3.0, math.log((1 + 2 * account.spam) / (1 + account.ham))), holds=repeated
+        )
+    if account.ham > 3 * account.spam and record.author_id:  # anyone can type a trusted e-mail address
+        return Finding("author", text, shift=-min(2.5, math.log((1 + account.ham) / (1 + account.spam))))
+    return None
+
+
+def of_echo(item: Item, reading: Reading, echo: Echo) -> Iterable[Finding]:
+    if echo.copies >= 2:
+        text = f"This text, or nearly this, was posted {echo.copies} times before, on other pages or by other authors."
+        holds = echo.copies >= (3 if is_linked(reading) else 4)
+        yield Finding("copies", text, shift=min(2.0, math.log(echo.copies)), holds=holds)
+    for who, count, limit in (
+        ("author", echo.by_account, _HASTE[item.kind]),
+        ("network", echo.by_network, _NETWORK_HASTE),
+    ):
+        if count >= limit:
+            text = f"This {who} is posting too fast: {count} others within {HASTE_SECONDS} seconds."
+            yield Finding("pace", text, shift=1.0, holds=True)
+            break

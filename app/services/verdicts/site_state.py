@@ -1,0 +1,99 @@
+"""Each site's settings, lists and model, in memory until the site's revision moves."""
+
+import logging
+import threading
+from collections import OrderedDict
+from dataclasses import replace
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from chaffwall.classifiers import bundle
+from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.model import FEATURE_VERSION, Model
+from chaffwall.classifiers.reviews.ensemble import labels_needed
+from chaffwall.classifiers.text.reading import read
+from chaffwall.services.access.sites import SiteSettings
+from chaffwall.services.verdicts.list_matching import Lists
+from chaffwall.services.webhooks.outbox import announces_holds
+from chaffwall.store import lists, models
+from chaffwall.store.access import sites
+from chaffwall.store.submissions import history, tallies
+
+log = logging.getLogger(__name__)
+
+STARTER = "starter"
+_BUNDLE_BYTES_KEPT = 48_000_000
+
+
+class LiveModel(NamedTuple):
+    id: str
+    model: Model
+    trained_through: int = 0
+    size: int = 0
+
+
+class SiteState(NamedTuple):
+    revision: int
+    settings: SiteSettings
+    lists: Lists | None
+    live: LiveModel
+    thresholds: dict[str, tuple[float, float]]
+    announces_holds: bool = False
+
+
+def load_model(connection: Connection, site_id: int, model_id: str | None) -> LiveModel:
+    """That model or, if it is damaged or outdated, the last usable one before it."""
+    while model_id and (training := models.get(connection, site_id, model_id)):
+        data = models.bundle(connection, model_id) if training.feature_version == FEATURE_VERSION else None
+        if data is not None:
+            try:
+                model = bundle.loads(data, Model)
+                # One that loads but cannot judge would fail every request, and the server's start too.
+                rehearsal = [Item("comment", "Hello"), Item("review", "Hello", rating=3)]
+                model.assess(rehearsal, read(rehearsal))
+                return LiveModel(model_id, model, training.trained_through, len(data))
+            except (ValueError, IndexError) as error:
+                log.error("Model %s cannot be used, so the one before it serves: %s", model_id, error)
+        model_id = training.replaces
+    return LiveModel(STARTER, Model())
+
+
+class SiteStates:
+    def __init__(self) -> None:
+        self._states: OrderedDict[int, SiteState] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def current(self, connection: Connection, site_id: int) -> SiteState:
+        return self.get(connection, site_id, history.pulse(connection, site_id).revision)
+
+    def get(self, connection: Connection, site_id: int, revision: int) -> SiteState:
+        with self._lock:
+            state = self._states.pop(site_id, None)
+            if state is None or state.revision < revision:
+                state = self._load(connection, site_id, state)
+                room = _BUNDLE_BYTES_KEPT - state.live.size
+                while self._states and sum(kept.live.size for kept in self._states.values()) > room:
+                    self._states.popitem(last=False)
+            self._states[site_id] = state
+            return state
+
+    @staticmethod
+    def _load(connection: Connection, site_id: int, before: SiteState | None) -> SiteState:
+        setup = sites.setup(connection, site_id)
+        settings = SiteSettings(**setup.settings)
+        entries = lists.of_site(connection, site_id)
+        live = (
+            before.live
+            if before and before.live.id == setup.model_id
+            else load_model(connection, site_id, setup.model_id)
+        )
+        if not (live.model.reviews and live.model.reviews.ensemble):
+            counts = (tallies.total(connection, site_id, kind="review", label=label) for label in ("spam", "ham"))
+            live = live._replace(model=replace(live.model, reviews_needed=labels_needed(*counts)))
+        thresholds = {
+            "comment": live.model.thresholds("comment", settings.false_alarm_rate),
+            "review": live.model.thresholds("review", settings.false_alarm_rate),
+        }
+        listed = Lists(entries) if entries else None
+        return SiteState(setup.revision, settings, listed, live, thresholds, announces_holds(connection, site_id))

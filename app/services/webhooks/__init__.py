@@ -1,0 +1,1 @@
+"""Telling a site of later changes."""

@@ -1,0 +1,1 @@
+"""Sites, keys, users and sessions."""

@@ -1,0 +1,89 @@
+"""Console sessions, of whose tokens only a hash is kept, and recent attempts to sign in."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Column, Connection, Double, ForeignKey, Index, Table, Text, delete, insert, or_, select
+
+from chaffwall.store.access.users import User, users
+from chaffwall.store.tables import metadata
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("user_id", Text, ForeignKey("users.id", ondelete="CASCADE"), nullable=False),
+    Column("address", Text, nullable=False),
+    Column("browser", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Index("sessions_by_user", "user_id"),
+)
+
+sign_in_attempts = Table(
+    "sign_in_attempts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),  # hashed: people type their password there by mistake
+    Column("network", Text, nullable=False),
+    Column("at", Double, nullable=False),
+    Index("sign_in_attempts_by_name", "name"),
+    Index("sign_in_attempts_by_network", "network"),
+)
+
+
+class Session(NamedTuple):
+    digest: str
+    user_id: str
+    address: str
+    browser: str
+    created_at: float
+
+
+class Attempt(NamedTuple):
+    id: str
+    name: str
+    network: str
+    at: float
+
+
+def add(connection: Connection, session: Session) -> None:
+    connection.execute(insert(sessions).values(session._asdict()))
+
+
+def user_of(connection: Connection, digest: str, since: float) -> User | None:
+    query = select(users).join(sessions).where(sessions.c.digest == digest, sessions.c.created_at >= since)
+    row = connection.execute(query).first()
+    return User(*row) if row else None
+
+
+def of_user(connection: Connection, user_id: str, since: float) -> list[Session]:
+    query = select(sessions).where(sessions.c.user_id == user_id, sessions.c.created_at >= since)
+    return [Session(*row) for row in connection.execute(query.order_by(sessions.c.created_at.desc()))]
+
+
+def drop(connection: Connection, user_id: str, digest: str) -> None:
+    connection.execute(delete(sessions).where(sessions.c.user_id == user_id, sessions.c.digest == digest))
+
+
+def drop_all(connection: Connection, user_id: str, *, but: str = "") -> None:
+    connection.execute(delete(sessions).where(sessions.c.user_id == user_id, sessions.c.digest != but))
+
+
+def add_attempt(connection: Connection, attempt: Attempt) -> None:
+    connection.execute(insert(sign_in_attempts).values(attempt._asdict()))
+
+
+def attempts_like(connection: Connection, attempt: Attempt, since: float) -> list[Attempt]:
+    """Those for the same name or from the same network."""
+    alike = or_(sign_in_attempts.c.name == attempt.name, sign_in_attempts.c.network == attempt.network)
+    query = select(sign_in_attempts).where(alike, sign_in_attempts.c.at >= since)
+    return [Attempt(*row) for row in connection.execute(query)]
+
+
+def drop_attempts(connection: Connection, name: str, network: str | None = None) -> None:
+    query = delete(sign_in_attempts).where(sign_in_attempts.c.name == name)
+    connection.execute(query if network is None else query.where(sign_in_attempts.c.network == network))
+
+
+def drop_expired(connection: Connection, *, sessions_before: float, attempts_before: float) -> None:
+    connection.execute(delete(sessions).where(sessions.c.created_at < sessions_before))
+    connection.execute(delete(sign_in_attempts).where(sign_in_attempts.c.at < attempts_before))

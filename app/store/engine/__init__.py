@@ -1,0 +1,1 @@
+"""What every table needs of the two databases."""

@@ -1,0 +1,118 @@
+"""Rings, and the reviews that make them up."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import orjson
+from sqlalchemy import BigInteger, Connection, delete, func, insert, literal, select, update
+
+from chaffwall.domain import Label
+from chaffwall.store.engine.dialects import among
+from chaffwall.store.graph.schema import ring_reviews, rings
+from chaffwall.store.tables import submissions
+
+_REVIEWS = ring_reviews.join(
+    submissions, (submissions.c.site_id == ring_reviews.c.site_id) & (submissions.c.id == ring_reviews.c.submission_id)
+)
+
+
+class RingRow(NamedTuple):
+    id: str
+    position: int
+    found_at: float
+    seen_at: float
+    decisions: list[str]
+    story: dict[str, Any]
+
+
+class RingReview(NamedTuple):
+    id: str
+    account: str
+    label: Label | None
+
+
+_RINGS = select(*rings.c[RingRow._fields]).order_by(rings.c.position)
+
+
+def get(connection: Connection, site_id: int, ring_id: str) -> RingRow | None:
+    row = connection.execute(_RINGS.where(rings.c.site_id == site_id, rings.c.id == ring_id)).first()
+    return RingRow(*row) if row else None
+
+
+def page(
+    connection: Connection,
+    site_id: int,
+    *,
+    after: int = 0,
+    limit: int | None = None,
+    account: str | None = None,
+    target_id: str | None = None,
+) -> list[RingRow]:
+    query = _RINGS.where(rings.c.site_id == site_id, rings.c.position > literal(after, BigInteger)).limit(limit)
+    for column, value in ((submissions.c.account, account), (submissions.c.target_id, target_id)):
+        if value is not None:
+            having = select(ring_reviews.c.ring_id).select_from(_REVIEWS)
+            query = query.where(rings.c.id.in_(having.where(submissions.c.site_id == site_id, column == value)))
+    return [RingRow(*row) for row in connection.execute(query)]
+
+
+def holding(connection: Connection, site_id: int, submission_ids: Collection[str]) -> set[str]:
+    """The ids of the rings that these submissions are part of."""
+    query = select(ring_reviews.c.ring_id).where(
+        ring_reviews.c.site_id == site_id, among(ring_reviews.c.submission_id, "ids")
+    )
+    return set(connection.scalars(query, {"ids": orjson.dumps(list(submission_ids)).decode()}))
+
+
+def with_members(connection: Connection, site_id: int, accounts: Collection[str]) -> list[RingRow]:
+    having = select(ring_reviews.c.ring_id).select_from(_REVIEWS)
+    having = having.where(submissions.c.site_id == site_id, among(submissions.c.account, "names"))
+    query = _RINGS.where(rings.c.site_id == site_id, rings.c.id.in_(having))
+    return [RingRow(*row) for row in connection.execute(query, {"names": orjson.dumps(list(accounts)).decode()})]
+
+
+def reviews_of(connection: Connection, site_id: int, ring_ids: Collection[str]) -> defaultdict[str, list[RingReview]]:
+    """By ring, in order of time. Deleted reviews are gone from their rings at once."""
+    query = (
+        select(ring_reviews.c.ring_id, submissions.c.id, submissions.c.account, submissions.c.label)
+        .select_from(_REVIEWS)
+        .where(ring_reviews.c.site_id == site_id, among(ring_reviews.c.ring_id, "ids"))
+        .where(submissions.c.account.is_not(None))
+        .order_by(submissions.c.created_at, submissions.c.seq)
+    )
+    by_ring = defaultdict(list)
+    for ring_id, *review in connection.execute(query, {"ids": orjson.dumps(list(ring_ids)).decode()}):
+        by_ring[ring_id].append(RingReview(*review))
+    return by_ring
+
+
+def review_counts(connection: Connection, site_id: int, accounts: Collection[str]) -> dict[str, int]:
+    column = submissions.c
+    query = (
+        select(column.account, func.count())
+        .where(column.site_id == site_id, among(column.account, "names"))
+        .where(column.kind == "review", ~column.superseded)
+        .group_by(column.account)
+    )
+    return {row[0]: row[1] for row in connection.execute(query, {"names": orjson.dumps(list(accounts)).decode()})}
+
+
+def replace(
+    connection: Connection, site_id: int, rows: Sequence[RingRow], reviews: Mapping[str, Sequence[str]]
+) -> None:
+    """`reviews` holds each ring's submission ids."""
+    for table in (rings, ring_reviews):
+        connection.execute(delete(table).where(table.c.site_id == site_id))
+    if rows:
+        connection.execute(insert(rings), [{"site_id": site_id, **row._asdict()} for row in rows])
+        links = [
+            {"site_id": site_id, "ring_id": row.id, "submission_id": id_} for row in rows for id_ in reviews[row.id]
+        ]
+        connection.execute(insert(ring_reviews), links)
+
+
+def set_decisions(connection: Connection, site_id: int, ring_id: str, decisions: Sequence[str]) -> None:
+    connection.execute(
+        update(rings).where(rings.c.site_id == site_id, rings.c.id == ring_id).values(decisions=decisions)
+    )

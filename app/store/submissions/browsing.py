@@ -1,0 +1,84 @@
+"""Bounded questions about submissions, for search and the console. None costs more on a larger site."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NamedTuple
+
+import orjson
+from sqlalchemy import Connection, bindparam, func, select
+
+from chaffwall.classifiers.item import Kind
+from chaffwall.domain import Label
+from chaffwall.store.engine.dialects import Prepared, among
+from chaffwall.store.submissions.queries import Filter
+from chaffwall.store.submissions.row import Submission
+from chaffwall.store.tables import submissions
+
+COPIES_COUNTED = 1_000
+
+_S = submissions.c
+_latest_copies = (
+    select(_S.seq, _S.folder, _S.label)
+    .where(_S.site_id == bindparam("site"), _S.campaign == bindparam("campaign"))
+    .order_by(_S.seq.desc())
+    .limit(COPIES_COUNTED)
+    .subquery()
+)
+_COPIES = Prepared(
+    select(
+        _latest_copies.c.folder, func.count(), func.count(_latest_copies.c.label), func.max(_latest_copies.c.seq)
+    ).group_by(_latest_copies.c.folder)
+)
+
+
+class Copies(NamedTuple):
+    """A campaign's latest members."""
+
+    undecided: dict[str, int]  # by folder
+    through: int  # the row number of the last
+    has_more: bool
+
+
+class Scored(NamedTuple):
+    kind: Kind
+    hold_score: float
+    spam_score: float
+
+
+def copies_of(connection: Connection, site_id: int, campaign: str) -> Copies:
+    rows = _COPIES.rows(connection, site=site_id, campaign=campaign)
+    undecided = {folder: total - labelled for folder, total, labelled, _ in rows if total > labelled}
+    return Copies(
+        {folder: undecided[folder] for folder in ("queue", "published", "spam") if folder in undecided},
+        max((row[3] for row in rows), default=0),
+        sum(row[1] for row in rows) == COPIES_COUNTED,
+    )
+
+
+def between(
+    connection: Connection, site_id: int, wanted: Filter, low: int, high: int, *, limit: int, oldest_first: bool
+) -> list[tuple[int, Submission]]:
+    """Rows with their numbers, from `low` to `high` inclusive."""
+    query = wanted.select(site_id).where(_S.seq.between(low, high)).order_by(_S.seq if oldest_first else _S.seq.desc())
+    return [(row[0], Submission._make(row[1:])) for row in connection.execute(query.limit(limit))]
+
+
+def matching(connection: Connection, site_id: int, wanted: Filter, seqs: Collection[int]) -> dict[int, Submission]:
+    query = wanted.select(site_id).where(among(_S.seq, "seqs"))
+    rows = connection.execute(query, {"seqs": orjson.dumps(list(seqs)).decode()})
+    return {row[0]: Submission._make(row[1:]) for row in rows}
+
+
+def few_numbers(connection: Connection, site_id: int, wanted: Filter, most: int) -> list[int] | None:
+    """The numbers of all the rows that could pass the filter, if one of its indexes shows that they are few."""
+    for name in ("campaign", "account", "target_id", "folder", "verdict"):
+        if (value := getattr(wanted, name)) is not None:
+            query = replace(Filter(), **{name: value}).select(site_id).with_only_columns(_S.seq)
+            seqs = connection.scalars(query.order_by(_S.seq).limit(most + 1)).all()
+            return list(seqs) if len(seqs) <= most else None
+    return None
+
+
+def latest_scores(connection: Connection, site_id: int, limit: int, label: Label | None = None) -> list[Scored]:
+    query = select(*_S[Scored._fields]).where(_S.site_id == site_id).order_by(_S.seq.desc()).limit(limit)
+    return [Scored(*row) for row in connection.execute(query.where(_S.label == label) if label else query)]

@@ -1,0 +1,51 @@
+"""Keeps what is derived from submissions in step with them: tallies, authors' records and the bands of known spam."""
+
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, Dialect, Table, bindparam, delete, insert
+
+from chaffwall.store.access import sites
+from chaffwall.store.engine.dialects import Prepared, Upsert, upsert
+from chaffwall.store.submissions.row import Submission
+from chaffwall.store.tables import accounts, spam_bands, tallies
+
+
+def _adding(table: Table, *counters: str) -> Prepared:
+    def build(dialect: Dialect) -> Upsert:
+        names = (*table.primary_key.columns.keys(), *counters)
+        statement = upsert(dialect, table).values({name: bindparam(name) for name in names})
+        sums = {name: table.c[name] + statement.excluded[name] for name in counters}
+        return statement.on_conflict_do_update(index_elements=table.primary_key.columns, set_=sums)
+
+    return Prepared(build)
+
+
+_ADD_TALLIES = _adding(tallies, "total")
+_ADD_RECORDS = _adding(accounts, "spam", "ham")
+_ADD_BANDS = Prepared(insert(spam_bands).values({name: bindparam(name) for name in spam_bands.c.keys()}))  # noqa: SIM118
+_DROP_BANDS = Prepared(delete(spam_bands).where(*(column == bindparam(column.name) for column in spam_bands.c)))
+
+
+def adjust(connection: Connection, *, gone: Sequence[Submission], come: Sequence[Submission]) -> None:
+    counts: dict[tuple[object, ...], int] = {}
+    records: dict[tuple[int, str], Counter[str]] = {}
+    for rows, step, bands_statement in ((gone, -1, _DROP_BANDS), (come, 1, _ADD_BANDS)):
+        bands: set[tuple[int, int, str]] = set()
+        for row in rows:
+            day = int((row.received_at if row.created_at is None else row.created_at) // 86_400)
+            star = int(row.rating + 0.5) if row.rating else 0
+            tally = (row.site_id, day, row.kind, star, row.judged, row.label or "", row.folder, row.sampled)
+            counts[tally] = counts.get(tally, 0) + step
+            if row.label and row.account:
+                records.setdefault((row.site_id, row.account), Counter())[row.label] += step
+            if row.label == "spam":
+                bands.update((row.site_id, band, row.id) for band in array("q", row.bands))
+        if bands:
+            bands_statement.many(connection, sorted(bands))
+    _ADD_TALLIES.many(connection, [(*tally, total) for tally, total in counts.items() if total])
+    for site_id in {row.site_id for rows in (gone, come) for row in rows if row.label and row.kind == "review"}:
+        sites.revise(connection, site_id)  # verdicts say how many more labelled reviews the ensemble needs
+    if records:
+        _ADD_RECORDS.many(connection, [(*key, record["spam"], record["ham"]) for key, record in records.items()])

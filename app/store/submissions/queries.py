@@ -1,0 +1,127 @@
+"""Reads and writes submissions. Every write goes through here, so that what is derived from them stays true."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+import orjson
+from sqlalchemy import Connection, Select, bindparam, delete, select, update
+
+from chaffwall.classifiers.item import Kind
+from chaffwall.domain import Label, Verdict
+from chaffwall.store import labels
+from chaffwall.store.engine.database import Database
+from chaffwall.store.engine.dialects import BulkInsert, Prepared, among
+from chaffwall.store.submissions import derived, search
+from chaffwall.store.submissions.row import Folder, Submission
+from chaffwall.store.tables import submissions
+
+COLUMNS = submissions.c[Submission._fields]
+_OF_SITE = submissions.c.site_id == bindparam("site")
+_INSERT = BulkInsert(submissions, Submission._fields)
+_LISTED = among(submissions.c.id, "ids")
+_BY_ID = Prepared(select(*COLUMNS).where(_OF_SITE, _LISTED))
+_FOUND_CAMPAIGNS = Prepared(
+    update(submissions).where(_OF_SITE, _LISTED, submissions.c.campaign.is_(None)).values(campaign=submissions.c.id)
+)
+_CHANGEABLE = ("verdict", "score", "label", "label_number", "removed", "superseded", "folder", "signals", "reasons")
+_UPDATE = Prepared(
+    update(submissions)
+    .where(_OF_SITE, submissions.c.id == bindparam("submission"))
+    .values({name: bindparam(name) for name in _CHANGEABLE})
+)
+
+
+@dataclass(frozen=True)
+class Filter:
+    verdict: Verdict | None = None
+    label: Label | Literal["none", "any"] | None = None
+    folder: Folder | None = None
+    kind: Kind | None = None
+    target_id: str | None = None
+    account: str | None = None
+    campaign: str | None = None
+    external_id: str | None = None
+    superseded: bool | None = None
+    since: float | None = None
+    until: float | None = None
+    judged: Verdict | None = None
+
+    def select(self, site_id: int) -> Select[*tuple[Any, ...]]:
+        """Rows of `seq` followed by a submission's columns."""
+        query = select(submissions.c.seq, *COLUMNS).where(submissions.c.site_id == site_id)
+        for name, value in ((field.name, getattr(self, field.name)) for field in fields(self)):
+            if value is None:
+                continue
+            if name == "label" and value in ("none", "any"):
+                query = query.where(
+                    submissions.c.label.is_(None) if value == "none" else submissions.c.label_number > 0
+                )
+            elif name in ("since", "until"):
+                made = submissions.c.created_at
+                query = query.where(made >= value if name == "since" else made < value)
+            else:
+                query = query.where(submissions.c[name] == value)
+        return query
+
+
+def add(connection: Connection, rows: Sequence[Submission]) -> None:
+    _INSERT.add(connection, rows)
+    derived.adjust(connection, gone=(), come=rows)
+
+
+def found_campaigns(connection: Connection, site_id: int, ids: Collection[str]) -> None:
+    """A campaign is named after its first member, which joins it when a copy arrives."""
+    _FOUND_CAMPAIGNS.rows(connection, site=site_id, ids=orjson.dumps(list(ids)).decode())
+
+
+def change(connection: Connection, changes: Sequence[tuple[Submission, Submission]]) -> None:
+    """Store each (before, after), where `before` was read in this transaction and `after` is its `changed` copy."""
+    if not changes:
+        return
+    befores, afters = zip(*changes, strict=True)
+    _UPDATE.many(connection, [(*(getattr(row, name) for name in _CHANGEABLE), row.site_id, row.id) for row in afters])
+    derived.adjust(connection, gone=befores, come=afters)
+
+
+def erase(connection: Connection, site_id: int, rows: Sequence[Submission]) -> None:
+    """Delete for good, labels included."""
+    ids = [row.id for row in rows]
+    labels.erase(connection, site_id, "submission", ids)
+    search.forget(connection, site_id, ids)
+    connection.execute(
+        delete(submissions).where(_OF_SITE, _LISTED), {"site": site_id, "ids": orjson.dumps(ids).decode()}
+    )
+    derived.adjust(connection, gone=rows, come=())
+
+
+def by_id(connection: Connection, site_id: int, ids: Collection[str]) -> dict[str, Submission]:
+    rows = _BY_ID.rows(connection, site=site_id, ids=orjson.dumps(list(ids)).decode()) if ids else ()
+    return {row[0]: Submission._make(row) for row in rows}
+
+
+def earlier_versions(connection: Connection, row: Submission) -> list[Submission]:
+    same = (submissions.c.site_id == row.site_id, submissions.c.identity == row.identity)
+    query = select(*COLUMNS).where(*same, submissions.c.version < row.version, submissions.c.superseded)
+    return [Submission._make(found) for found in connection.execute(query)]
+
+
+def page(
+    connection: Connection, site_id: int, wanted: Filter, *, cursor: int | None, limit: int, oldest_first: bool = False
+) -> tuple[list[Submission], int | None]:
+    """One page, and the cursor of the next if there is one."""
+    seq = submissions.c.seq
+    query = wanted.select(site_id).order_by(seq if oldest_first else seq.desc()).limit(limit + 1)
+    if cursor is not None:
+        query = query.where(seq > cursor if oldest_first else seq < cursor)
+    rows = connection.execute(query).all()
+    return [Submission._make(row[1:]) for row in rows[:limit]], rows[limit - 1][0] if len(rows) > limit else None
+
+
+def stream(db: Database, site_id: int, wanted: Filter) -> Iterator[Submission]:
+    """Every match, oldest first, holding no connection between pages."""
+    cursor: int | None = 0
+    while cursor is not None:
+        with db.read() as connection:
+            rows, cursor = page(connection, site_id, wanted, cursor=cursor, limit=250, oldest_first=True)
+        yield from rows

@@ -1,0 +1,1 @@
+"""The graph's opinion of a review as it arrives."""

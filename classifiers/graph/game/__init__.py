@@ -1,0 +1,1 @@
+"""Nash-Detect's game."""

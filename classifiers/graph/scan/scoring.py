@@ -1,0 +1,180 @@
+"""One look at the whole graph: the detectors, DDF, rings and bursts, combined into a score for each review.
+
+Most of the evidence only ranks, and cannot lift a review to one half. A review is suspect, and scores one half or
+more, only for a cause that can be put in words: a ring, a burst, DDF, or trees that learned from the site's labels.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from chaffwall.classifiers.graph import ddf as ddf_method
+from chaffwall.classifiers.graph.arrival.burst import Burst
+from chaffwall.classifiers.graph.arrival.opinion import burst_log_odds
+from chaffwall.classifiers.graph.detectors import run_detectors
+from chaffwall.classifiers.graph.game.playing import DEFAULT_WEIGHTS, nash_score
+from chaffwall.classifiers.graph.grouping import group_mean
+from chaffwall.classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
+from chaffwall.classifiers.graph.rings.search import Ring, find_rings
+from chaffwall.classifiers.graph.scan.bursts import find_bursts
+from chaffwall.classifiers.graph.scan.features import Circumstances
+from chaffwall.classifiers.graph.scan.labels import HAM, SPAM, UNLABELLED, Learned, known_accounts, learn_mix
+from chaffwall.classifiers.item import Item, Progress, Reason, no_progress
+
+# In log odds.
+RING_REVIEW, RING_MEMBER, DDF_FLAG, LEARNED_SUSPECT = 3.5, 2.5, 1.0, 1.4
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Arrays have one entry for each review, unless they are named for accounts."""
+
+    graph: ReviewGraph
+    detectors: dict[str, Floats | None]
+    nash: Floats | None
+    ddf: ddf_method.DdfResult | None
+    rings: list[Ring]  # the strongest first
+    account_ring: Indices  # an index into `rings`, or -1
+    review_ring: Indices  # the same, for the reviews of a ring's targets; -1 if moderators cleared the ring
+    bursts: dict[int, Burst]  # by review
+    learned: Learned | None
+    own_log_odds: Floats
+    ranking_log_odds: Floats  # before any cause is counted
+    suspect: Mask
+    score: Floats
+
+    @property
+    def account_score(self) -> Floats:
+        """An account is as suspect as its most suspect review."""
+        highest = np.zeros(self.graph.n_accounts)
+        np.maximum.at(highest, self.graph.account, self.score)
+        return highest
+
+    def products_by_harm(self) -> Indices:
+        """Those whose rating suspect reviews moved most come first; then the most suspected, then the largest."""
+        graph = self.graph
+        every, unsuspected = (
+            group_mean(graph.product, stars, graph.n_products)
+            for stars in (graph.stars, np.where(self.suspect, np.nan, graph.stars))
+        )
+        # With no other review left, the comparison is with a middling rating.
+        moved = np.nan_to_num(np.abs(every - np.nan_to_num(unsuspected, nan=3.0)))
+        return np.lexsort((-graph.product_degree, -np.bincount(graph.product, self.suspect, graph.n_products), -moved))
+
+    def reasons(self, review: int) -> list[Reason]:
+        """Why a review is suspect; nothing if it is not."""
+        if not self.suspect[review]:
+            return []
+        reasons = []
+        if (ring := self.review_ring[review]) >= 0:
+            reasons.append(Reason("graph", self.rings[ring].describe_member()))
+        if review in self.bursts:
+            reasons.append(Reason("graph", self.bursts[review].describe()))
+        if self.ddf and (words := self.ddf.reason(int(self.graph.account[review]))):
+            reasons.append(Reason("ddf", words))
+        return reasons or [Reason("graph", "The account behaves like those whose reviews moderators marked as spam")]
+
+
+def scan(
+    items: Sequence[Item],
+    graph: ReviewGraph,
+    *,
+    labels: NDArray[np.int8] | None = None,
+    binding: bool = False,
+    account_labels: Mapping[int, bool] | None = None,
+    weights: Mapping[str, float] | None = None,
+    ddf_settings: ddf_method.DdfSettings | None = None,
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> Scan:
+    """Score every review. `items` and `labels` (SPAM, HAM or UNLABELLED) line up with the graph.
+
+    Labels teach the trees, out of fold by account, so no account's labels reach its own scores. `binding` labels are
+    moderators' decisions: with `account_labels` (true for fraud) they also seed DDF, and settle what they label.
+    """
+    progress("Running the detectors", 0, 0)
+    detectors = run_detectors(graph)
+    nash = nash_score(detectors, weights or DEFAULT_WEIGHTS)
+    rings = find_rings(graph, progress=progress)
+    bursts = find_bursts(items, graph, detectors["burst"])
+    decided = labels if binding and labels is not None else np.full(len(graph), UNLABELLED, np.int8)
+    known = known_accounts(graph, decided) | dict(account_labels or {})
+    trusted = np.isin(graph.account, [account for account, fraud in (account_labels or {}).items() if not fraud])
+    decided = np.where(trusted & (decided == UNLABELLED), np.int8(HAM), decided)
+    settings = ddf_settings or ddf_method.DdfSettings()
+    ddf = (
+        ddf_method.detect(items, graph, known=known, settings=settings, seed=seed, progress=progress) if items else None
+    )
+
+    account_ring, review_ring = np.full(graph.n_accounts, -1), np.full(len(graph), -1)
+    for number, ring in reversed(list(enumerate(rings))):
+        account_ring[ring.accounts] = number
+        if np.mean(decided[ring.reviews] == HAM) < 0.5:
+            review_ring[ring.reviews] = number
+    is_member = np.isin(graph.account, graph.account[review_ring >= 0])
+
+    circumstances = Circumstances.of(graph)
+    own = circumstances.own_log_odds()
+    ranking = unlabelled = own + _detector_log_odds(detectors, nash)
+    cause = np.full(len(graph), -np.inf)
+    if ddf:
+        ranking = ranking + ddf.risk[graph.account].clip(max=0.5)
+        cause[ddf.flagged[graph.account]] = DDF_FLAG
+    cause[list(bursts)] = np.maximum(cause[list(bursts)], [burst_log_odds(burst) for burst in bursts.values()])
+    cause[review_ring >= 0] = RING_REVIEW
+
+    learned = None
+    if labels is not None:  # DDF's risk is no feature: it may have been seeded from these labels
+        columns = [score for score in (*detectors.values(), nash) if score is not None]
+        learned = learn_mix(items, circumstances, columns, unlabelled, labels, cause > 0, seed=seed, progress=progress)
+    if learned:
+        ranking = learned.log_odds
+        # However well it predicts, having written one review is no cause.
+        sure = (ranking >= LEARNED_SUSPECT) & (circumstances.account_reviews > 1)
+        cause[sure] = np.maximum(cause[sure], ranking[sure])
+
+    suspect = (cause > 0) & (decided != HAM) | (decided == SPAM)
+    without_cause = _below_even(ranking + RING_MEMBER * is_member)
+    log_odds = np.where(suspect, np.maximum(cause, 0) + expit(ranking), without_cause)
+    return Scan(
+        graph,
+        detectors,
+        nash,
+        ddf,
+        rings,
+        account_ring,
+        review_ring,
+        bursts,
+        learned,
+        own,
+        ranking,
+        suspect,
+        expit(log_odds),
+    )
+
+
+def _detector_log_odds(detectors: Mapping[str, Floats | None], nash: Floats | None) -> Floats | float:
+    """SpEagle ranks ordinary spam well. Nash-Detect is trained to screen the top few in a hundred, and only them."""
+    log_odds: Floats | float = 0.0
+    if (speagle := detectors["speagle"]) is not None:
+        log_odds = log_odds + 0.3 * (_rank(speagle) - 0.5)
+    if nash is not None:
+        log_odds = log_odds + 0.4 * ((_rank(nash) - 0.97) / 0.03).clip(0)
+    for name in ("burst", "meetings"):  # these mean the same on every graph
+        if (score := detectors[name]) is not None:
+            log_odds = log_odds + 2 * (score - 0.2).clip(0)
+    return log_odds
+
+
+def _rank(values: Floats) -> Floats:
+    """From 0 to 1; ties share their middle rank."""
+    _, which, counts = np.unique(values.round(9), return_inverse=True, return_counts=True)
+    return np.asarray(((np.cumsum(counts) - counts / 2) / len(values))[which])
+
+
+def _below_even(log_odds: Floats) -> Floats:
+    """Keeps the order, and leaves low odds nearly as they are."""
+    return np.asarray(-np.logaddexp(0, -3 * log_odds) / 3 - 1e-3)

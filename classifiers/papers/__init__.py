@@ -1,0 +1,1 @@
+"""What only reruns a source's comparison. The service uses none of it."""

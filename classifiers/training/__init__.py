@@ -1,0 +1,1 @@
+"""From a site's labels to its model."""

@@ -1,0 +1,33 @@
+import asyncio
+
+from chaffwall.domain import Record
+from chaffwall.errors import Unavailable
+from chaffwall.services.verdicts.intake import Intake
+from chaffwall.services.verdicts.pipeline import Moderation, Offer
+
+
+def judge_together(db, offers, limit=1000):
+    async def run():
+        intake = Intake(Moderation(db), limit)
+        answers = await asyncio.gather(*map(intake.judge, offers), return_exceptions=True)
+        await intake.close()
+        return answers
+
+    return asyncio.run(run())
+
+
+def test_one_requests_fault_costs_no_other_its_verdict(db, site):
+    unstorable = Record.model_construct(content="half a pair \ud83d")  # validation would have mended it
+    records = [Record(content=f"Step {n}?") for n in range(9)]
+    records.insert(5, unstorable)
+
+    answers = judge_together(db, [Offer(site, [record]) for record in records])
+
+    assert isinstance(answers.pop(5), Exception)
+    assert [outcomes[0].status for outcomes in answers] == ["new"] * 9
+
+
+def test_a_full_queue_refuses_at_once(db, site):
+    answers = judge_together(db, [Offer(site, [Record(content=f"Step {n}?")]) for n in range(5)], limit=3)
+
+    assert [isinstance(answer, Unavailable) for answer in answers] == [False, False, False, True, True]
