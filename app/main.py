@@ -10,6 +10,7 @@ from starlette.types import ASGIApp
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from chaffwall.akismet import routes as akismet
+from chaffwall.akismet.usage import AkismetUsage
 from chaffwall.api import problems
 from chaffwall.api.callers import BEARER
 from chaffwall.api.gateway import Gateway
@@ -57,9 +58,11 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
 
 def create_routes(settings: Settings) -> FastAPI:
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Runtime]]:
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
         runtime = await Runtime.start(settings)
-        yield {"runtime": runtime}
+        usage = AkismetUsage(runtime.db)
+        yield {"runtime": runtime, "akismet_usage": usage}
+        await usage.close()
         await runtime.stop()
 
     app = FastAPIOffline(

@@ -8,10 +8,9 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.unseen_site import UnseenSite
-from chaffwall.classifiers.fusion import Fusion
 from chaffwall.classifiers.model import Model
-from chaffwall.classifiers.panel import TEXT_SIGNALS
-from chaffwall.classifiers.starter import Starter
+from chaffwall.classifiers.starter_model import Starter
+from chaffwall.classifiers.text_models.registry import TEXT_DETECTORS
 from chaffwall.classifiers.training.copies import pick
 from chaffwall.classifiers.training.retraining import fit
 
@@ -40,16 +39,16 @@ def curve(site: UnseenSite) -> None:
 
 def without(starter: Starter, *signals: str) -> Starter:
     panel = starter.panel
-    fusion = Fusion(panel.fusion.weights * [name not in signals for name in TEXT_SIGNALS], panel.fusion.bias)
+    fusion = replace(panel.fusion, weights=panel.fusion.weights | dict.fromkeys(signals, 0.0))
     margin = np.inf if "passages" in signals else panel.passage_margin
     return replace(starter, panel=replace(panel, fusion=fusion, passage_margin=margin))
 
 
 def additions(site: UnseenSite) -> None:
     variants = {"all signals": site.starter}
-    variants |= {f"without {name}": without(site.starter, name) for name in (*TEXT_SIGNALS, "passages")}
+    variants |= {f"without {name}": without(site.starter, name) for name in (*TEXT_DETECTORS, "passages")}
     variants |= {
-        f"{name} alone": without(site.starter, *set(TEXT_SIGNALS) - {name}, "passages") for name in TEXT_SIGNALS
+        f"{name} alone": without(site.starter, *set(TEXT_DETECTORS) - {name}, "passages") for name in TEXT_DETECTORS
     }
     for name, starter in variants.items():
         scores = replace(site, starter=starter).scores(Model(), site.items)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from chaffwall.classifiers.graph.review_graph import SECONDS_A_DAY
+from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.item import Item
 
 
@@ -37,12 +37,12 @@ class Planter:
         draw = self.random
         members = draw.sample(self.accounts, shape.accounts) if shape.existing else self._new("member", shape.accounts)
         pool = self.by_popularity[len(self.by_popularity) // 2 if shape.quiet_targets else 0 :]
-        start = self._any_time() - shape.days * SECONDS_A_DAY / 2
+        start = self._any_time() - shape.days * DAY / 2
         plans = [
             (
                 target,
                 (1, 1, 1, 2) if shape.aim == "demote" or (shape.aim == "both" and index % 2) else (5, 5, 5, 4),
-                start + shape.in_turn * draw.randrange(shape.days) * SECONDS_A_DAY,
+                start + shape.in_turn * draw.randrange(shape.days) * DAY,
             )
             for index, target in enumerate(draw.sample(pool, shape.targets))
         ]
@@ -74,7 +74,7 @@ class Planter:
         for fan in self.random.sample(self.accounts, people):
             sitting = self._any_time()
             for volume in self.random.sample(list(series), min(volumes, 1 + int(self.random.expovariate(0.6)))):
-                late = self.random.expovariate(1 / 40) * SECONDS_A_DAY
+                late = self.random.expovariate(1 / 40) * DAY
                 reviews.append(
                     self._review(fan, volume, series[volume] + late if on_release else sitting, 1, (5, 5, 4))
                 )
@@ -82,11 +82,9 @@ class Planter:
 
     def _review(self, account: str, target: str, start: float, days: int, stars: Sequence[int] = ()) -> Item:
         model = self.random.choice(self.honest)
-        day = start // SECONDS_A_DAY + self.random.randrange(days)
+        day = start // DAY + self.random.randrange(days)
         rating = float(self.random.choice(stars)) if stars else model.rating
-        return Item(
-            "review", model.content, model.title, rating, target=target, account=account, created_at=day * SECONDS_A_DAY
-        )
+        return Item("review", model.content, model.title, rating, target=target, account=account, created_at=day * DAY)
 
     def _any_time(self) -> float:
         return self.random.choice(self.honest).created_at or 0.0

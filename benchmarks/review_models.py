@@ -16,13 +16,15 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from chaffwall.classifiers.accounts.profiles import ProfileColumns
+from chaffwall.classifiers.item import no_progress
 from chaffwall.classifiers.reviews.ensemble import ReviewEnsemble, feature_table
 from chaffwall.classifiers.reviews.members import Members, fit_originals
 from chaffwall.classifiers.reviews.product_record import ProductRecord
 from chaffwall.classifiers.reviews.selection import Selection
 from chaffwall.classifiers.text.reading import read
+from chaffwall.cli.file_options import stream_records
 from chaffwall.cli.labelled_rows import labelled_rows
-from chaffwall.files.reading import load_records
+from chaffwall.files.options import FileOptions
 
 TARGET = 20
 BATCH = 30
@@ -42,7 +44,7 @@ def microseconds(step: Callable[[slice], object], size: int, count: int) -> floa
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("file", type=Path)
-    (items, is_spam), _ = labelled_rows(load_records([parser.parse_args().file]))
+    (items, is_spam), _ = labelled_rows(stream_records([parser.parse_args().file], FileOptions(), no_progress))
     readings, held = read(items), len(items) // 10
     profile = ProfileColumns.fit([item.profile for item in items[held:]])
     table = feature_table(items, readings, profile)

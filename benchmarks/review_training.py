@@ -17,12 +17,14 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from chaffwall.classifiers.activity import replay_trails
+from chaffwall.classifiers.item import no_progress
 from chaffwall.classifiers.model import Model
+from chaffwall.classifiers.reviews.earlier import replay_activity
 from chaffwall.classifiers.reviews.ensemble import ReviewEnsemble
 from chaffwall.classifiers.training.retraining import LabelledSet, retrain
+from chaffwall.cli.file_options import stream_records
 from chaffwall.cli.labelled_rows import Labelled, labelled_rows
-from chaffwall.files.reading import load_records
+from chaffwall.files.options import FileOptions
 
 MOST_MEGABYTES = 2_000
 MOST_GROWTH = 1.5  # of the time for each review
@@ -45,13 +47,13 @@ def simulate(source: Labelled, count: int) -> Labelled:
                 created_at=random.uniform(1.6e9, 1.7e9),
             )
         )
-    replay_trails(items)
+    replay_activity(items)
     return Labelled(items, source.is_spam[rows])
 
 
 def measure(path: Path, count: int) -> tuple[float, float, float]:
     """Seconds for a whole retraining, seconds for the ensemble alone on every review, and peak megabytes."""
-    items, is_spam = simulate(labelled_rows(load_records([path]))[0], count)
+    items, is_spam = simulate(labelled_rows(stream_records([path], FileOptions(), no_progress))[0], count)
     with threadpool_limits(1):
         start = time.process_time()
         retrain(Model(use_starter=False), LabelledSet(items, is_spam, np.zeros(count, bool)))

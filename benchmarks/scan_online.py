@@ -10,13 +10,13 @@ import numpy as np
 import typer
 from scipy.stats import spearmanr
 
-from chaffwall.classifiers.activity import replay_trails
 from chaffwall.classifiers.graph.arrival.opinion import assess_arrival
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.scan.notes import account_beliefs, product_beliefs
 from chaffwall.classifiers.graph.scan.scoring import scan
 from chaffwall.classifiers.graph.simulated.marketplace import simulate_marketplace
 from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.reviews.earlier import replay_activity
 from chaffwall.cli.graph.source import load_reviews
 from chaffwall.cli.output import print_table
 
@@ -26,7 +26,7 @@ BETWEEN_SCANS = 0.02  # the share of all reviews that arrives after the last sca
 def compare(items: list[Item]) -> tuple[float, float, float]:
     """Spearman's correlation with the next scan, the share held if no scan ever ran, and microseconds a review."""
     items.sort(key=lambda item: item.created_at or 0.0)
-    replay_trails(items)
+    replay_activity(items)
     past = items[: round(len(items) * (1 - BETWEEN_SCANS))]
     graph, accounts, products = ReviewGraph.from_items(past)
     last = scan(past, graph)

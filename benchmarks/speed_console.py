@@ -15,6 +15,7 @@ from starlette.testclient import TestClient
 
 from benchmarks.rig.bench import Bench
 from benchmarks.rig.service import installation
+from chaffwall.classifiers.durations import DAY
 from chaffwall.demo import filling
 from chaffwall.main import create_app
 from chaffwall.services.access import keys, sites, users
@@ -30,7 +31,6 @@ from chaffwall.store.submissions import Filter
 
 _REPEATS = 15
 _PASSWORD = "a password for the benchmark"
-_DAY = 86_400
 _S = tables.submissions.c
 
 
@@ -41,8 +41,8 @@ def multiply(db: Database, site: Site, rows: int) -> None:
     renamed = ("id", "identity", "account", "author_id", "target_id", "campaign")
     values = {column.name: tag + column if column.name in renamed else column for column in _S if column.name != "seq"}
     now = time.time()
-    earlier = _S.created_at - days * _DAY
-    values["created_at"] = case((earlier < now - 365 * _DAY, earlier + 365 * _DAY), else_=earlier)
+    earlier = _S.created_at - days * DAY
+    values["created_at"] = case((earlier < now - 365 * DAY, earlier + 365 * DAY), else_=earlier)
     copy = insert(tables.submissions).from_select(
         list(values), select(*values.values()).where(_S.seq <= last).order_by(_S.seq)
     )
@@ -51,7 +51,7 @@ def multiply(db: Database, site: Site, rows: int) -> None:
             connection.execute(copy, {"tag": f"{number:04d}-", "days": number * 101 % 365})
     keys_of_tally = {
         "site_id": _S.site_id,
-        "day": cast(func.floor(_S.created_at / _DAY), Integer),
+        "day": cast(func.floor(_S.created_at / DAY), Integer),
         "kind": _S.kind,
         "star": cast(func.coalesce(_S.rating, 0), Integer),
         "judged": _S.judged,

@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.unseen_site import FALSE_ALARM_RATE, UnseenSite
-from chaffwall.classifiers.fusion import Flags, Floats
 from chaffwall.classifiers.model import Model
+from chaffwall.classifiers.probability import Flags, Floats
 from chaffwall.classifiers.starter.mixing import MOST_ROWS
 from chaffwall.classifiers.starter.sources import BLOGS, SHOP, load_source
 from chaffwall.classifiers.text.reading import read

@@ -7,12 +7,12 @@ from typing import Self
 
 import numpy as np
 
-from chaffwall.classifiers.fusion import Flags, Floats
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.model import Model
-from chaffwall.classifiers.starter import Starter
+from chaffwall.classifiers.probability import Flags, Floats
 from chaffwall.classifiers.starter.build import build_starter
 from chaffwall.classifiers.starter.sources import load_rows
+from chaffwall.classifiers.starter_model import Starter
 from chaffwall.classifiers.text.reading import read
 from chaffwall.classifiers.training.copies import copy_groups
 

@@ -2,6 +2,7 @@
 
 A fitted value is a dataclass whose fields are arrays, JSON values, `None`, other such dataclasses, or tuples and
 string-keyed dicts of these. Fields with `init=False` are derived, and left for `__post_init__` to rebuild.
+A dict of several classes is `Annotated` with the class of each name; a name that is no longer known is left out.
 """
 
 import dataclasses
@@ -9,7 +10,7 @@ import hashlib
 import json
 import zlib
 from types import NoneType, UnionType
-from typing import Any, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 import safetensors.numpy
@@ -73,8 +74,10 @@ def _rebuild(value: Any, shape: Any, arrays: dict[str, NDArray[Any]]) -> Any:
         rebuilt = [_rebuild(part, inner, arrays) for part, inner in zip(value, shapes, strict=True)]
         return tuple(rebuilt) if get_origin(shape) is tuple else rebuilt
     if isinstance(shape, type) and dataclasses.is_dataclass(shape):
-        hints = get_type_hints(shape)
+        hints = get_type_hints(shape, include_extras=True)
         return shape(**{name: _rebuild(part, hints[name], arrays) for name, part in value.items()})
+    if get_origin(shape) is Annotated:
+        return {name: _rebuild(part, parts[1][name], arrays) for name, part in value.items() if name in parts[1]}
     if get_origin(shape) is dict:
         return {key: _rebuild(part, parts[1], arrays) for key, part in value.items()}
     return arrays[value[_ARRAY]]

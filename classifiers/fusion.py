@@ -1,65 +1,43 @@
-"""Logistic regression drawn towards a prior, which calibrates detectors and fuses them into a verdict.
+"""One verdict from the detectors' opinions, each weighed by its name."""
 
-scikit-learn can only draw weights towards zero and cannot bound them. Here a site with few labels stays near the
-starter's opinion, and no detector can come to count backwards.
-"""
-
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Flags: TypeAlias = NDArray[np.bool_]
+from chaffwall.classifiers.logistic import Logistic
+from chaffwall.classifiers.probability import Flags, Floats
+
+Opinions: TypeAlias = dict[str, Floats]
+"""Each signal's log odds for a batch. Zero is no opinion, and so is a missing name."""
+
+_SUREST = 12.0  # log odds beyond this are an accident of length, not more evidence
 
 
-def sigmoid(log_odds: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
+def bounded(log_odds: Floats) -> Floats:
+    return np.minimum(np.maximum(log_odds, -_SUREST), _SUREST)
 
 
-def logit(probability: Floats, *, nearest: float = 0.005) -> Floats:
-    """NaN, a detector's abstention, becomes zero."""
-    clipped = probability.clip(nearest, 1 - nearest)
-    return np.where(np.isnan(probability), 0.0, np.log(clipped / (1 - clipped)))
+def of_rows(opinions: Opinions, rows: NDArray[Any]) -> Opinions:
+    return {name: column[rows] for name, column in opinions.items()}
 
 
 @dataclass(frozen=True, slots=True)
 class Fusion:
-    weights: Floats
+    weights: dict[str, float]
     bias: float
 
     @classmethod
     def fit(
-        cls,
-        columns: NDArray[Any],
-        is_spam: Flags,
-        row_weights: Floats,
-        *,
-        prior: ArrayLike = 0.0,
-        pull: ArrayLike = 1.0,
-        bias_pull: float = 0.1,
-        signs: ArrayLike = 1,
+        cls, opinions: Opinions, is_spam: Flags, row_weights: Floats, *, prior: Mapping[str, float], pull: float
     ) -> Self:
-        """`pull` is the prior's precision. A weight keeps the sign given for it; 0 leaves it free."""
-        from scipy.optimize import Bounds, minimize
+        """A signal with a prior but no opinions keeps its prior."""
+        table, centre = bounded(np.column_stack(list(opinions.values()))), [prior[name] for name in opinions]
+        fitted = Logistic.fit(table, is_spam, row_weights, prior=centre, pull=pull, bias_pull=1.0)
+        return cls({**prior, **dict(zip(opinions, fitted.weights.tolist(), strict=True))}, fitted.bias)
 
-        width = columns.shape[1]
-        table = np.column_stack([columns, np.ones(len(columns))])
-        centre = np.append(np.broadcast_to(prior, width), 0.0)
-        precision = np.append(np.broadcast_to(pull, width), bias_pull)
-        sign = np.append(np.broadcast_to(signs, width), 0)
-        spread = np.sqrt(row_weights @ table**2 / 8 + precision)  # evens out the curvature, which saves most steps
-
-        def loss(scaled: Floats) -> tuple[float, Floats]:
-            weights = scaled / spread
-            log_odds, drift = table @ weights, weights - centre
-            value = row_weights @ (np.logaddexp(0, log_odds) - is_spam * log_odds) + precision @ drift**2 / 2
-            return value, ((row_weights * (sigmoid(log_odds) - is_spam)) @ table + precision * drift) / spread
-
-        bounds = Bounds(np.where(sign > 0, 0, -np.inf), np.where(sign < 0, 0, np.inf))
-        best = minimize(loss, centre * spread, jac=True, method="L-BFGS-B", bounds=bounds).x / spread
-        return cls(best[:-1], float(best[-1]))
-
-    def log_odds(self, columns: NDArray[Any]) -> Floats:
-        return np.asarray(columns.dot(self.weights) + self.bias)
+    def log_odds(self, opinions: Opinions) -> Floats:
+        weights = np.array([self.weights.get(name, 0.0) for name in opinions])
+        return np.asarray(weights.dot(bounded(np.array(list(opinions.values())))) + self.bias)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from chaffwall.classifiers.activity import NO_TRAIL, Trail
+from chaffwall.classifiers.activity import NO_ACTIVITY, Activity
 
 Kind: TypeAlias = Literal["comment", "review"]
 Profile: TypeAlias = Mapping[str, bool | int | float | str | None]
@@ -34,8 +34,8 @@ class Item:
     device: str | None = None
     profile: Profile | None = None
     created_at: float | None = None  # seconds since the epoch
-    account_trail: Trail = NO_TRAIL
-    product_trail: Trail = NO_TRAIL
+    account_activity: Activity = NO_ACTIVITY
+    product_activity: Activity = NO_ACTIVITY
 
 
 class Reason(NamedTuple):

@@ -17,17 +17,17 @@ from chaffwall.classifiers.explanation import (
     words_reason,
     written_words,
 )
-from chaffwall.classifiers.fusion import Floats, logit, sigmoid
+from chaffwall.classifiers.fusion import Opinions
 from chaffwall.classifiers.item import Item, Kind, Reason
-from chaffwall.classifiers.panel import ACCOUNT, BAYES, ENSEMBLE, NGRAMS, SIGNALS, STARTER, STRUCTURE, TEXT, Panel
+from chaffwall.classifiers.panel import Panel
+from chaffwall.classifiers.probability import Floats, logit, sigmoid
 from chaffwall.classifiers.reviews.ensemble import MIN_LABELS, ReviewEnsemble
-from chaffwall.classifiers.starter import Starter, packaged_starter
-from chaffwall.classifiers.text.cues import EVIDENCE
+from chaffwall.classifiers.starter_model import Starter, packaged_starter
 from chaffwall.classifiers.text.features import Features, extract, word_ids
 from chaffwall.classifiers.text.reading import Reading, read, slices
+from chaffwall.classifiers.text_models.opinions import opinions_on
+from chaffwall.classifiers.text_models.registry import TEXT_DETECTORS
 from chaffwall.classifiers.thresholds import HamScores, cut_offs
-
-FEATURE_VERSION = 1
 
 ACCOUNT_WEIGHT = 0.6  # until a site's labelled submissions say what an account's risk is worth
 _BLANK = -3.0  # the log odds of a submission that says nothing, and the most that it can be given
@@ -100,46 +100,49 @@ class Model:
         others, other_signals, other_reasons = self._beyond_text(items, readings, learned)
         log_odds, shown, padding = _judge(items, readings, features, others, learned, starter)
 
+        panels = [model.panel for model in (starter, learned) if model]
+        detectors = {name: detector for panel in panels for name, detector in panel.text.items()}
+        columns = [
+            (name, sigmoid(shown[name]).tolist(), detector.has_evidence(features))
+            for name, detector in detectors.items()
+        ]
         telling_cues = (learned.panel.telling_cues if learned else 0) | (starter.panel.telling_cues if starter else 0)
         pulls = _pulls(features.word_ids, learned, starter).tolist()
-        scores, is_padded = sigmoid(log_odds).tolist(), [added > 1 for added in padding.tolist()]
         assessments = []
-        for row, opinions in enumerate(sigmoid(shown).tolist()):
-            reading, mask, score = readings[row], features.cue_masks[row], scores[row]
-            signals: dict[str, float | None] = {"bayes": None, "ngrams": None, "structure": None, **other_signals[row]}
+        for row, (score, added) in enumerate(zip(sigmoid(log_odds).tolist(), padding.tolist(), strict=True)):
+            reading, mask = readings[row], features.cue_masks[row]
+            signals: dict[str, float | None] = dict.fromkeys(TEXT_DETECTORS) | other_signals[row]
             if is_blank(reading):
-                score, reasons = _blank_score(others[row], learned), [NO_TEXT]
+                score, reasons = _blank_score(others, row, learned), [NO_TEXT]
             else:
-                signals["bayes"], signals["ngrams"] = opinions[BAYES], opinions[NGRAMS]
-                if mask & EVIDENCE:
-                    signals["structure"] = opinions[STRUCTURE]
-                is_spam = score >= 0.5 and (is_padded[row] or max(opinions[BAYES], opinions[NGRAMS]) > 0.4)
+                signals |= {name: opinions[row] for name, opinions, has_evidence in columns if has_evidence[row]}
+                is_spam = score >= 0.5 and (added > 1 or max(signals["bayes"] or 0, signals["ngrams"] or 0) > 0.4)
                 start = features.word_starts[row] + 1
                 reasons = [words_reason(reading, pulls[start : start + len(reading.tokens)], kind, is_spam=is_spam)]
                 if score >= 0.25 and mask & telling_cues:
                     reasons.insert(is_spam or score < 0.5, cues_reason(mask & telling_cues))
-                if is_spam and is_padded[row]:
+                if is_spam and added > 1:
                     reasons.append(PADDING)
             assessments.append(Assessment(score, signals, reasons + other_reasons[row]))
         return assessments
 
     def _beyond_text(
         self, items: Sequence[Item], readings: Sequence[Reading], learned: Learned | None
-    ) -> tuple[Floats, list[dict[str, float | None]], list[list[Reason]]]:
-        """A table of `SIGNALS` with the ensemble's and the account's log odds filled in; their signals and reasons."""
-        opinions = np.zeros((len(items), len(SIGNALS)))
+    ) -> tuple[Opinions, list[dict[str, float | None]], list[list[Reason]]]:
+        """The ensemble's and the account's opinions, signals and reasons."""
+        opinions: Opinions = {}
         signals: list[dict[str, float | None]] = [{"ensemble": None, "account": None}] * len(items)
         reasons: list[list[Reason]] = [[]] * len(items)
         if learned and learned.ensemble:
             votes, told = learned.ensemble.assess(items, readings)
-            opinions[:, ENSEMBLE] = logit(votes)
+            opinions["ensemble"] = logit(votes)
             signals = [{"ensemble": vote, "account": None} for vote in votes.tolist()]
             reasons = [[reason] for reason in told]
         elif items[0].kind == "review":
             reasons = [[waiting_reason(self.reviews_needed)]] * len(items)
         if self.account and any(item.profile for item in items):
             risks, said = self.account.assess([item.profile for item in items])
-            opinions[:, ACCOUNT] = logit(risks)
+            opinions["account"] = logit(risks)
             known = [None if np.isnan(risk) else risk for risk in risks.tolist()]
             signals = [{**before, "account": risk} for before, risk in zip(signals, known, strict=True)]
             reasons = [before + more for before, more in zip(reasons, said, strict=True)]
@@ -154,37 +157,34 @@ def _judge(
     items: Sequence[Item],
     readings: Sequence[Reading],
     features: Features,
-    opinions: Floats,
+    others: Opinions,
     learned: Learned | None,
     starter: Starter | None,
-) -> tuple[Floats, Floats, Floats]:
-    """Log odds of the verdict and of each text signal, and what a passage added. Completes `opinions`."""
+) -> tuple[Floats, Opinions, Floats]:
+    """Log odds of the verdict and of each text signal, and what a passage added."""
+    shown: Opinions = {}
+    log_odds, padding = np.full(len(items), _BLANK), np.zeros(len(items))
     if starter:
-        shown, passages = starter.panel.text.opinions(items, readings, features)
-        log_odds, padding = starter.panel.fuse(shown, passages)
-    else:
-        shown, log_odds, padding = opinions[:, TEXT], np.full(len(items), _BLANK), np.zeros(len(items))
+        text = opinions_on(starter.panel.text, items, readings, features)
+        shown, (log_odds, padding) = text.whole, starter.panel.fuse(text, {})
     if learned:
-        opinions[:, STARTER] = log_odds if starter else 0.0
-        opinions[:, TEXT], passages = learned.panel.text.opinions(items, readings, features)
-        log_odds, own_padding = learned.panel.fuse(opinions, passages)
-        shown = shown + learned.share * (opinions[:, TEXT] - shown)
-        return log_odds, shown, np.maximum(padding, own_padding)
-    if any(item.profile for item in items):
+        text = opinions_on(learned.panel.text, items, readings, features)
+        log_odds, own_padding = learned.panel.fuse(text, others | ({"starter": log_odds} if starter else {}))
+        blend = {name: own + (1 - learned.share) * (shown.get(name, own) - own) for name, own in text.whole.items()}
+        return log_odds, shown | blend, np.maximum(padding, own_padding)
+    if "account" in others:
         # A real account's spam is still spam, so a low risk takes little off.
-        log_odds = log_odds + ACCOUNT_WEIGHT * np.maximum(opinions[:, ACCOUNT], -1.0)
+        log_odds = log_odds + ACCOUNT_WEIGHT * np.maximum(others["account"], -1.0)
     return log_odds, shown, padding
 
 
-def _blank_score(opinions: Floats, learned: Learned | None) -> float:
+def _blank_score(others: Opinions, row: int, learned: Learned | None) -> float:
     """The reviewer may raise the score, but stars alone are never held on it."""
-    if learned:
-        log_odds = _BLANK + opinions[ENSEMBLE:] @ learned.panel.fusion.weights[ENSEMBLE:]
-    else:
-        log_odds = _BLANK + ACCOUNT_WEIGHT * opinions[ACCOUNT]
+    weights = learned.panel.fusion.weights if learned else {"account": ACCOUNT_WEIGHT}
+    log_odds = _BLANK + sum(weights.get(name, 0.0) * opinions[row] for name, opinions in others.items())
     return float(sigmoid(np.minimum(log_odds, _BLANK_AT_MOST)))
 
 
 def _pulls(ids: NDArray[np.uint32], learned: Learned | None, starter: Starter | None) -> Floats:
-    pulls = starter.panel.text.bayes.pulls(ids) if starter else np.zeros(len(ids))
-    return pulls + learned.share * (learned.panel.text.bayes.pulls(ids) - pulls) if learned else pulls
+    pulls = starter.panel.pulls(ids) if starter else np.zeros(len(ids))
+    return pulls + learned.share * (learned.panel.pulls(ids) - pulls) if learned else pulls

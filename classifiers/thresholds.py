@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from chaffwall.classifiers.fusion import Floats, sigmoid
+from chaffwall.classifiers.probability import Floats, sigmoid
 
 _RATES = np.geomspace(1e-4, 1.0, 41)
 _REJECTED_SHARE = 0.1  # of false alarms, how many may be rejected outright

@@ -37,8 +37,6 @@ class FlatTrees:
     children: NDArray[np.int32]  # a row for each node: left, right
     value: NDArray[np.float64]
     depth: int
-    base: float
-    single_precision: bool  # scikit-learn's classic trees round their input to float32
     _column: NDArray[np.intp] = field(init=False, repr=False)
     _children: NDArray[np.intp] = field(init=False, repr=False)
 
@@ -51,8 +49,8 @@ class FlatTrees:
     def from_forest(cls, forest: Any) -> Self:
         """`score` is then a RandomForestClassifier's `predict_proba(rows)[:, 1]`."""
         trees = [estimator.tree_ for estimator in forest.estimators_]
-        parts = [_classic_tree(tree, tree.value[:, 0, 1] / len(trees)) for tree in trees]
-        return cls._join(parts, forest.n_features_in_, base=0.0, single_precision=True)
+        parts = [_tree(tree, tree.value[:, 0, 1] / len(trees)) for tree in trees]
+        return cls._join(parts, forest.n_features_in_)
 
     @classmethod
     def from_adaboost(cls, *boosters: Any) -> Self:
@@ -62,28 +60,11 @@ class FlatTrees:
             shares = 2 * booster.estimator_weights_ / booster.estimator_weights_.sum() / len(boosters)
             for estimator, share in zip(booster.estimators_, shares, strict=False):  # boosting may have stopped early
                 tree = estimator.tree_
-                parts.append(_classic_tree(tree, np.where(tree.value[:, 0].argmax(axis=1), share, -share)))
-        return cls._join(parts, boosters[0].n_features_in_, base=0.0, single_precision=True)
+                parts.append(_tree(tree, np.where(tree.value[:, 0].argmax(axis=1), share, -share)))
+        return cls._join(parts, boosters[0].n_features_in_)
 
     @classmethod
-    def from_gradient_boosting(cls, booster: Any) -> Self:
-        """`score` is then a HistGradientBoostingClassifier's `decision_function`: log odds. Numeric features only."""
-        if booster.is_categorical_ is not None:
-            raise ValueError("Categorical splits cannot be flattened.")
-        parts = []
-        for (predictor,) in booster._predictors:  # no public attribute holds the trees; a test guards this one
-            nodes = predictor.nodes
-            is_leaf = nodes["is_leaf"].astype(bool)
-            value = np.where(is_leaf, nodes["value"], nodes["value"] * booster.learning_rate)
-            split = (nodes[name] for name in ("feature_idx", "num_threshold", "left", "right", "missing_go_to_left"))
-            feature, threshold, left, right, missing_left = split
-            parts.append(_Tree(is_leaf, feature, threshold, left, right, missing_left, value, nodes["depth"].max()))
-        return cls._join(
-            parts, booster.n_features_in_, base=booster._baseline_prediction.item(), single_precision=False
-        )
-
-    @classmethod
-    def _join(cls, trees: Sequence[_Tree], width: int, *, base: float, single_precision: bool) -> Self:
+    def _join(cls, trees: Sequence[_Tree], width: int) -> Self:
         sizes = [len(tree.value) for tree in trees]
         roots = np.cumsum([0, *sizes[:-1]])
         *node_parts, depths = zip(*trees, strict=True)
@@ -97,15 +78,13 @@ class FlatTrees:
             children=children.astype(np.int32),
             value=value,
             depth=int(max(depths)),
-            base=base,
-            single_precision=single_precision,
         )
 
     def score(self, rows: NDArray[Any]) -> NDArray[np.float64]:
         scores = np.empty(len(rows))
         for block, path in self._walks(rows):
             scores[block] = self.value.take(path[-1]).sum(axis=1)
-        return scores + self.base
+        return scores
 
     def explain(self, rows: NDArray[Any]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The scores, and how far the splits on each feature moved each row's score on its way to the leaves."""
@@ -119,11 +98,11 @@ class FlatTrees:
             cells = self._column.take(nodes[:-1]) + np.arange(count)[:, None] * 2 * width
             moved = np.bincount(cells.ravel(), (values[1:] - values[:-1]).ravel(), count * 2 * width)
             shifts[block] = moved.reshape(count, 2, width).sum(axis=1)
-        return scores + self.base, shifts
+        return scores, shifts
 
     def _walks(self, rows: NDArray[Any]) -> Iterator[tuple[slice, list[NDArray[np.intp]]]]:
         """For each block of rows, the node that every row has reached in every tree at every level."""
-        rows = rows.astype(np.float32 if self.single_precision else np.float64, copy=False)
+        rows = rows.astype(np.float32, copy=False)  # as scikit-learn's trees do
         column, threshold, children = self._column.take, self.threshold.take, self._children.take
         for start in range(0, len(rows), _BLOCK):
             block = slice(start, start + _BLOCK)
@@ -137,6 +116,6 @@ class FlatTrees:
             yield block, path
 
 
-def _classic_tree(tree: Any, value: NDArray[Any]) -> _Tree:
+def _tree(tree: Any, value: NDArray[Any]) -> _Tree:
     left, right = tree.children_left, tree.children_right
     return _Tree(left < 0, tree.feature, tree.threshold, left, right, tree.missing_go_to_left, value, tree.max_depth)

@@ -3,15 +3,15 @@
 import gc
 import os
 import signal
-import socket
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import httpx
 import pytest
+
+from benchmarks.rig.processes import free_port, wait_until
 
 ADMIN_KEY = "an-admin-key-for-tests-0123456789abcdef"
 CHAFFWALL = str(Path(sys.executable).with_name("chaffwall"))
@@ -24,19 +24,6 @@ def require(present, what):
     """Skips the test where something is missing, but never in CI."""
     if not present:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
-    return value
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def finished_job(client, job):

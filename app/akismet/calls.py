@@ -7,6 +7,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
 from chaffwall.akismet.form import Form
+from chaffwall.akismet.usage import AkismetUsage
 from chaffwall.errors import Refusal, Unauthenticated
 from chaffwall.services.access.akismet_gate import KEY_SHAPE, WINDOW_SECONDS
 from chaffwall.services.access.keys import Caller
@@ -22,6 +23,7 @@ class Call(NamedTuple):
     key: str
     caller: Caller
     runtime: Runtime
+    usage: AkismetUsage
 
     @property
     def is_from_wordpress(self) -> bool:
@@ -50,7 +52,7 @@ def keyed(handler: Callable[[Call], Awaitable[Response]], *, tries_key: bool = F
             key = form.text(first).strip() or form.text(second).strip() or _key_in_address(request)
             caller = await runtime.akismet_gate.admit(key, request.client.host if request.client else "")
             scope["state"]["caller"] = caller
-            return await handler(Call(request, form, key, caller, runtime))
+            return await handler(Call(request, form, key, caller, runtime, scope["state"]["akismet_usage"]))
         except Refusal as refusal:
             return _refused(refusal)
 

@@ -25,7 +25,7 @@ async def comment_check(call: Call) -> Response:
     row = await moderating.hold_unread(runtime, site, outcome) if was_cut else outcome.submission
     verdict = row.standing
     if outcome.status in ("new", "edit"):
-        runtime.akismet_usage.count(call.caller, blog_of(form), "ham" if verdict == "ham" else "spam")
+        call.usage.count(call.caller, blog_of(form), "ham" if verdict == "ham" else "spam")
     answer = HAM if verdict == "ham" else SPAM if verdict == "spam" else answer_to_hold(call)
     headers = {"x-akismet-guid": row.id, "x-chaffwall-verdict": verdict}
     if answer.is_pending:
@@ -46,6 +46,5 @@ async def _submit(call: Call, label: Label) -> Response:
     if not call.form.flag(b"is_test") and not is_test_spam(mention.record):
         reported = await moderating.report(call.runtime, call.caller, mention, label)
         if reported.is_news and not reported.was_foreseen:
-            usage = call.runtime.akismet_usage
-            usage.count(call.caller, blog_of(call.form), "missed_spam" if label == "spam" else "false_positives")
+            call.usage.count(call.caller, blog_of(call.form), "missed_spam" if label == "spam" else "false_positives")
     return text(THANKS)

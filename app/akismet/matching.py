@@ -19,8 +19,8 @@ from chaffwall.services.verdicts.identity import identity_of
 from chaffwall.store import akismet, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.akismet import Posting
+from chaffwall.store.row import Submission
 from chaffwall.store.submissions import history
-from chaffwall.store.submissions.row import Submission
 
 _POSTINGS_COMPARED, _TEXTS_COMPARED = 1_000, 100
 _SHARED_WORDS = 0.5

@@ -4,20 +4,18 @@ import asyncio
 import time
 from typing import NamedTuple
 
-import orjson
-
 from chaffwall.akismet.matching import Mention, derived_id, find, same_text
+from chaffwall.classifiers.item import Reason
 from chaffwall.domain import MAX_TEXT, FileRecord, Label, Record
 from chaffwall.services.access.keys import Caller
 from chaffwall.services.moderating import labels
 from chaffwall.services.moderating import submissions as submission_service
 from chaffwall.services.runtime import Runtime
-from chaffwall.services.shapes import record_shape
 from chaffwall.services.verdicts.identity import DOUBLE_CLICK_SECONDS
 from chaffwall.services.verdicts.pipeline import Offer, Outcome
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
-from chaffwall.store.submissions.row import Submission
+from chaffwall.store.row import Submission, stored_reasons
 
 _SEVERITY = {"ham": 0, "hold": 1, "spam": 2}
 
@@ -53,8 +51,8 @@ async def hold_unread(runtime: Runtime, site: Site, outcome: Outcome) -> Submiss
     row = outcome.submission
     if row.standing != "ham" or row.watch_only:
         return row
-    reason = {"signal": "length", "text": f"Only the first {MAX_TEXT:,} characters were read and kept."}
-    held = row.changed(verdict="hold", reasons=orjson.dumps([reason, *orjson.loads(row.reasons)]).decode())
+    reason = Reason("length", f"Only the first {MAX_TEXT:,} characters were read and kept.")
+    held = row.changed(verdict="hold", reasons=stored_reasons([reason, *row.why]))
     return held if outcome.status == "dry_run" else await asyncio.to_thread(_tighten, runtime.db, site, row.id, held)
 
 
@@ -80,7 +78,7 @@ async def _judge_again(runtime: Runtime, site: Site, row: Submission) -> Submiss
     """With what has been learned since. A recheck can hold or reject, but only a moderator releases."""
     if _is_decided(row):
         return row
-    fresh = (await rehearse(runtime, site, Record.model_validate(record_shape(row)))).submission
+    fresh = (await rehearse(runtime, site, row.to_record())).submission
     if _SEVERITY[fresh.verdict] <= _SEVERITY[row.verdict]:
         return row
     return await asyncio.to_thread(_tighten, runtime.db, site, row.id, fresh)

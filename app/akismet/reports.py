@@ -59,7 +59,7 @@ async def _stats(call: Call, *, withheld: bool) -> Response:
     days = range(end - _PERIOD_DAYS.get(call.form.text(b"from"), end), end)
     totals = dict.fromkeys(MEASURES, 0)
     months = {_month_of(_today()): totals.copy()}  # WP-CLI fails on an empty breakdown
-    found = {} if withheld else await call.runtime.akismet_usage.totals(call.caller, days)
+    found = {} if withheld else await call.usage.totals(call.caller, days)
     for counted, total in found.items():
         month = months.setdefault(_month_of(_EPOCH + timedelta(counted.day)), dict.fromkeys(MEASURES, 0))
         month[counted.measure] += total
@@ -74,7 +74,7 @@ async def _by_blog(call: Call, month: str) -> dict[str, Counter[str]]:
     first = date.fromisoformat(f"{month}-01")
     days = range(_day(first), _day(first) + calendar.monthrange(first.year, first.month)[1])
     by_blog: dict[str, Counter[str]] = defaultdict(Counter)
-    for counted, total in (await call.runtime.akismet_usage.totals(call.caller, days)).items():
+    for counted, total in (await call.usage.totals(call.caller, days)).items():
         by_blog[counted.blog][counted.measure] += total
         by_blog[counted.blog]["total"] += total if counted.measure in ("spam", "ham") else 0
     return by_blog

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import Counter
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.errors import Unavailable
 from chaffwall.services.access.keys import Caller
 from chaffwall.store import akismet
@@ -23,7 +24,7 @@ class AkismetUsage:
         self._timer: asyncio.Task[None] | None = None
 
     def count(self, caller: Caller, blog: str, measure: Measure) -> None:
-        self._unsaved[Counted(caller.site.id, caller.actor, int(time.time() // 86_400), blog, measure)] += 1
+        self._unsaved[Counted(caller.site.id, caller.actor, int(time.time() // DAY), blog, measure)] += 1
         if self._timer is None or self._timer.done():
             self._timer = asyncio.create_task(self._keep_saving())
 

@@ -58,7 +58,7 @@ async def admit(scope: Scope, headers: Mapping[bytes, bytes]) -> None:
     secret, runtime = secret.strip(), state["runtime"]
     if KEY_SHAPE.fullmatch(secret):  # it opens nothing here, but a refusal would tell a guesser that it exists
         await runtime.akismet_gate.admit(secret, (scope.get("client") or ("",))[0])
-    state["caller"] = await runtime.doorman.admit(secret, site or None)
+    state["caller"] = await runtime.key_cache.admit(secret, site or None)
 
 
 def _read_as_meant(scope: Scope, headers: Mapping[bytes, bytes]) -> None:

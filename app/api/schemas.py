@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from chaffwall.domain import Input, Label, Record, Verdict
 from chaffwall.store.jobs import Job, State
-from chaffwall.store.submissions.row import Folder
+from chaffwall.store.row import Folder
 
 T = TypeVar("T")
 
@@ -78,7 +78,7 @@ class Listing(BaseModel, Generic[T]):
     items: list[T]
 
 
-class Page(Listing[T], Generic[T]):
+class PageOut(Listing[T], Generic[T]):
     next_cursor: str | None
 
     @classmethod

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple, TypeAlias
 
 import typer
 
-from chaffwall.classifiers.activity import replay_trails
 from chaffwall.classifiers.item import Item, Profile
+from chaffwall.classifiers.reviews.earlier import replay_activity
 from chaffwall.errors import Refusal
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def labelled_rows(records: Iterable["FileRecord"]) -> tuple[Labelled, Labelled]:
     profiles: dict[str | None, Profile | None] = {account: item.profile for account, (item, _) in accounts.items()}
     for item, _ in submissions:
         item.profile = item.profile or profiles.get(item.account)
-    replay_trails([item for item, _ in submissions])
+    replay_activity([item for item, _ in submissions])
     return _with_labels(submissions), _with_labels(accounts.values())
 
 

@@ -9,9 +9,11 @@ from typing import Any
 import orjson
 from markupsafe import Markup
 
+from chaffwall.classifiers.durations import DAY, HOUR, MINUTE
+
 # Direction overrides can make a text, or the page around it, read as something else. Control signs hide.
 _STEERING = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_SPANS = (("year", 365 * 86_400), ("month", 30 * 86_400), ("day", 86_400), ("hour", 3_600), ("minute", 60))
+_SPANS = (("year", 365 * DAY), ("month", 30 * DAY), ("day", DAY), ("hour", HOUR), ("minute", MINUTE))
 
 
 def as_text(value: object) -> object:

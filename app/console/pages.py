@@ -8,11 +8,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 
+from chaffwall.classifiers.durations import DAY
+from chaffwall.classifiers.probability import likely_range
 from chaffwall.console import charts, formats, marking
 from chaffwall.domain import storable
 from chaffwall.services.access import passwords
 from chaffwall.services.moderating import decisions
-from chaffwall.services.reports import overview
 
 HOME = "/console"
 STATIC = f"{HOME}/static"
@@ -34,11 +35,12 @@ templates = Environment(
 )
 templates.filters.update(formats.FILTERS)
 templates.globals.update(
+    DAY=DAY,
     HOME=HOME,
     STATIC=STATIC,
     SHORTEST_PASSWORD=passwords.SHORTEST,
     charts=charts,
-    likely_range=overview.likely_range,
+    likely_range=likely_range,
     marked=marking.marked,
     site_url=site_url,
     state_of=decisions.state_of,

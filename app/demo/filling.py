@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from random import Random
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.graph.simulated import texts
 from chaffwall.classifiers.graph.simulated.marketplace import simulate_marketplace
 from chaffwall.classifiers.starter.sources import written_rows
 from chaffwall.demo.texts import CAMPAIGN, DOUBTFUL, NAMES, POSTS
 from chaffwall.domain import FileRecord, Label
 from chaffwall.services.moderating import labels
-from chaffwall.services.verdicts.pipeline import Moderation, Offer
+from chaffwall.services.verdicts.pipeline import Offer, Pipeline
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 
 ACTOR = "user:simulated"
-_DAY = 86_400
 _DAYS, _COMMENTS = 45, 900
 _RING_SIZE, _RING_PRODUCTS = 9, 5
 
@@ -27,7 +27,7 @@ def fill(db: Database, site: Site, *, reviews: int = 5_000, comments: int = _COM
     undecided = ((record, None) for record in (*_ring(random, now), *_last_day(random, now)))
     drawn = [*_reviews(now, reviews, seed), *_comments(random, now, comments), *undecided]
     drawn.sort(key=lambda pair: str(pair[0].created_at))
-    [outcomes] = Moderation(db).judge([Offer(site, [record for record, _ in drawn])])
+    [outcomes] = Pipeline(db).judge([Offer(site, [record for record, _ in drawn])])
     known = [(outcome.submission, truth) for (_, truth), outcome in zip(drawn, outcomes, strict=True) if truth]
     fraudsters = {row.account for row, truth in known if truth == "spam" and row.kind == "review"}
     looked_at = [
@@ -63,7 +63,7 @@ def _comments(random: Random, now: float, count: int) -> Iterator[tuple[FileReco
     drawn = sorted(zip(rows, weights, strict=True), key=lambda pair: random.expovariate(pair[1]))[:count]
     for row, _ in drawn:
         name = (row.item.author_name or f"guest {random.randrange(1000)}") if row.is_spam else random.choice(NAMES)
-        at = now - _DAY * random.triangular(0.4, _DAYS, 0.4)
+        at = now - DAY * random.triangular(0.4, _DAYS, 0.4)
         yield _comment(random, at, row.item.content, name, row.item.author_url), "spam" if row.is_spam else "ham"
 
 
@@ -105,14 +105,14 @@ def _ring(random: Random, now: float) -> Iterator[FileRecord]:
                     "rating": stars,
                     "author_id": account,
                     "author_name": texts.nickname(Random(account)),
-                    "created_at": _at(now - days_ago * _DAY),
+                    "created_at": _at(now - days_ago * DAY),
                 }
             )
 
 
 def _last_day(random: Random, now: float) -> Iterator[FileRecord]:
     for post, name, url, content in DOUBTFUL:
-        yield _comment(random, now - random.uniform(0.01, 0.4) * _DAY, content, name, url, post)
+        yield _comment(random, now - random.uniform(0.01, 0.4) * DAY, content, name, url, post)
     for copy in range(14):
         name = texts.nickname(random)
         yield _comment(random, now - 1_500 + 45 * copy, CAMPAIGN, name, post=copy % len(POSTS))

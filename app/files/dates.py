@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 
 from dateutil import parser
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.errors import Refusal
 from chaffwall.files.remarks import quoted
 
@@ -98,7 +99,7 @@ def _from_number(text: str) -> datetime:
     number = float(text.replace(",", "."))
     digits = len(str(int(number)))
     if digits == 5:
-        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * DAY))
     if digits in (8, 14):
         return datetime.strptime(f"{int(number):0<14}+0000", "%Y%m%d%H%M%S%z")
     if digits in (9, 10):

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
@@ -18,10 +18,8 @@ from chaffwall.files.formats.tables import csv_rows
 from chaffwall.files.formats.workbooks import workbook_rows
 from chaffwall.files.formats.xml_rows import xml_rows
 from chaffwall.files.records import RecordReader
-from chaffwall.files.remarks import Remark, Repair, Row, Skipped, Unrecognised, quoted
+from chaffwall.files.remarks import Remark, Row, Unrecognised, quoted
 from chaffwall.files.sources import BLOCK, DAMAGE, MAX_UNPACKED, STRAY, Source, Unpacker
-
-__all__ = ["Remark", "Repair", "Skipped", "load_records", "read_records"]
 
 _Parser: TypeAlias = Callable[[Source, Mapping[str, str]], Iterator[Row | Remark]]
 _JSON = re.compile(r'\{|\[\s*[\[\]{"\d]|[^\n",;\t]*\n\s*\{"')  # also under one broken line; [Name] is a header
@@ -70,26 +68,6 @@ def read_records(
     if not read_one:
         raise unrecognised[0] if unrecognised else Refusal(f"{name} is empty.")
     yield from (Remark(name, 0, f"left out: {refusal}") for refusal in unrecognised)
-
-
-def load_records(
-    paths: Iterable[Path],
-    *,
-    mapping: Mapping[str, str] | None = None,
-    date_order: DateOrder | None = None,
-    spam_values: Collection[str] = (),
-    encoding: str | None = None,
-    progress: Progress = no_progress,
-) -> list[FileRecord]:
-    """The records alone. Commands use `stream_records`, which also tells the user what was skipped."""
-    return [
-        entry
-        for path in paths
-        for entry in read_records(
-            path, mapping=mapping, date_order=date_order, spam_values=spam_values, encoding=encoding, progress=progress
-        )
-        if isinstance(entry, FileRecord)
-    ]
 
 
 def _check_encoding(encoding: str | None) -> None:

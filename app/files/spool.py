@@ -6,8 +6,7 @@ import os
 from array import array
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from operator import itemgetter
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import numpy as np
 import orjson
@@ -16,27 +15,19 @@ from numpy.typing import NDArray
 from chaffwall.domain import FileRecord
 
 _BATCH_BYTES = 8_000_000
-_OPINIONS = ("label", "removed")
-_FACTS = tuple(name for name in FileRecord.model_fields if name not in (*_OPINIONS, "created_at"))
-_facts_of = itemgetter(*_FACTS)
-_STORED = (*_FACTS, "created_at")
-_ALL_SET = set(FileRecord.model_fields)
+# Ids are made from these, so the list must never change: a file imported again would be stored twice.
+_FIRST_FACTS = (
+    *("content", "kind", "title", "rating", "verified", "external_id", "target_id", "context", "author_id"),
+    *("author_name", "author_email", "author_url", "user_role", "ip", "user_agent", "device_id", "honeypot", "profile"),
+    *("id", "version", "created_at"),
+)
+_LATER_FACTS = tuple(name for name in FileRecord.model_fields if name not in (*_FIRST_FACTS, "label", "removed"))
 _LABELS = (None, "ham", "spam")
 
 
 def site_key(record: FileRecord) -> int:
     """The same for all versions of a record that has an `external_id`, within this process."""
     return hash((record.judged_as, record.target_id, record.external_id))
-
-
-class Batch(NamedTuple):
-    """Rows still packed, which are cheap to pass to another process."""
-
-    rows: list[tuple[bytes, int, int]]
-    edits_previous: bool  # it holds a later version of a row in the batch before it
-
-    def records(self) -> list[FileRecord]:
-        return [_record(orjson.loads(facts), opinions, digest) for facts, opinions, digest in self.rows]
 
 
 class Spool:
@@ -59,8 +50,10 @@ class Spool:
 
     def add(self, record: FileRecord) -> None:
         moment = record.created_at.timestamp() if record.created_at else None
-        facts = orjson.dumps((*_facts_of(record.__dict__), moment), option=orjson.OPT_SORT_KEYS)
-        self._ends.append(self._ends[-1] + self._file.write(facts))
+        fields = record.__dict__ | {"created_at": moment}
+        facts = orjson.dumps([fields[name] for name in _FIRST_FACTS], option=orjson.OPT_SORT_KEYS)
+        later = orjson.dumps([fields[name] for name in _LATER_FACTS])
+        self._ends.append(self._ends[-1] + self._file.write(b"[%b,%b]" % (facts, later)))
         digest = self._hash.copy()
         digest.update(facts.replace(b"\\r\\n", b"\\n"))  # saving a file on Windows does not make its rows new
         self._digests += digest.digest()
@@ -71,7 +64,7 @@ class Spool:
         self._versions.append(record.version or 0)
         self._opinions.append(2 * _LABELS.index(record.label) + record.removed)
 
-    def batches(self, size: int) -> Iterator[Batch]:
+    def batches(self, size: int) -> Iterator[list[FileRecord]]:
         """To be called once. Rows that repeat each other under one id come once; rows without an id get one."""
         self._file.flush()
         digests = np.frombuffer(self._digests, np.uint64)
@@ -81,22 +74,14 @@ class Spool:
             digests[start:end] += _occurrences(digests[start:end]) * (keys[start:end] == 0)
         order = self._order(digests, keys)
         ends, descriptor = np.frombuffer(self._ends, np.int64), self._file.fileno()
-        previous_keys: set[int] = set()
         start = 0
         while len(rows := order[start : start + size]):
             rows = rows[: 1 + np.searchsorted((ends[rows + 1] - ends[rows]).cumsum(), _BATCH_BYTES)]
             start += len(rows)
-            packed = [
-                (
-                    os.pread(descriptor, self._ends[row + 1] - self._ends[row], self._ends[row]),
-                    self._opinions[row],
-                    digest,
-                )
+            yield [
+                _record(os.pread(descriptor, ends[row + 1] - ends[row], ends[row]), self._opinions[row], digest)
                 for row, digest in zip(rows.tolist(), digests[rows].tolist(), strict=True)
             ]
-            edited_keys = self.edited_keys.intersection(keys[rows].tolist())
-            yield Batch(packed, not edited_keys.isdisjoint(previous_keys))
-            previous_keys = edited_keys
 
     def _order(self, digests: NDArray[np.uint64], keys: NDArray[np.int64]) -> NDArray[np.intp]:
         # Of equal rows, the last with a label speaks.
@@ -126,8 +111,9 @@ def _occurrences(values: NDArray[Any]) -> NDArray[np.uint64]:
     return counts
 
 
-def _record(facts: list[Any], opinions: int, digest: int) -> FileRecord:
-    fields = dict(zip(_STORED, facts, strict=True))
+def _record(packed: bytes, opinions: int, digest: int) -> FileRecord:
+    facts, later = orjson.loads(packed)
+    fields = dict(zip(_FIRST_FACTS + _LATER_FACTS, facts + later, strict=True))
     moment = fields["created_at"]
     if moment is not None:
         fields["created_at"] = datetime.fromtimestamp(moment, UTC)
@@ -135,6 +121,4 @@ def _record(facts: list[Any], opinions: int, digest: int) -> FileRecord:
     if fields["id"] is None and (fields["external_id"] is None or fields["version"]):
         # It starts as `new_id` would have then, so that the index on ids grows at one end.
         fields["id"] = f"{max(0, int((moment or 0) * 1000)) >> 16:08x}{digest:016x}"
-    record = FileRecord.__new__(FileRecord)  # as unpickling does: these values were validated on their way in
-    record.__setstate__({"__dict__": fields, "__pydantic_fields_set__": _ALL_SET})
-    return record
+    return FileRecord.model_validate(fields)

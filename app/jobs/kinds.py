@@ -9,7 +9,7 @@ from chaffwall.services.access import sessions
 from chaffwall.services.graph import scans
 from chaffwall.services.learning import models
 from chaffwall.services.moderating import search
-from chaffwall.services.operations import privacy
+from chaffwall.services.operations import privacy, renewal
 from chaffwall.services.transfer import uploads
 from chaffwall.services.webhooks import chores
 from chaffwall.settings import Settings
@@ -34,11 +34,13 @@ JOBS = {
     "import": "chaffwall.services.transfer.imports:import_upload",
     "retrain": "chaffwall.services.learning.training:retrain_site",
     scans.JOB: "chaffwall.services.graph.scan_job:scan_site",
+    renewal.JOB: "chaffwall.services.operations.renewal:renew_site",
 }
 SPREAD = {"retrain", scans.JOB}  # over a cluster, if there is one
 SCHEDULES = {
     "retrain": Schedule(lambda settings: settings.retrain_seconds, models.retraining_is_due),
     scans.JOB: Schedule(lambda settings: settings.scan_seconds, scans.scan_is_due),
+    renewal.JOB: Schedule(lambda _: 10, renewal.is_due),
 }
 CHORES: list[Chore] = [
     Chore(search.index_gently, search.CHORE_SECONDS),

@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from typing import Self
 
-from chaffwall.akismet.usage import AkismetUsage
 from chaffwall.domain import Record
 from chaffwall.services.access import sites
 from chaffwall.services.access.akismet_gate import AkismetGate
-from chaffwall.services.access.key_cache import Doorman
+from chaffwall.services.access.key_cache import KeyCache
 from chaffwall.services.operations.readiness import Readiness
 from chaffwall.services.operations.startup import open_database
 from chaffwall.services.verdicts.intake import Intake
-from chaffwall.services.verdicts.pipeline import Moderation, Offer
+from chaffwall.services.verdicts.pipeline import Offer, Pipeline
 from chaffwall.services.verdicts.site_state import SiteStates
 from chaffwall.settings import Settings
 from chaffwall.store.engine.database import Database
@@ -23,19 +22,19 @@ class Runtime:
     db: Database
     states: SiteStates
     intake: Intake
-    doorman: Doorman
+    key_cache: KeyCache
     readiness: Readiness
     akismet_gate: AkismetGate
-    akismet_usage: AkismetUsage
 
     @classmethod
     async def start(cls, settings: Settings) -> Self:
         db = open_database(settings)
-        moderation = Moderation(db, settings.trusted_proxies)
-        intake = Intake(moderation, settings.queue_limit)
-        doorman = Doorman(db, settings)
-        akismet = AkismetGate(db, doorman), AkismetUsage(db)
-        runtime = cls(settings, db, moderation.states, intake, doorman, Readiness(db, intake), *akismet)
+        pipeline = Pipeline(db, settings.trusted_proxies)
+        intake = Intake(pipeline, settings.queue_limit)
+        key_cache = KeyCache(db, settings)
+        runtime = cls(
+            settings, db, pipeline.states, intake, key_cache, Readiness(db, intake), AkismetGate(db, key_cache)
+        )
         # Loads the models now, so that the first caller does not wait for them.
         rehearsal = [Record(content="Hello, see https://a.example"), Record(content="Hello", rating=3)]
         await runtime.intake.judge(Offer(sites.named(db, sites.DEFAULT_SITE), rehearsal, dry_run=True))
@@ -43,5 +42,4 @@ class Runtime:
 
     async def stop(self) -> None:
         await self.intake.close()
-        await self.akismet_usage.close()
         self.db.close()

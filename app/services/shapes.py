@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from chaffwall.domain import Record, Verdict
-from chaffwall.store.submissions.row import Submission
+from chaffwall.store.row import Submission
 
 
 def iso_time(seconds: float | None) -> str | None:
@@ -37,11 +37,12 @@ def verdict_shape(row: Submission) -> dict[str, Any]:
 
 def record_shape(row: Submission) -> dict[str, Any]:
     """What the site sent and moderators decided, as `FileRecord` reads it back."""
-    shape = {name: getattr(row, name) for name in ("id", *Record.model_fields, "label", "version")}
-    return shape | {
+    return {
+        "id": row.id,
+        **{name: value for name, value in row.to_record() if not Record.model_fields[name].exclude},
+        "label": row.label,
+        "version": row.version,
         "rating": row.rating if row.rating is None or row.rating % 1 else int(row.rating),
-        "verified": None if row.verified is None else bool(row.verified),
-        "profile": orjson.loads(row.profile) if row.profile else None,
         "created_at": iso_time(row.created_at),
         "removed": bool(row.removed),
     }

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, select
 from chaffwall.classifiers.item import Profile
 from chaffwall.domain import Label
 from chaffwall.store.engine.database import Database
-from chaffwall.store.engine.dialects import Prepared, among, upsert
+from chaffwall.store.engine.dialects import Prepared, Upsert, among
 from chaffwall.store.tables import accounts
 
 
@@ -27,6 +27,7 @@ class Account(NamedTuple):
 
 
 _OF_SITE = select(*accounts.c[Account._fields]).where(accounts.c.site_id == bindparam("site"))
+_SET_PROFILES, _SET_LABELS = Upsert(accounts, "profile"), Upsert(accounts, "label", "label_number")
 _NAMED = Prepared(_OF_SITE.where(among(accounts.c.account, "names")))
 
 
@@ -36,7 +37,7 @@ def _account(row: Any) -> Account:
 
 
 def named(connection: Connection, site_id: int, names: Collection[str]) -> dict[str, Account]:
-    rows = _NAMED.rows(connection, site=site_id, names=orjson.dumps(list(names)).decode()) if names else ()
+    rows = _NAMED.rows(connection, site=site_id, names=names) if names else ()
     return {row[0]: _account(row) for row in rows}
 
 
@@ -54,18 +55,8 @@ def described(db: Database, site_id: int) -> Iterator[Account]:
 
 
 def set_profiles(connection: Connection, site_id: int, profiles: Mapping[str, Profile]) -> None:
-    _set(connection, site_id, {name: {"profile": orjson.dumps(p).decode()} for name, p in profiles.items()})
+    _SET_PROFILES.many(connection, [(site_id, name, orjson.dumps(sent).decode()) for name, sent in profiles.items()])
 
 
 def set_labels(connection: Connection, site_id: int, given: Mapping[str, tuple[Label | None, int | None]]) -> None:
-    _set(connection, site_id, {name: {"label": label, "label_number": n} for name, (label, n) in given.items()})
-
-
-def _set(connection: Connection, site_id: int, changes: Mapping[str, Mapping[str, object]]) -> None:
-    if changes:
-        statement = upsert(connection.dialect, accounts)
-        replaced = {column: statement.excluded[column] for column in next(iter(changes.values()))}
-        connection.execute(
-            statement.on_conflict_do_update(index_elements=accounts.primary_key.columns, set_=replaced),
-            [{"site_id": site_id, "account": name, **values} for name, values in changes.items()],
-        )
+    _SET_LABELS.many(connection, [(site_id, name, *label) for name, label in given.items()])

@@ -3,31 +3,14 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
-from sqlalchemy import BigInteger, Column, Connection, Integer, Table, Text, or_, select
+from sqlalchemy import Connection, or_, select
 
-from chaffwall.store.engine.dialects import upsert
-from chaffwall.store.tables import keys, metadata, site_column, submissions
+from chaffwall.store.engine.dialects import Upsert
+from chaffwall.store.tables import callers, keys, submissions, usage
 
 Measure: TypeAlias = Literal["spam", "ham", "missed_spam", "false_positives"]
 MEASURES: tuple[Measure, ...] = get_args(Measure)
-
-usage = Table(
-    "akismet_usage",
-    metadata,
-    site_column(primary_key=True),
-    Column("actor", Text, primary_key=True),  # the key, as labels name it
-    Column("day", Integer, primary_key=True, autoincrement=False),
-    Column("blog", Text, primary_key=True),
-    Column("measure", Text, primary_key=True),
-    Column("total", BigInteger, nullable=False),
-)
-
-callers = Table(
-    "akismet_callers",
-    metadata,
-    Column("mark", Text, primary_key=True),  # a hash of a key and a network from which it has worked
-    site_column(),
-)
+_ADD_USAGE, _NOTE_CALLER = Upsert(usage, "total", adding=True), Upsert(callers, "site_id")
 
 
 class Counted(NamedTuple):
@@ -50,12 +33,7 @@ class Posting(NamedTuple):
 
 
 def add_usage(connection: Connection, totals: Mapping[Counted, int]) -> None:
-    statement = upsert(connection.dialect, usage)
-    sums = {"total": usage.c.total + statement.excluded.total}
-    connection.execute(
-        statement.on_conflict_do_update(index_elements=usage.primary_key.columns, set_=sums),
-        [{**counted._asdict(), "total": total} for counted, total in totals.items()],
-    )
+    _ADD_USAGE.many(connection, [(*counted, total) for counted, total in totals.items()])
 
 
 def usage_of(connection: Connection, site_id: int, actor: str, days: range) -> dict[Counted, int]:
@@ -65,7 +43,7 @@ def usage_of(connection: Connection, site_id: int, actor: str, days: range) -> d
 
 
 def note_caller(connection: Connection, site_id: int, mark: str) -> None:
-    connection.execute(upsert(connection.dialect, callers).values(mark=mark, site_id=site_id).on_conflict_do_nothing())
+    _NOTE_CALLER.many(connection, [(mark, site_id)])
 
 
 def is_known_or_new(connection: Connection, mark: str, key_digest: str, issued_since: float) -> bool:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, insert, select
 
+from chaffwall.store.engine.paging import Page, paged
 from chaffwall.store.tables import audit
 
 
@@ -20,6 +21,6 @@ def note(connection: Connection, site_id: int, actor: str, action: str, **detail
     connection.execute(insert(audit).values(site_id=site_id, actor=actor, action=action, detail=detail, at=time.time()))
 
 
-def page(connection: Connection, site_id: int, *, before: int | None, limit: int) -> list[Entry]:
-    query = select(*audit.c[Entry._fields]).where(audit.c.site_id == site_id).order_by(audit.c.seq.desc()).limit(limit)
-    return [Entry(*row) for row in connection.execute(query if before is None else query.where(audit.c.seq < before))]
+def page(connection: Connection, site_id: int, *, cursor: int | None, limit: int) -> Page[Entry]:
+    query = select(*audit.c[Entry._fields]).where(audit.c.site_id == site_id)
+    return paged(connection, query, audit.c.seq, Entry._make, cursor=cursor, limit=limit)

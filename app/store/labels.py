@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-import orjson
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select
 
 from chaffwall.domain import Label
 from chaffwall.store.engine.dialects import BulkInsert, among
+from chaffwall.store.engine.paging import Page, paged
 from chaffwall.store.tables import labels, sites, suspect_labels
 
 Subject: TypeAlias = Literal["submission", "account"]
@@ -48,7 +48,7 @@ def append(connection: Connection, events: Sequence[Event]) -> None:
 
 def about(connection: Connection, site_id: int, subject: Subject, ids: Collection[str]) -> list[Event]:
     """Oldest first."""
-    values = {"site": site_id, "about": subject, "ids": orjson.dumps(list(ids)).decode()}
+    values = {"site": site_id, "about": subject, "ids": ids}
     return sorted(Event._make(row) for row in connection.execute(select(labels).where(*_ABOUT), values))
 
 
@@ -71,7 +71,7 @@ def _given(
 
 
 def erase(connection: Connection, site_id: int, subject: Subject, ids: Collection[str]) -> None:
-    values = {"site": site_id, "about": subject, "ids": orjson.dumps(list(ids)).decode()}
+    values = {"site": site_id, "about": subject, "ids": ids}
     numbers = select(labels.c.number).where(*_ABOUT)
     suspected = (suspect_labels.c.site_id == site_id, suspect_labels.c.label_number.in_(numbers))
     connection.execute(delete(suspect_labels).where(*suspected), values)
@@ -85,11 +85,9 @@ def replace_suspects(connection: Connection, site_id: int, suspects: Iterable[tu
         connection.execute(insert(suspect_labels), rows)
 
 
-def suspects(connection: Connection, site_id: int, *, before: int | None, limit: int) -> list[tuple[Event, str]]:
+def suspects(connection: Connection, site_id: int, *, cursor: int | None, limit: int) -> Page[tuple[Event, str]]:
     """The labels that the last retraining set aside, newest first, each with the reason."""
     same = (suspect_labels.c.site_id == labels.c.site_id) & (suspect_labels.c.label_number == labels.c.number)
     query = select(labels, suspect_labels.c.reason).join(suspect_labels, same).where(labels.c.site_id == site_id)
-    if before is not None:
-        query = query.where(suspect_labels.c.label_number < before)
-    rows = connection.execute(query.order_by(suspect_labels.c.label_number.desc()).limit(limit))
-    return [(Event._make(row[:-1]), row[-1]) for row in rows]
+    number = suspect_labels.c.label_number
+    return paged(connection, query, number, lambda row: (Event._make(row[:-1]), row[-1]), cursor=cursor, limit=limit)

@@ -2,18 +2,15 @@
 
 from collections.abc import Collection
 
-import orjson
 from sqlalchemy import Connection, delete, func, select, update
 
 from chaffwall.store import labels
-from chaffwall.store.engine.dialects import among, upsert
-from chaffwall.store.engine.probing import blanking_marks
+from chaffwall.store.engine.dialects import Upsert, among
 from chaffwall.store.graph import activity
-from chaffwall.store.graph.schema import ring_reviews, suspect_reviews
-from chaffwall.store.tables import accounts, submissions
-from chaffwall.store.webhooks import deliveries
+from chaffwall.store.tables import accounts, blanking_marks, deliveries, ring_reviews, submissions, suspect_reviews
 
 _S = submissions.c
+_SET_MARK = Upsert(blanking_marks, "through")
 
 
 def ids_of_account(connection: Connection, site_id: int, account: str) -> list[str]:
@@ -33,10 +30,8 @@ def ids_with_address(connection: Connection, site_id: int, address: str) -> list
 def erase_mentions(connection: Connection, site_id: int, ids: Collection[str]) -> None:
     """What scans and webhooks recorded of these submissions."""
     for table in (ring_reviews, suspect_reviews, deliveries):
-        listed = among(table.c.submission_id, "ids")
-        connection.execute(
-            delete(table).where(table.c.site_id == site_id, listed), {"ids": orjson.dumps(list(ids)).decode()}
-        )
+        listed = among(table.c.submission_id, ids)
+        connection.execute(delete(table).where(table.c.site_id == site_id, listed))
 
 
 def erase_account(connection: Connection, site_id: int, account: str) -> None:
@@ -61,8 +56,7 @@ def blank(connection: Connection, site_id: int, through: int) -> None:
     has_address = _S.ip.is_not(None) | _S.author_email.is_not(None)
     due = update(submissions).where(_S.site_id == site_id, _S.seq > after, _S.seq <= through, has_address)
     connection.execute(due.values(ip=None, author_email=None))
-    mark = upsert(connection.dialect, blanking_marks).values(site_id=site_id, through=through)
-    connection.execute(mark.on_conflict_do_update(index_elements=["site_id"], set_={"through": through}))
+    _SET_MARK.many(connection, [(site_id, through)])
 
 
 def _mark(connection: Connection, site_id: int) -> int:

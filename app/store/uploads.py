@@ -1,18 +1,8 @@
 """Uploaded files, in parts, where every node's worker can reach them."""
 
-from sqlalchemy import Column, Connection, Double, Integer, LargeBinary, Table, Text, delete, func, insert, select
+from sqlalchemy import Connection, delete, func, insert, select
 
-from chaffwall.store.tables import jobs, metadata, site_column
-
-uploads = Table(
-    "uploads",
-    metadata,
-    site_column(primary_key=True),
-    Column("id", Text, primary_key=True),
-    Column("part", Integer, primary_key=True, autoincrement=False),
-    Column("created_at", Double, nullable=False),
-    Column("data", LargeBinary, nullable=False),
-)
+from chaffwall.store.tables import jobs, uploads
 
 
 def add_part(connection: Connection, site_id: int, upload_id: str, part: int, data: bytes, now: float) -> None:

@@ -3,16 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-import orjson
 from sqlalchemy import (
-    JSON,
-    Column,
     Connection,
-    Double,
-    Index,
-    Integer,
-    Table,
-    Text,
     bindparam,
     delete,
     insert,
@@ -21,52 +13,16 @@ from sqlalchemy import (
 )
 
 from chaffwall.store.engine.dialects import Prepared, among
-from chaffwall.store.tables import RowNumber, metadata, partial_index, site_column
+from chaffwall.store.engine.paging import Page, paged
+from chaffwall.store.tables import deliveries, webhooks
 
 EventType: TypeAlias = Literal["verdict.changed", "submission.held"]
 Form: TypeAlias = Literal["standard", "akismet"]
 State: TypeAlias = Literal["pending", "delivered", "failed", "replaced"]
 
-webhooks = Table(
-    "webhooks",
-    metadata,
-    Column("id", Text, primary_key=True),
-    site_column(),
-    Column("url", Text, nullable=False),
-    Column("form", Text, nullable=False),
-    Column("events", JSON, nullable=False),
-    Column("secret", Text, nullable=False),
-    Column("akismet_key", Text),
-    Column("created_at", Double, nullable=False),
-    Column("busy_until", Double, nullable=False),  # a worker's lease, or the rest after a failure
-    Index("webhooks_by_site", "site_id"),
-)
 
-deliveries = Table(
-    "webhook_deliveries",
-    metadata,
-    Column("seq", RowNumber, primary_key=True),
-    Column("id", Text, nullable=False),
-    site_column(),
-    Column("webhook_id", Text, nullable=False),
-    Column("event", Text, nullable=False),
-    Column("submission_id", Text),
-    Column("body", Text, nullable=False),
-    Column("created_at", Double, nullable=False),
-    Column("due_at", Double),  # only while pending
-    Column("state", Text, nullable=False),
-    Column("attempts", Integer, nullable=False),
-    Column("attempted_at", Double),
-    Column("status", Integer),
-    Column("error", Text),
-    Index("webhook_deliveries_by_site", "site_id", "seq"),
-    Index("webhook_deliveries_by_webhook", "webhook_id", "seq"),
-    Index("webhook_deliveries_by_age", "site_id", "created_at"),
-)
 _D = deliveries.c
 _PENDING = _D.due_at.is_not(None)
-partial_index("webhook_deliveries_due", _D.webhook_id, _D.due_at, _D.seq, where=_PENDING)
-partial_index("webhook_deliveries_by_submission", _D.webhook_id, _D.submission_id, where=_PENDING)
 
 
 class Webhook(NamedTuple):
@@ -135,9 +91,9 @@ def enqueue(connection: Connection, messages: Sequence[Message]) -> None:
 
 
 def replace_pending(connection: Connection, webhook_id: str, event: EventType, submissions: Collection[str]) -> None:
-    about = (_D.webhook_id == webhook_id, _PENDING, among(_D.submission_id, "ids"), _D.event == event)
+    about = (_D.webhook_id == webhook_id, _PENDING, among(_D.submission_id, submissions), _D.event == event)
     stale = update(deliveries).where(*about).values(state="replaced", due_at=None)
-    connection.execute(stale, {"ids": orjson.dumps(list(submissions)).decode()})
+    connection.execute(stale)
 
 
 def with_work(connection: Connection, now: float, limit: int) -> list[Webhook]:
@@ -170,12 +126,12 @@ def record_attempts(connection: Connection, attempted: Sequence[Delivery]) -> No
 
 
 def page(
-    connection: Connection, site_id: int, webhook_id: str | None, *, before: int | None, limit: int
-) -> list[Delivery]:
-    query = _DELIVERIES.where(_D.site_id == site_id).order_by(_D.seq.desc()).limit(limit)
+    connection: Connection, site_id: int, webhook_id: str | None, *, cursor: int | None, limit: int
+) -> Page[Delivery]:
+    query = _DELIVERIES.where(_D.site_id == site_id)
     if webhook_id is not None:
         query = query.where(_D.webhook_id == webhook_id)
-    return [Delivery(*row) for row in connection.execute(query if before is None else query.where(_D.seq < before))]
+    return paged(connection, query, _D.seq, Delivery._make, cursor=cursor, limit=limit)
 
 
 def sites_with_messages_before(connection: Connection, moment: float) -> list[int]:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from chaffwall.classifiers.accounts.missing import typical_values
 from chaffwall.classifiers.accounts.profiles import ProfileColumns, quote_field
 from chaffwall.classifiers.item import Profile, Reason
+from chaffwall.classifiers.probability import sigmoid
 from chaffwall.classifiers.trees import FlatTrees
 
 MIN_LABELS = 20
@@ -87,8 +88,8 @@ class AccountModel:
             votes[test] = FlatTrees.from_adaboost(booster).score(rows[test])
             boosters.append(booster)
         scale = votes.std() or 1.0
-        sigmoid = LogisticRegression(C=3).fit(votes[:, None] / scale, is_spam)
-        slope, intercept = sigmoid.coef_.item() / scale, sigmoid.intercept_.item()
+        line = LogisticRegression(C=3).fit(votes[:, None] / scale, is_spam)
+        slope, intercept = line.coef_.item() / scale, line.intercept_.item()
         if slope <= 0:  # the profiles say nothing: every account gets the base rate
             slope, intercept = 0.0, float(np.log(is_spam.sum() / (~is_spam).sum()))
         stumps = FlatTrees.from_adaboost(*boosters)
@@ -106,7 +107,7 @@ class AccountModel:
             return risks, reasons
         votes, shifts = self.stumps.explain(_complete(table[known], self.typical, self.gaps))
         log_odds = self.slope * votes + self.intercept
-        risks[known] = (1 + np.tanh(log_odds / 2)) / 2
+        risks[known] = sigmoid(log_odds)
         shifts = (shifts - self.usual_shifts) * np.where(log_odds >= 0, self.slope, -self.slope)[:, None]
         width = table.shape[1]
         support = np.where(np.isnan(table[known]), 0.0, shifts[:, :width])

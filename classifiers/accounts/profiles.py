@@ -13,6 +13,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.item import Profile
 
 MAX_NUMBERS = 60
@@ -78,7 +79,7 @@ class ProfileColumns:
         plain = dated + len(self.choices)
         table[present, :plain] = [self._read(profile) for profile in profiles if profile]
         if at and self.dates:
-            table[:, counted:dated] = np.array(at, np.float64)[:, None] / 86_400 - table[:, counted:dated]
+            table[:, counted:dated] = np.array(at, np.float64)[:, None] / DAY - table[:, counted:dated]
         amounts = table[:, : dated if at else counted]
         np.copysign(np.log1p(np.abs(amounts)), amounts, out=amounts)
         table[:, plain:] = table[:, self._pairs[0]] - table[:, self._pairs[1]]

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
+from chaffwall.classifiers.ratings import star_of
+
 
 @dataclass(frozen=True, slots=True)
 class Metrics:
@@ -57,8 +59,8 @@ def rates_by_star(
     ratings: Sequence[float | None], scores: NDArray[np.float64], is_spam: NDArray[np.bool_]
 ) -> list[StarRates]:
     """A row for each of the five ratings, or none if nothing is rated."""
-    stars = np.floor(np.array(ratings, np.float64) + 0.5)
-    if np.isnan(stars).all():
+    stars = np.array([star_of(rating) for rating in ratings])
+    if not stars.any():
         return []
     rates = []
     for star in range(1, 6):

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.item import Item
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-SECONDS_A_DAY = 86_400
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -78,7 +78,7 @@ class ReviewGraph:
                     accounts.setdefault(review.account, len(accounts)),
                     products.setdefault(review.target, len(products)),
                     np.nan if review.rating is None else review.rating,
-                    np.nan if review.created_at is None else review.created_at // SECONDS_A_DAY,
+                    np.nan if review.created_at is None else review.created_at // DAY,
                 )
                 for review in reviews
                 if review.account is not None and review.target is not None

@@ -15,8 +15,8 @@ from typing import Any, Literal, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from chaffwall.classifiers.fusion import Flags, Floats
 from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.probability import Flags, Floats
 
 TRAINING_SHARE = 0.7
 _UNSEEN = 0.5

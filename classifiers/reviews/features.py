@@ -13,7 +13,9 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.ratings import star_of
 from chaffwall.classifiers.text.reading import Reading
 from chaffwall.classifiers.text.words import hash_words
 
@@ -48,7 +50,6 @@ ACCOUNT_FEATURES = (
 )
 FEATURES = TEXT_FEATURES + REVIEW_FEATURES + PRODUCT_FEATURES + ACCOUNT_FEATURES
 
-_DAY = 86_400
 _FIRST_PERSON = frozenset(["i", "me", "my", "mine", "myself"])
 _STOP_WORDS = _FIRST_PERSON | frozenset(
     """a about after all also am an and any are as at be because been before being but by can could did do does for
@@ -123,15 +124,15 @@ def _of_review(item: Item, reading: Reading) -> tuple[float, ...]:
 def _of_product(item: Item) -> tuple[float, ...]:
     if item.target is None:
         return (math.nan,) * len(PRODUCT_FEATURES)
-    trail = item.product_trail
-    debuts, stars = trail.recent_debuts[-8:], trail.recent_stars[-8:]
+    activity = item.product_activity
+    debuts, stars = activity.recent_debuts[-8:], activity.recent_stars[-8:]
     surge = math.nan
-    if item.rating is not None and stars and any(trail.stars):
-        star = math.floor(item.rating + 0.5)
-        surge = max(0.0, stars.count(star) / len(stars) - trail.stars[star - 1] / sum(trail.stars))
+    if item.rating is not None and stars and any(activity.stars):
+        star = star_of(item.rating)
+        surge = max(0.0, stars.count(star) / len(stars) - activity.stars[star - 1] / sum(activity.stars))
     return (
-        math.log1p(trail.reviews),
-        _recent(trail.recent_times, item.created_at, 7 * _DAY),
+        math.log1p(activity.reviews),
+        _recent(activity.recent_times, item.created_at, 7 * DAY),
         sum(debuts) / len(debuts) if debuts else math.nan,
         surge,
     )
@@ -140,14 +141,14 @@ def _of_product(item: Item) -> tuple[float, ...]:
 def _of_account(item: Item) -> tuple[float, ...]:
     if item.account is None:
         return (math.nan,) * len(ACCOUNT_FEATURES)
-    trail, now = item.account_trail, item.created_at
-    first_at = now if trail.first_at is None else trail.first_at
-    rated = sum(trail.stars)
+    activity, now = item.account_activity, item.created_at
+    first_at = now if activity.first_at is None else activity.first_at
+    rated = sum(activity.stars)
     return (
-        math.log1p(trail.reviews),
-        _recent(trail.recent_times, now, _DAY),
-        math.nan if now is None or first_at is None else math.log1p(max(0.0, now - first_at) / _DAY),
-        (trail.stars[0] + trail.stars[4]) / rated if rated else math.nan,
+        math.log1p(activity.reviews),
+        _recent(activity.recent_times, now, DAY),
+        math.nan if now is None or first_at is None else math.log1p(max(0.0, now - first_at) / DAY),
+        (activity.stars[0] + activity.stars[4]) / rated if rated else math.nan,
     )
 
 

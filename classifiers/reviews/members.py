@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from chaffwall.classifiers.probability import sigmoid
 from chaffwall.classifiers.trees import FlatTrees
 
 MEMBERS = ("mlp", "knn", "forest")
@@ -33,8 +34,7 @@ class Perceptron:
         )
 
     def probability(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
-        log_odds = np.maximum(rows @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
-        return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
+        return sigmoid(np.maximum(rows @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias)
 
     def shifts(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
         """What each feature adds to the log odds: its distance from the mean times the slope there."""

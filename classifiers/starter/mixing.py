@@ -12,7 +12,7 @@ from random import Random
 
 import numpy as np
 
-from chaffwall.classifiers.fusion import Floats
+from chaffwall.classifiers.probability import Floats
 from chaffwall.classifiers.starter.sources import ARCHIVE, BLOGS, SHOP, WRITTEN, Row
 from chaffwall.classifiers.text.link_cues import name_words
 from chaffwall.classifiers.text.links import Link

@@ -1,1 +1,4 @@
-"""From what a person typed to what a model reads."""
+"""Reading a text."""
+
+FEATURE_VERSION = 1
+"""Raise it with any change to folding, tokens or cues. Models are then retrained, and what is stored is renewed."""

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 DESCRIPTIONS: list[str] = []
-LEANINGS: list[int] = []  # 1 where a cue may only count towards spam, -1 only against, 0 where a site's labels decide
+SIGNS: list[int] = []  # 1 where a cue may only count towards spam, -1 only against, 0 where a site's labels decide
 
 
-def _cue(description: str, leaning: int = 1) -> int:
+def _cue(description: str, sign: int = 1) -> int:
     DESCRIPTIONS.append(description)
-    LEANINGS.append(leaning)
+    SIGNS.append(sign)
     return 1 << (len(DESCRIPTIONS) - 1)
 
 
@@ -77,7 +77,7 @@ CUE_COUNT = len(DESCRIPTIONS)
 CONTACT = LINK | AUTHOR_LINK | PHONE | MESSENGER | EMAIL
 WAY_OUT = LINK | MESSENGER | EMAIL  # a phone number in a review is mostly the seller's own
 DISGUISES = DISGUISE | BROKEN_WORDS
-EVIDENCE = sum(1 << bit for bit, leaning in enumerate(LEANINGS) if leaning)
+EVIDENCE = sum(1 << bit for bit, sign in enumerate(SIGNS) if sign)
 
 
 def cue_table(masks: Sequence[int]) -> NDArray[np.uint8]:

@@ -24,7 +24,6 @@ from chaffwall.classifiers.text.words import hash_words, split_words
 
 BITS = 20
 BLOCKS = 4  # words and word pairs; link, name and cue tokens; character n-grams of the text; of the links and name
-TOKEN_BLOCKS = 2
 _ROW_KEYS = np.arange(BLOCKS * MOST_ITEMS + 1, dtype=np.uint32) << BITS
 _DROP = np.uint32(32 - BITS)
 _ID = np.uint32((1 << BITS) - 1)

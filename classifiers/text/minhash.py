@@ -9,6 +9,7 @@ from xxhash import xxh32_intdigest
 SIGNATURE_BYTES = 64
 BANDS = 8
 _ROWS = 3  # texts that share 70% of their words and pairs then share a band 97 times in 100
+_NEAR_COPY = 0.6
 _MIXERS = np.array([[xxh32_intdigest(bytes([n])) | 1] for n in range(SIGNATURE_BYTES)], np.uint32)
 _BAND_MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64)
 _PAIR = np.uint32(0x9E3779B1)
@@ -40,3 +41,7 @@ def similarity(a: bytes, b: bytes) -> float:
     if not a or not b:
         return 0.0
     return (int.from_bytes(a) ^ int.from_bytes(b)).to_bytes(SIGNATURE_BYTES).count(0) / SIGNATURE_BYTES
+
+
+def is_near_copy(a: bytes, b: bytes) -> bool:
+    return (a == b and bool(a)) or similarity(a, b) >= _NEAR_COPY

@@ -16,13 +16,13 @@ COMMON_WORDS = frozenset(
     "all one new out get has its".split()
 )
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
 _LONGEST = 40
 _WORD = regex.compile(
-    rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]{{1,{_LONGEST}}}|[{_UNSPACED}]\p{{M}}{{0,3}}|[\p{{So}}\p{{Sc}}]",
+    rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]{{1,{_LONGEST}}}|[{UNSPACED}]\p{{M}}{{0,3}}|[\p{{So}}\p{{Sc}}]",
     regex.V1,
 )
-_UNSPACED_SIGN = regex.compile(f"[{_UNSPACED}]")
+_UNSPACED_SIGN = regex.compile(f"[{UNSPACED}]")
 _ASCII_WORD = re.compile(rf"[a-z0-9]{{1,{_LONGEST}}}|\$")
 _SPACE_OUT = outline_table({sign: sign for sign in ascii_lowercase + digits}, wide=" ")
 _OUTLINE = outline_table({"a": ascii_lowercase + digits}, wide=" ")

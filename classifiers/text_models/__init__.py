@@ -1,1 +1,1 @@
-"""The detectors that judge a text."""
+"""The detectors that judge a text, of a comment or a review."""

@@ -7,20 +7,32 @@ linear in the tokens, so their sum is served as one table.
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
-from chaffwall.classifiers.fusion import Flags, Floats, Fusion, sigmoid
+from chaffwall.classifiers.probability import Flags, Floats, sigmoid
 from chaffwall.classifiers.text_models.weights import HashedWeights
 
 if TYPE_CHECKING:
-    from chaffwall.classifiers.text_models.design import Design
+    from chaffwall.classifiers.text_models.design import Design, Texts
 
-BAYES_BLOCKS = np.array([0.6, 0.3])
 ROUNDS = (1, 2, 4, 8, 16, 32)  # the counts that are tried; one round is plain Naive Bayes
 _SMOOTHING = 0.5
 _SHRINKAGE = 0.3
+
+
+class BoostedBayes(HashedWeights):
+    BLOCKS = (0.6, 0.3)
+    USUAL_SLOPE: ClassVar[float] = 1.0
+    USUAL_WEIGHT: ClassVar[float] = 0.1
+
+    @classmethod
+    def fit(cls, texts: "Texts", is_spam: Flags, weights: Floats, *, seed: int) -> list[Self]:
+        """The model after each count of rounds in `ROUNDS`."""
+        design = texts.design(cls.BLOCKS)
+        rounds = enumerate(islice(_rounds(design, is_spam, weights), ROUNDS[-1]), 1)
+        return [cls.pack(design.ids, *model, size=design.size) for done, model in rounds if done in ROUNDS]
 
 
 def naive_bayes(design: "Design", is_spam: Flags, weights: Floats) -> Floats:
@@ -30,25 +42,6 @@ def naive_bayes(design: "Design", is_spam: Flags, weights: Floats) -> Floats:
     # Smoothing in proportion to each class's size leaves an unseen token neutral, however uneven the classes are.
     floor = 2 * _SMOOTHING / (spam_total + ham_total)
     return np.asarray(np.log((spam / spam_total + floor) / (ham / ham_total + floor)))
-
-
-def boost(design: "Design", is_spam: Flags, weights: Floats) -> Iterator[HashedWeights]:
-    """The model after each count of rounds in `ROUNDS`."""
-    votes = _rounds(design, is_spam, weights)
-    done = 0
-    for rounds in ROUNDS:
-        total, bias = next(islice(votes, rounds - done - 1, None))
-        done = rounds
-        yield HashedWeights.pack(design.ids, total, bias, size=design.size)
-
-
-def best_rounds(held_out: Floats, is_spam: Flags, weights: Floats) -> int:
-    """The place in `ROUNDS` with the least calibrated loss, given a column of held-out scores for each."""
-    losses = []
-    for scores in held_out.T:
-        log_odds = Fusion.fit(scores[:, None], is_spam, weights, pull=0.01).log_odds(scores[:, None])
-        losses.append(weights @ (sigmoid(log_odds) - is_spam) ** 2)
-    return int(np.argmin(losses))
 
 
 def _rounds(design: "Design", is_spam: Flags, weights: Floats) -> Iterator[tuple[Floats, float]]:

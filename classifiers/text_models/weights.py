@@ -1,12 +1,12 @@
 """A linear model's weights by hashed feature, in two bytes each."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chaffwall.classifiers.fusion import Floats
+from chaffwall.classifiers.probability import Floats
 from chaffwall.classifiers.text.features import BITS, Features
 
 _LARGEST = 2_000  # finer steps add nothing, and compress worse
@@ -14,6 +14,9 @@ _LARGEST = 2_000  # finer steps add nothing, and compress worse
 
 @dataclass(frozen=True, slots=True)
 class HashedWeights:
+    BLOCKS: ClassVar[tuple[float, ...]]
+    """What each of the leading blocks of features counts for."""
+
     steps: NDArray[np.int16]  # its length is a power of two; a small site's table is short, and ids wrap round it
     step: float
     bias: float
@@ -35,10 +38,12 @@ class HashedWeights:
     def pulls(self, ids: NDArray[Any]) -> Floats:
         return np.multiply(self.of(ids), self.step, dtype=np.float64)
 
-    def log_odds(self, features: Features, block_weights: Floats) -> Floats:
-        """Uses as many of the leading blocks as are given a weight."""
-        blocks = len(block_weights)
+    def log_odds(self, features: Features) -> Floats:
+        blocks = len(self.BLOCKS)
         starts = features.starts[: blocks * features.size + 1]
         sums = np.add.reduceat(self.of(features.ids[: starts[-1]]), starts[:-1], dtype=np.int32)
         scaled = sums.reshape(blocks, -1) * features.worth[:blocks]
-        return np.asarray(block_weights.dot(scaled) * self.step + self.bias)
+        return np.asarray(np.dot(self.BLOCKS, scaled) * self.step + self.bias)
+
+    def has_evidence(self, features: Features) -> list[bool]:
+        return [True] * features.size

@@ -9,8 +9,8 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
 from chaffwall.classifiers.accounts.model import AccountModel, can_learn
-from chaffwall.classifiers.fusion import Flags, Floats
 from chaffwall.classifiers.item import Item, Profile
+from chaffwall.classifiers.probability import Flags, Floats
 from chaffwall.classifiers.training.copies import group_folds, pick
 
 _FOLDS = 3

@@ -8,16 +8,19 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
-from chaffwall.classifiers.fusion import Flags, Floats, Fusion, logit
+from chaffwall.classifiers.fusion import Fusion, Opinions, of_rows
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.model import ACCOUNT_WEIGHT, Learned
-from chaffwall.classifiers.panel import ACCOUNT, ENSEMBLE, SIGNALS, STARTER, TEXT, Panel, bounded, passage_margin
+from chaffwall.classifiers.panel import Panel, passage_margin
+from chaffwall.classifiers.probability import Flags, Floats, logit
 from chaffwall.classifiers.reviews.ensemble import ReviewEnsemble, labels_needed
-from chaffwall.classifiers.starter import Starter
+from chaffwall.classifiers.starter_model import Starter
 from chaffwall.classifiers.text.reading import Reading, read
-from chaffwall.classifiers.text_models.fitting import fit_text, opinions_of
+from chaffwall.classifiers.text_models.opinions import TextOpinions, opinions_on_many
+from chaffwall.classifiers.text_models.registry import TEXT_DETECTORS
 from chaffwall.classifiers.thresholds import HamScores
 from chaffwall.classifiers.training.copies import campaign_weights, copy_groups, group_folds, joined_by, pick
+from chaffwall.classifiers.training.text_fitting import fit_text
 
 MIN_PER_CLASS = 5
 FOLDS = 5
@@ -57,8 +60,8 @@ class Examples:
 @dataclass(frozen=True, slots=True)
 class Candidate:
     learned: Learned
-    opinions: Floats  # held out, with a column for each of `SIGNALS`
-    passages: Floats
+    text: TextOpinions  # held out, like the others
+    others: Opinions
     log_odds: Floats  # of the verdict, from a fusion that had not seen the label either
 
 
@@ -71,33 +74,35 @@ def learn(examples: Examples, account_risks: Floats, starter: Starter | None, *,
     items, readings, is_spam = examples.items, examples.readings, examples.is_spam
     folds, weights = examples.folds(seed), campaign_weights(examples.copies, is_spam)
     text = fit_text(items, readings, is_spam, weights, folds, seed=seed)
-    opinions = np.zeros((len(items), len(SIGNALS)))
-    opinions[:, TEXT], opinions[:, ACCOUNT] = text.whole, logit(account_risks)
+    others = {"account": logit(account_risks)}
     if starter:
-        opinions[:, STARTER] = starter.panel.fuse(*opinions_of(starter.panel.text, items, readings))[0]
+        others["starter"] = starter.panel.fuse(opinions_on_many(starter.panel.text, items, readings), {})[0]
     ensemble = None
     if items[0].kind == "review" and not labels_needed(int(is_spam.sum()), int((~is_spam).sum())):
         ensemble = ReviewEnsemble.fit(items, is_spam, seed=seed, readings=readings)
-        opinions[:, ENSEMBLE] = logit(_held_out_votes(ensemble, examples, folds, seed))
+        others["ensemble"] = logit(_held_out_votes(ensemble, examples, folds, seed))
 
     rarer = min(weights[is_spam].sum(), weights[~is_spam].sum())
     share = float(rarer / (rarer + _HALF_SHARE)) if starter else 1.0
-    prior = np.array([0.1 * share, 0.7 * share, 0.1 * share, 1 - 0.8 * share, 0.5, ACCOUNT_WEIGHT])
+    prior = {name: kind.USUAL_WEIGHT * share for name, kind in TEXT_DETECTORS.items()}
+    prior |= {"starter": 1 - 0.8 * share, "ensemble": 0.5, "account": ACCOUNT_WEIGHT}
 
     def panel(rows: Flags) -> Panel:
-        columns = bounded(opinions[rows])
-        fusion = Fusion.fit(columns, is_spam[rows], weights[rows], prior=prior, pull=_PULL, bias_pull=1.0)
+        whole, passages = (opinions | others for opinions in text.held_out)
+        fusion = Fusion.fit(of_rows(whole, rows), is_spam[rows], weights[rows], prior=prior, pull=_PULL)
         ham = rows & ~is_spam
-        margin = passage_margin(opinions[ham], text.passages[ham], fusion, alarms=_EXTRA_ALARMS)
-        worst_ham = max(0.0, float(np.quantile(opinions[ham, STARTER], 1 - _EXTRA_ALARMS)))
-        return Panel(text.detectors, fusion, margin, worst_ham + 0.5 * share if starter else None)
+        margin = passage_margin(fusion.log_odds(whole)[ham], fusion.log_odds(passages)[ham], alarms=_EXTRA_ALARMS)
+        if not starter:
+            return Panel(text.detectors, fusion, margin)
+        worst_ham = max(0.0, float(np.quantile(others["starter"][ham], 1 - _EXTRA_ALARMS)))
+        return Panel(text.detectors, fusion, margin, worst_ham + 0.5 * share)
 
     log_odds = np.empty(len(items))
     for fold in range(FOLDS):
         test = folds == fold
-        log_odds[test] = panel(~test).fuse(opinions[test], text.passages[test])[0]
+        log_odds[test] = panel(~test).fuse(text.held_out, others)[0][test]
     learned = Learned(panel(np.ones(len(items), bool)), HamScores.of(log_odds[~is_spam]), share, ensemble)
-    return Candidate(learned, opinions, text.passages, log_odds)
+    return Candidate(learned, text.held_out, others, log_odds)
 
 
 def _held_out_votes(ensemble: ReviewEnsemble, examples: Examples, folds: NDArray[np.intp], seed: int) -> Floats:

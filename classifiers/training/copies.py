@@ -8,13 +8,11 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from chaffwall.classifiers.fusion import Flags, Floats
-from chaffwall.classifiers.text.minhash import similarity
+from chaffwall.classifiers.probability import Flags, Floats
+from chaffwall.classifiers.text.minhash import is_near_copy
 from chaffwall.classifiers.text.reading import Reading
 
 T = TypeVar("T")
-
-_NEAR = 0.6
 
 
 def pick(values: Sequence[T], rows: NDArray[np.intp]) -> list[T]:
@@ -28,7 +26,7 @@ def copy_groups(readings: Sequence[Reading]) -> NDArray[np.intp]:
         (row, other)
         for row, reading in enumerate(readings)
         for other in {first.setdefault(band, row) for band in reading.bands}
-        if other != row and similarity(reading.signature, readings[other].signature) >= _NEAR
+        if other != row and is_near_copy(reading.signature, readings[other].signature)
     ]
     wordless = (reading.fingerprint if reading.links and not reading.bands else None for reading in readings)
     return _components(pairs + _sharing(wordless), len(readings))

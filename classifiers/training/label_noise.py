@@ -13,11 +13,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from chaffwall.classifiers.probability import likely_range
+
 MIN_PER_CLASS = 25
 _CLEAN_PURITY = 0.96  # honest moderators also slip
 _CONFIDENCE = 2.0  # standard errors
 _CORROBORATED = 3
 _SHARP = 0.85
+_SHARP_AT_EDGE, _BLUR = 0.82, 0.25  # at the class's estimated size; flipped labels blur the scores that find it
 _MIN_OUTSIDE = 15  # members that chance would put outside the class: with fewer, their absence shows nothing
 
 
@@ -50,7 +53,8 @@ def _taken_from(
     core = score >= np.quantile(score[member], 0.5, weights=weight[member], method="inverted_cdf")
     purity = float(np.average(member[core], weights=weight[core]))
     true_share = np.average(member, weights=weight) / purity
-    if _wilson_upper(purity, weight[core].sum()) >= _CLEAN_PURITY or true_share >= 1:
+    highest_purity = likely_range(purity * weight[core].sum(), weight[core].sum(), errors=_CONFIDENCE)[1]
+    if highest_purity >= _CLEAN_PURITY or true_share >= 1:
         return nothing
     if (1 - true_share) * weight[member].sum() < _MIN_OUTSIDE:
         return nothing
@@ -59,13 +63,8 @@ def _taken_from(
     levels, level = np.unique(score, return_inverse=True)
     members, everyone = (np.bincount(level, w / w.sum(), len(levels))[::-1].cumsum() for w in (weight * member, weight))
     sharpness = (members - everyone) / (1 - true_share)  # 1 where a cut takes in the whole class and nothing else
-    if sharpness.max() < _SHARP or np.interp(true_share, everyone, sharpness) < 0.57 + purity / 4:
+    if sharpness.max() < _SHARP or np.interp(true_share, everyone, sharpness) < _SHARP_AT_EDGE - _BLUR * (1 - purity):
         return nothing
     suspect = ~member & (score > np.quantile(score, 1 - true_share, weights=weight, method="inverted_cdf"))
     # Most of a class cannot be overruled: it is likelier that the model cannot tell the two apart.
     return suspect if weight[suspect].sum() <= weight[~member].sum() / 2 else nothing
-
-
-def _wilson_upper(share: float, count: float) -> float:
-    slack = _CONFIDENCE**2 / count
-    return float((share + slack / 2 + np.sqrt(slack * share * (1 - share) + slack**2 / 4)) / (1 + slack))

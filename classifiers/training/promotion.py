@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from chaffwall.classifiers.fusion import Flags, Floats
+from chaffwall.classifiers.probability import Flags, Floats
 
 RECENT = 2_000
 _NOISE = 1.0  # standard errors; the candidate is tested without a fifth of its labels, so a near tie is its win
@@ -30,7 +30,7 @@ class Result:
 
 
 @dataclass(frozen=True, slots=True)
-class Decision:
+class Trial:
     name: str
     kind: str
     promoted: bool
@@ -56,17 +56,15 @@ def decide(
     *,
     rival: str = "the current one",
     strict: bool = False,
-) -> Decision:
+) -> Trial:
     """Compare probabilities on labels that neither side has seen. NaN is an abstention."""
     scored = ~np.isnan(candidate)
     if current is None:
         result = Result.of(candidate[scored], is_spam[scored]) if scored.any() else None
-        return Decision(name, kind, True, "it is the first of its kind", result)
+        return Trial(name, kind, True, "it is the first of its kind", result)
     scored &= ~np.isnan(current)
     if not scored.any():
-        return Decision(
-            name, kind, True, "no label is new to the current one, so it is refitted on the labels in force"
-        )
+        return Trial(name, kind, True, "no label is new to the current one, so it is refitted on the labels in force")
     candidate, current, is_spam = candidate[scored], current[scored], is_spam[scored]
     ours, theirs = Result.of(candidate, is_spam), Result.of(current, is_spam)
     excess = (candidate - is_spam) ** 2 - (current - is_spam) ** 2
@@ -77,4 +75,4 @@ def decide(
         f"({ours.false_alarms + ours.missed:,} wrong against {theirs.false_alarms + theirs.missed:,}; "
         f"Brier score {ours.brier:.3f} against {theirs.brier:.3f})"
     )
-    return Decision(name, kind, promoted, reason, ours, theirs)
+    return Trial(name, kind, promoted, reason, ours, theirs)

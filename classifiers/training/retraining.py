@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from chaffwall.classifiers.accounts.model import AccountModel
-from chaffwall.classifiers.fusion import Flags, Floats, sigmoid
 from chaffwall.classifiers.item import Item, Kind, Profile, Progress, no_progress
 from chaffwall.classifiers.model import Learned, Model
-from chaffwall.classifiers.starter import Starter, packaged_starter
+from chaffwall.classifiers.probability import Flags, Floats, sigmoid
+from chaffwall.classifiers.starter_model import Starter, packaged_starter
 from chaffwall.classifiers.training.account_labels import AccountRows
 from chaffwall.classifiers.training.account_screening import suspect_accounts
 from chaffwall.classifiers.training.candidate import MIN_PER_CLASS, Examples, can_learn, learn
 from chaffwall.classifiers.training.copies import pick
 from chaffwall.classifiers.training.label_noise import suspect_labels
-from chaffwall.classifiers.training.promotion import Decision, decide, fair_rows
+from chaffwall.classifiers.training.promotion import Trial, decide, fair_rows
 from chaffwall.classifiers.training.replacing import choose
 from chaffwall.classifiers.training.sampling import working_set
 
@@ -30,7 +30,7 @@ def _no_flags() -> Flags:
 
 @dataclass(frozen=True, slots=True)
 class LabelledSet:
-    items: Sequence[Item]  # oldest label first, with trails filled
+    items: Sequence[Item]  # oldest label first, with activity filled
     is_spam: Flags
     seen: Flags  # whether the current model was trained on the label
     profiles: Sequence[Profile] = ()  # of labelled accounts
@@ -114,7 +114,7 @@ def retrain(current: Model, labelled: LabelledSet, *, seed: int = 0, progress: P
 
 def _retrain_accounts(
     current: Model, labelled: LabelledSet, seed: int
-) -> tuple[AccountModel | None, Floats, list[Decision], list[tuple[int, str]]]:
+) -> tuple[AccountModel | None, Floats, list[Trial], list[tuple[int, str]]]:
     """The model to use, each submission's held-out risk, the decision if there are profiles, and suspect accounts."""
     accounts = AccountRows.gather(
         labelled.items,
@@ -131,7 +131,7 @@ def _retrain_accounts(
     if model is None:
         fake, real = int(accounts.is_spam.sum()), int((~accounts.is_spam).sum())
         reason = f"too few accounts with a profile are labelled ({fake:,} fake, {real:,} real)"
-        decision = Decision("account", "account", False, reason)
+        decision = Trial("account", "account", False, reason)
     else:
         test = np.flatnonzero(fair_rows(~accounts.seen & ~suspect))
         before = current.account.assess(pick(accounts.profiles, test))[0] if current.account else None
@@ -141,7 +141,7 @@ def _retrain_accounts(
     return model if decision.promoted else current.account, accounts.by_item(risks), [decision], doubts
 
 
-def _sentence(decision: Decision, kept: Sequence[str] = ()) -> str:
+def _sentence(decision: Trial, kept: Sequence[str] = ()) -> str:
     if not decision.promoted:
         return f"Kept the current {decision.kind} model, not a new one: {decision.reason}."
     apart = f", keeping the current {' and '.join(kept)}" if kept else ""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from chaffwall.classifiers.fusion import Flags
 from chaffwall.classifiers.item import Item, Kind
+from chaffwall.classifiers.probability import Flags
 
 MOST_CHARACTERS = 8_000_000
 _OVERHEAD = 60  # a label's cost beside its text, in characters

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from chaffwall.classifiers.activity import replay_trails
 from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.reviews.earlier import replay_activity
 
 PLAIN = "the lid handle cable box water hinge came after two weeks and it holds about a litre in our kitchen".split()  # noqa: SIM905
 LOUD = "I my best ever amazing buy now must have wow totally".split()  # noqa: SIM905
@@ -45,5 +45,5 @@ def reviews(count, *, seed=0, spam_stars=(1, 5)):
                 created_at=1.7e9 + row * 7_200,
             )
         )
-    replay_trails(items)
+    replay_activity(items)
     return items, is_spam

@@ -71,7 +71,7 @@ def test_a_small_sites_model_is_small_and_survives_saving():
     loaded, items = bundle.loads(saved, Model), labelled(10, seed=3)[0]
     assert np.array_equal(scores(loaded, items), scores(TRAINED, items))
     assert len(saved) < 50_000
-    assert loaded.comments.panel.text.ngrams.steps.nbytes <= 65_536
+    assert loaded.comments.panel.text["ngrams"].steps.nbytes <= 65_536
 
 
 def test_serving_loads_no_training_library():

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chaffwall.classifiers.fusion import sigmoid
+from chaffwall.classifiers.probability import sigmoid
 from chaffwall.classifiers.thresholds import HamScores, cut_offs
 
 RATES = st.floats(0, 1)

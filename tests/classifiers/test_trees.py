@@ -3,9 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from sklearn.ensemble import AdaBoostClassifier, HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 
-from chaffwall.classifiers import bundle
 from chaffwall.classifiers.trees import FlatTrees
 
 
@@ -53,16 +52,6 @@ def test_adaboost_that_stopped_at_a_perfect_stump():
     rows, _ = table(50)
     booster = AdaBoostClassifier().fit(rows, rows[:, 0] > 0)
     assert FlatTrees.from_adaboost(booster).score(rows) == pytest.approx(booster.decision_function(rows))
-
-
-@pytest.mark.parametrize("count", [10, 600])  # ten rows give trees without a split
-@pytest.mark.parametrize("missing", [False, True])
-def test_gradient_boosting_matches_scikit_learn_after_saving(count, missing):
-    booster = HistGradientBoostingClassifier(max_iter=15).fit(*table(count, missing=missing))
-    flat = bundle.loads(bundle.dumps(FlatTrees.from_gradient_boosting(booster)), FlatTrees)
-    rows, _ = table(300, missing=True, seed=1)
-    assert flat.score(rows) == pytest.approx(booster.decision_function(rows), abs=1e-12)
-    assert flat.explain(rows)[0] == pytest.approx(flat.score(rows))
 
 
 def test_shifts_add_up_to_the_score_and_find_the_telling_feature(forest):

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import free_port, require
+from benchmarks.rig.processes import free_port
+from tests.support import require
 
 
 @pytest.fixture

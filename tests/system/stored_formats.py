@@ -21,7 +21,7 @@ from chaffwall.services.operations import backups, jobs, privacy
 from chaffwall.services.operations.startup import open_database
 from chaffwall.settings import Settings
 from chaffwall.store import labels
-from chaffwall.store.engine import copying
+from chaffwall.store.tables import metadata
 from tests.app.console.visiting import add_user, sign_in
 from tests.shop import honest_shop, records, slow_ring
 from tests.support import ADMIN_KEY
@@ -55,7 +55,7 @@ def notes_on(fixture):
 def contents(db):
     """Every row of every table, in an order that both databases share."""
     with db.read() as connection:
-        tables = {table.name: connection.execute(select(table)).all() for table in copying.every_table()}
+        tables = {table.name: connection.execute(select(table)).all() for table in metadata.sorted_tables}
     return {name: [row._asdict() for row in sorted(rows, key=repr)] for name, rows in tables.items()}
 
 

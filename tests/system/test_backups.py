@@ -8,6 +8,7 @@ from chaffwall.errors import Conflict, NotFound, Refusal
 from chaffwall.services.operations.startup import open_database
 from chaffwall.settings import Settings
 from chaffwall.store.engine import copying
+from chaffwall.store.tables import metadata
 from tests.support import chaffwall, sqlite_only
 from tests.system.stored_formats import FIXTURES, contents, unpacked
 from tests.system.traffic import Traffic
@@ -54,7 +55,7 @@ def test_every_table_survives_a_move_to_postgresql_and_back(environment, empty_p
     point_at(monkeypatch, tmp_path / "data", empty_postgres_url)
     moved = json.loads(chaffwall("restore", tmp_path / "data/chaffwall.db", "--json").stdout)
     assert everything() == original
-    assert moved["rows"].keys() == {table.name for table in copying.every_table()}
+    assert moved["rows"].keys() == {table.name for table in metadata.sorted_tables}
 
     chaffwall("backup", tmp_path / "from-postgresql.db")
     (tmp_path / "new.jsonl").write_text('{"content": "After the move"}\n')

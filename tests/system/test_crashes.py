@@ -11,11 +11,12 @@ from pathlib import Path
 import psutil
 import pytest
 
+from benchmarks.rig.processes import free_port, wait_until
 from chaffwall.errors import Conflict
 from chaffwall.services.learning import models
 from chaffwall.services.operations import jobs
 from chaffwall.services.verdicts.site_state import STARTER
-from tests.support import CHAFFWALL, free_port, sqlite_only, wait_until
+from tests.support import CHAFFWALL, sqlite_only
 from tests.system.test_serving import label_examples
 from tests.system.traffic import Traffic
 
@@ -24,9 +25,9 @@ KILLS = int(os.environ.get("CHAFFWALL_TEST_KILLS", "50"))
 DIE_WHILE_PROMOTING = """
 import os, signal
 from chaffwall.jobs.child import perform
-from chaffwall.services import jobs, startup
+from chaffwall.services.operations import jobs, startup
 from chaffwall.settings import Settings
-from chaffwall.store import sites
+from chaffwall.store.access import sites
 
 def revise_and_die(*arguments, revise=sites.revise, **changes):
     revise(*arguments, **changes)

@@ -8,6 +8,7 @@ from datetime import date, timedelta
 import pytest
 from joblib import Parallel, delayed
 
+from benchmarks.rig.processes import free_port
 from chaffwall.classifiers.graph.game import minimax
 from chaffwall.errors import Unavailable
 from chaffwall.jobs.child import perform
@@ -17,7 +18,7 @@ from chaffwall.settings import Settings
 from chaffwall.store import models as model_store
 from tests.app.cli.commands.test_evaluate import comment_rows
 from tests.classifiers.graph.graphs import shop_rows
-from tests.support import chaffwall, free_port, sqlite_only
+from tests.support import chaffwall, sqlite_only
 from tests.system.test_serving import label_examples
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")

@@ -7,8 +7,9 @@ import stat
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
+from benchmarks.rig.processes import wait_until
 from chaffwall import logs
-from tests.support import ADMIN_KEY, sqlite_only, wait_until
+from tests.support import ADMIN_KEY, sqlite_only
 
 TEXT = "My neighbour Quillfeather keeps bees"
 METRICS_KEY = "a-metrics-key-for-tests-0123456789"

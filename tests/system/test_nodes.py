@@ -3,9 +3,10 @@
 import time
 from contextlib import closing
 
+from benchmarks.rig.processes import wait_until
 from chaffwall.services.access.key_cache import KEY_STALENESS_SECONDS
 from chaffwall.store.engine.database import Database
-from tests.support import ADMIN_KEY, CHAFFWALL, Server, wait_until
+from tests.support import ADMIN_KEY, CHAFFWALL, Server
 from tests.system.test_serving import UNSEEN, label_examples
 from tests.system.traffic import Traffic
 

@@ -14,6 +14,7 @@ import numpy as np
 import psutil
 from sqlalchemy import select, update
 
+from benchmarks.rig.processes import free_port, wait_until
 from chaffwall.classifiers import bundle
 from chaffwall.classifiers.model import Model
 from chaffwall.services.access import key_cache
@@ -22,7 +23,7 @@ from chaffwall.services.verdicts import intake
 from chaffwall.store import tables
 from chaffwall.store.access import sites
 from chaffwall.store.engine.database import Database
-from tests.support import CHAFFWALL, finished_job, free_port, require, sqlite_only, wait_until
+from tests.support import CHAFFWALL, finished_job, require, sqlite_only
 from tests.system.test_serving import label_examples
 from tests.system.traffic import Traffic
 

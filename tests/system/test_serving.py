@@ -4,7 +4,8 @@ import shutil
 import subprocess
 import sys
 
-from tests.support import CHAFFWALL, finished_job, require, sqlite_only, wait_until
+from benchmarks.rig.processes import wait_until
+from tests.support import CHAFFWALL, finished_job, require, sqlite_only
 
 TOPICS = ("oak", "pine", "glue", "hinges", "varnish", "dowels", "clamps", "chisels", "sanding", "drawers")
 # Nothing that the starter knows: only a site's own labels can teach it.

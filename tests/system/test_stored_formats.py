@@ -6,12 +6,12 @@ from contextlib import closing
 import pytest
 from sqlalchemy import update
 
-from chaffwall.classifiers.model import FEATURE_VERSION
+from chaffwall.classifiers.text import FEATURE_VERSION
 from chaffwall.services.learning import models
 from chaffwall.services.operations import backups, jobs
 from chaffwall.store import tables
 from chaffwall.store.access import sites
-from chaffwall.store.engine import copying
+from chaffwall.store.tables import metadata
 from tests.app.console.visiting import SITE, sign_in
 from tests.support import sqlite_only
 from tests.system.stored_formats import FIXTURES, ODD_RECORD, contents, notes_on, unpacked
@@ -38,7 +38,7 @@ def serving_model(client):
 def test_the_newest_fixture_fills_every_table(tmp_path):
     filled = {name for name, count in row_counts(unpacked(FIXTURES[-1], tmp_path)).items() if count}
 
-    assert filled == {table.name for table in copying.every_table()}, "run python -m tests.system.stored_formats"
+    assert filled == {table.name for table in metadata.sorted_tables}, "run python -m tests.system.stored_formats"
 
 
 def test_a_stored_database_opens_whole(restored, client, db, tmp_path):

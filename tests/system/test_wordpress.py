@@ -8,7 +8,8 @@ from types import SimpleNamespace
 import pytest
 from standardwebhooks import Webhook
 
-from tests.support import ADMIN_KEY, Server, free_port, wait_until
+from benchmarks.rig.processes import free_port, wait_until
+from tests.support import ADMIN_KEY, Server
 from tests.system.wordpress import hidden_fields, wordpress
 
 SETTINGS = "/wp-admin/options-general.php?page=akismet-key-config"

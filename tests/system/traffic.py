@@ -11,8 +11,9 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import func, select
 
+from benchmarks.rig.processes import wait_until
 from chaffwall.store import tables
-from tests.support import ADMIN_KEY, wait_until
+from tests.support import ADMIN_KEY
 
 HEADERS = {"Authorization": f"Bearer {ADMIN_KEY}", "Content-Type": "application/json"}
 

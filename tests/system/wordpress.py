@@ -13,7 +13,8 @@ from pathlib import Path
 import httpx
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.support import require, wait_until
+from benchmarks.rig.processes import wait_until
+from tests.support import require
 
 DEBIAN = Path("/usr/share/wordpress")
 PLUGIN = Path(__file__).parents[2] / "app" / "akismet" / "wordpress" / "chaffwall.php"

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
 from chaffwall.api.callers import Admin, CurrentRuntime, Cursor, Db, Limit, Owner
-from chaffwall.api.schemas import Listing, Page, Strict
+from chaffwall.api.schemas import Listing, PageOut, Strict
 from chaffwall.domain import Id, Role
 from chaffwall.services.access import keys, sites
 from chaffwall.services.access.sites import SiteSettings
@@ -102,7 +102,7 @@ def list_keys(caller: Admin, db: Db) -> Listing[KeyOut]:
 def revoke_key(id: Id, caller: Admin, runtime: CurrentRuntime) -> None:
     """Every worker refuses the key within a second."""
     keys.revoke(runtime.db, caller, id)
-    runtime.doorman.forget()
+    runtime.key_cache.forget()
 
 
 @router.post("/lists", status_code=201)
@@ -122,7 +122,7 @@ def remove_list_entry(id: Id, caller: Admin, db: Db) -> None:
 
 
 @router.get("/audit")
-def list_audit_trail(caller: Admin, db: Db, limit: Limit = 50, cursor: Cursor = None) -> Page[AuditOut]:
+def list_audit_trail(caller: Admin, db: Db, limit: Limit = 50, cursor: Cursor = None) -> PageOut[AuditOut]:
     """Who changed what, newest first."""
-    items = [AuditOut(**entry._asdict()) for entry in sites.audit_trail(db, caller.site, before=cursor, limit=limit)]
-    return Page[AuditOut].of(items, items[-1].seq if len(items) == limit else None)
+    entries, after = sites.audit_trail(db, caller.site, cursor=cursor, limit=limit)
+    return PageOut[AuditOut].of([AuditOut(**entry._asdict()) for entry in entries], after)

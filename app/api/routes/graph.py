@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 
 from chaffwall.api.callers import Admin, Cursor, Db, Limit, Moderator
-from chaffwall.api.schemas import DecisionOut, JobOut, LabelIn, Page, SubmissionOut, WithdrawnOut
+from chaffwall.api.schemas import DecisionOut, JobOut, LabelIn, PageOut, SubmissionOut, WithdrawnOut
 from chaffwall.domain import Id
 from chaffwall.services.graph import products, rings, scans
 from chaffwall.services.graph.products import Product
@@ -40,9 +40,9 @@ def list_rings(
     target_id: Annotated[Id | None, Query(description="Only the rings on this product.")] = None,
     limit: Limit = 50,
     cursor: Cursor = None,
-) -> Page[Ring]:
+) -> PageOut[Ring]:
     """Groups of accounts that act together, the strongest first."""
-    return Page[Ring].of(
+    return PageOut[Ring].of(
         *rings.page(db, caller.site, account=author_id, target_id=target_id, cursor=cursor, limit=limit)
     )
 
@@ -52,11 +52,11 @@ def get_ring(id: Id, caller: Moderator, db: Db) -> Ring:
     return rings.get(db, caller.site, id)
 
 
-@router.get("/rings/{id}/reviews", response_model=Page[SubmissionOut])
+@router.get("/rings/{id}/reviews", response_model=PageOut[SubmissionOut])
 def list_ring_reviews(id: Id, caller: Moderator, db: Db, limit: Limit = 50, cursor: Cursor = None) -> Any:
     """The members' reviews of the ring's products, oldest first."""
     rows, following = rings.reviews(db, caller.site, id, cursor=cursor, limit=limit)
-    return Page.of([stored_shape(row) for row in rows], following)
+    return PageOut.of([stored_shape(row) for row in rows], following)
 
 
 @router.put("/rings/{id}/label")
@@ -72,9 +72,9 @@ def undo_ring_label(id: Id, caller: Moderator, db: Db) -> WithdrawnOut:
 
 
 @router.get("/products")
-def list_products(caller: Moderator, db: Db, limit: Limit = 50, cursor: Cursor = None) -> Page[Product]:
+def list_products(caller: Moderator, db: Db, limit: Limit = 50, cursor: Cursor = None) -> PageOut[Product]:
     """The products that the last scan saw, those whose rating suspect reviews moved most first."""
-    return Page[Product].of(*products.page(db, caller.site, cursor=cursor, limit=limit))
+    return PageOut[Product].of(*products.page(db, caller.site, cursor=cursor, limit=limit))
 
 
 @router.get("/products/{target_id:path}")

@@ -7,14 +7,14 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from chaffwall.api.callers import Cursor, Db, Limit, Moderator
-from chaffwall.api.schemas import DecisionOut, LabelIn, Listing, Page, SubmissionOut, WithdrawnOut
+from chaffwall.api.schemas import DecisionOut, LabelIn, Listing, PageOut, SubmissionOut, WithdrawnOut
 from chaffwall.classifiers.item import Kind
 from chaffwall.domain import MAX_BATCH, Id, Label, Moment, Verdict
 from chaffwall.services.moderating import labels, search, submissions
 from chaffwall.services.reports import stats
 from chaffwall.services.shapes import stored_shape
+from chaffwall.store.row import Folder
 from chaffwall.store.submissions import Filter
-from chaffwall.store.submissions.row import Folder
 
 router = APIRouter(prefix="/v1", tags=["Moderating"])
 
@@ -38,7 +38,7 @@ class SuspectOut(LabelEventOut):
     reason: str
 
 
-@router.get("/submissions", response_model=Page[SubmissionOut])
+@router.get("/submissions", response_model=PageOut[SubmissionOut])
 def list_submissions(
     caller: Moderator,
     db: Db,
@@ -61,7 +61,7 @@ def list_submissions(
     start, end = (moment.timestamp() if moment else None for moment in (since, until))
     wanted = Filter(verdict, label, folder, kind, target_id, author_id, campaign, external_id, since=start, until=end)
     rows, after = search.page(db, caller.site, wanted, q, cursor=cursor, limit=limit, oldest_first=order == "oldest")
-    return Page[Any].of([stored_shape(row) for row in rows], after)
+    return PageOut[Any].of([stored_shape(row) for row in rows], after)
 
 
 @router.get("/submissions/{id}", response_model=SubmissionOut)
@@ -128,11 +128,10 @@ def label_campaign(id: Id, body: LabelIn, caller: Moderator, db: Db) -> Decision
 
 
 @router.get("/suspect-labels")
-def list_suspect_labels(caller: Moderator, db: Db, limit: Limit = 50, cursor: Cursor = None) -> Page[SuspectOut]:
+def list_suspect_labels(caller: Moderator, db: Db, limit: Limit = 50, cursor: Cursor = None) -> PageOut[SuspectOut]:
     """The labels that the last retraining set aside as probably wrong. They are never rewritten."""
-    found = labels.suspects(db, caller.site, before=cursor, limit=limit)
-    items = [SuspectOut(**event._asdict(), reason=reason) for event, reason in found]
-    return Page[SuspectOut].of(items, items[-1].number if len(items) == limit else None)
+    found, after = labels.suspects(db, caller.site, cursor=cursor, limit=limit)
+    return PageOut[SuspectOut].of([SuspectOut(**event._asdict(), reason=reason) for event, reason in found], after)
 
 
 @router.get("/stats")

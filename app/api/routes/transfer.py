@@ -16,6 +16,7 @@ from chaffwall.domain import Id
 from chaffwall.errors import Refusal
 from chaffwall.files.columns import check_mapping, parse_pairs
 from chaffwall.files.export import ExportFormat
+from chaffwall.files.options import FileOptions
 from chaffwall.services.transfer import exports, uploads
 
 router = APIRouter(prefix="/v1/admin", tags=["Importing and exporting"])
@@ -46,12 +47,12 @@ async def import_file(
     """
     mapping = parse_pairs(pairs)
     check_mapping(mapping)
-    options = uploads.ImportOptions(
-        mapping=mapping, date_order=date_order, spam_values=spam_value, encoding=encoding, dry_run=dry_run
-    )
+    options = FileOptions(mapping, date_order, spam_value, encoding)
     with uploads.receiving():
         async with _received(request) as (file, name):
-            job = await run_in_threadpool(uploads.request_import, db, caller.site, file, name, options, caller.actor)
+            job = await run_in_threadpool(
+                uploads.request_import, db, caller.site, file, name, options, caller.actor, dry_run=dry_run
+            )
     return JobOut.of(job)
 
 

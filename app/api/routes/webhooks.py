@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from chaffwall.api.callers import Admin, Cursor, Db, Limit
-from chaffwall.api.schemas import Listing, Page, Strict
+from chaffwall.api.schemas import Listing, PageOut, Strict
 from chaffwall.domain import Id, Line
 from chaffwall.services.webhooks import endpoints
 from chaffwall.store.webhooks import EventType, Form, State
@@ -70,8 +70,7 @@ def ping_webhook(id: Id, caller: Admin, db: Db) -> None:
 
 
 @router.get("/{id}/deliveries")
-def list_deliveries(id: Id, caller: Admin, db: Db, limit: Limit = 50, cursor: Cursor = None) -> Page[DeliveryOut]:
+def list_deliveries(id: Id, caller: Admin, db: Db, limit: Limit = 50, cursor: Cursor = None) -> PageOut[DeliveryOut]:
     """The last 30 days, newest first."""
-    found = endpoints.deliveries(db, caller.site, id, before=cursor, limit=limit)
-    items = [DeliveryOut.model_validate(delivery._asdict()) for delivery in found]
-    return Page[DeliveryOut].of(items, found[-1].seq if len(found) == limit else None)
+    found, after = endpoints.deliveries(db, caller.site, id, cursor=cursor, limit=limit)
+    return PageOut[DeliveryOut].of([DeliveryOut.model_validate(delivery._asdict()) for delivery in found], after)

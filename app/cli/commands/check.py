@@ -4,19 +4,24 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from chaffwall.cli.file_options import FORMATS, DateOrderOption, EncodingOption, MapOption, SpamValueOption, stream_rows
+from chaffwall.cli.file_options import (
+    FORMATS,
+    reads_files,
+    stream_rows,
+)
 from chaffwall.cli.output import JsonOption, printable, progress_bar
 from chaffwall.cli.site_option import SiteOption, open_site
 from chaffwall.errors import Refusal, describe_faults
+from chaffwall.files.options import FileOptions
 from chaffwall.files.remarks import Skipped
 
 if TYPE_CHECKING:
     from chaffwall.domain import Record
-    from chaffwall.store.submissions.row import Submission
+    from chaffwall.store.row import Submission
 
 commands = typer.Typer()
 
@@ -24,14 +29,12 @@ _BATCH, _BATCH_CHARACTERS = 1_000, 8_000_000
 
 
 @commands.command()
+@reads_files
 def check(
+    options: FileOptions,
     files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help=FORMATS, show_default=False)] = None,
     text: Annotated[str | None, typer.Option("--text", help="Judge this text instead of a file.")] = None,
     rating: Annotated[float | None, typer.Option(help="Stars, which make the --text a review.")] = None,
-    mapping: MapOption = None,
-    date_order: DateOrderOption = None,
-    spam_values: SpamValueOption = None,
-    encoding: EncodingOption = None,
     site: SiteOption = "default",
     as_json: JsonOption = False,
 ) -> None:
@@ -51,10 +54,10 @@ def check(
     if not files:
         show([_typed(text, rating)])
     elif sys.stdout.isatty():  # the verdicts show the progress, and a bar would draw over them
-        show(stream_rows(files, mapping, date_order, spam_values, encoding))
+        show(stream_rows(files, options))
     else:
         with progress_bar() as progress:
-            show(stream_rows(files, mapping, date_order, spam_values, encoding, progress=progress))
+            show(stream_rows(files, options, progress))
 
 
 def _typed(text: str | None, rating: float | None) -> "Record":
@@ -70,15 +73,15 @@ def _typed(text: str | None, rating: float | None) -> "Record":
 
 def _judged(site: str, records: Iterable["Record | Skipped"]) -> Iterator["Submission | Skipped"]:
     """A row that could not be read keeps its place."""
-    from chaffwall.services.verdicts.pipeline import Moderation, Offer
+    from chaffwall.services.verdicts.pipeline import Offer, Pipeline
     from chaffwall.settings import load_settings
 
     db, found = open_site(site)
-    moderation = Moderation(db, load_settings().trusted_proxies)
+    pipeline = Pipeline(db, load_settings().trusted_proxies)
     rows = judged = 0
     for batch in _batches(records):
         readable = [row for row in batch if not isinstance(row, Skipped)]
-        outcomes = iter(moderation.judge([Offer(found, readable, dry_run=True)])[0])
+        outcomes = iter(pipeline.judge([Offer(found, readable, dry_run=True)])[0])
         yield from (row if isinstance(row, Skipped) else next(outcomes).submission for row in batch)
         rows, judged = rows + len(batch), judged + len(readable)
     if rows and not judged:
@@ -99,12 +102,6 @@ def _batches(records: Iterable["Record | Skipped"]) -> Iterator[list["Record | S
         yield batch
 
 
-def _reasons(row: "Submission") -> list[dict[str, Any]]:
-    import orjson
-
-    return list(orjson.loads(row.reasons))
-
-
 def _print_lines(rows: Iterable["Submission | Skipped"]) -> None:
     import orjson
 
@@ -121,8 +118,8 @@ def _print_lines(rows: Iterable["Submission | Skipped"]) -> None:
 
 def _print_verdict(row: "Submission") -> None:
     print(f"{row.verdict} (score {row.score:.3f}, model {row.model})")
-    for reason in _reasons(row):
-        print(printable(f"  {reason['signal']}: {reason['text']}"))
+    for reason in row.why:
+        print(printable(f"  {reason.signal}: {reason.text}"))
 
 
 def _print_table(rows: Iterable["Submission | Skipped"]) -> None:
@@ -137,7 +134,7 @@ def _print_table(rows: Iterable["Submission | Skipped"]) -> None:
         verdicts[row.verdict] += 1
         name = _shortened(row.external_id or str(number), 14)
         text = _shortened(row.content or row.title or row.author_id or "", 44)
-        reason = next((reason["text"] for reason in _reasons(row)), "")
+        reason = next((reason.text for reason in row.why), "")
         print(f"{name}  {row.verdict:<7}  {row.score:.3f}  {text}  {printable(reason)}")
     print(f"{verdicts.total()} checked: {verdicts['ham']} ham, {verdicts['hold']} hold, {verdicts['spam']} spam.")
 

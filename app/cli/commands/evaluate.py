@@ -8,16 +8,14 @@ import typer
 
 from chaffwall.classifiers.item import Progress
 from chaffwall.cli.file_options import (
-    DateOrderOption,
-    EncodingOption,
     FilesArgument,
-    MapOption,
-    SpamValueOption,
+    reads_files,
     stream_records,
 )
 from chaffwall.cli.labelled_rows import JobsOption, Labelled, SeedOption, labelled_rows, measuring
 from chaffwall.cli.output import JsonOption, print_json, print_table, progress_bar
 from chaffwall.errors import Refusal
+from chaffwall.files.options import FileOptions
 
 if TYPE_CHECKING:
     from chaffwall.classifiers.evaluation.splits import Split
@@ -27,7 +25,9 @@ _METRICS = ("accuracy", "precision", "recall", "f1", "auc", "false_alarms", "mis
 
 
 @commands.command()
+@reads_files
 def evaluate(
+    options: FileOptions,
     files: FilesArgument,
     split: Annotated[
         Literal["folds", "target", "author", "time"],
@@ -40,16 +40,12 @@ def evaluate(
     ] = None,
     jobs: JobsOption = None,
     as_json: JsonOption = False,
-    mapping: MapOption = None,
-    date_order: DateOrderOption = None,
-    spam_values: SpamValueOption = None,
-    encoding: EncodingOption = None,
 ) -> None:
     """Cross-validate each detector and the verdict on labelled files, from scratch. Nothing is stored."""
     if compare == "slides" and split != "folds":
         raise Refusal("--compare slides always splits 70/30 at random: leave out --split.")
     with progress_bar() as progress, measuring(jobs):
-        records = stream_records(files, mapping, date_order, spam_values, encoding, progress=progress)
+        records = stream_records(files, options, progress)
         submissions, accounts = labelled_rows(records)
         if compare and accounts.items and not submissions.items:
             raise Refusal("--compare needs labelled comments or reviews, and the labelled rows are all accounts.")

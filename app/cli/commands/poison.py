@@ -6,15 +6,13 @@ from typing import Annotated
 import typer
 
 from chaffwall.cli.file_options import (
-    DateOrderOption,
-    EncodingOption,
     FileArgument,
-    MapOption,
-    SpamValueOption,
+    reads_files,
     stream_records,
 )
 from chaffwall.cli.labelled_rows import JobsOption, SeedOption, labelled_rows, measuring
 from chaffwall.cli.output import JsonOption, print_json, print_table, progress_bar
+from chaffwall.files.options import FileOptions
 
 commands = typer.Typer()
 _COLUMNS = ("share poisoned", "clean", "undefended", "k-NN defence", "our defence")
@@ -22,7 +20,9 @@ _ATTACKS = {"relabel": "Spam relabelled as ham", "craft": "Crafted entries"}
 
 
 @commands.command()
+@reads_files
 def poison(
+    options: FileOptions,
     file: FileArgument,
     percent: Annotated[float, typer.Option(min=0, max=50, help="How many of all labels a static attack poisons.")] = 7,
     folds: Annotated[int, typer.Option(min=2, max=20, help="Folds for the static attacks.")] = 5,
@@ -31,10 +31,6 @@ def poison(
     seed: SeedOption = 0,
     jobs: JobsOption = None,
     as_json: JsonOption = False,
-    mapping: MapOption = None,
-    date_order: DateOrderOption = None,
-    spam_values: SpamValueOption = None,
-    encoding: EncodingOption = None,
 ) -> None:
     """Poison a copy of a file's labels, and print clean, poisoned and defended accuracy. Nothing is stored."""
     from chaffwall.classifiers.papers.poisoning import Experiment
@@ -42,7 +38,7 @@ def poison(
     if not percent >= 0:
         raise typer.BadParameter("it must be a number", param_hint="--percent")
     with progress_bar() as progress, measuring(jobs):
-        records = stream_records([file], mapping, date_order, spam_values, encoding, progress=progress)
+        records = stream_records([file], options, progress)
         submissions, accounts = labelled_rows(records)
         of_accounts = len(accounts.items) > len(submissions.items)
         experiment = Experiment(*(accounts if of_accounts else submissions), of_accounts, seed)

@@ -6,28 +6,23 @@ from typing import Annotated, Any, Literal
 import typer
 
 from chaffwall.cli.file_options import (
-    DateOrderOption,
-    EncodingOption,
     FilesArgument,
-    MapOption,
-    SpamValueOption,
-    parse_mapping,
+    reads_files,
     report,
 )
 from chaffwall.cli.output import JsonOption, print_json, print_table, printable, progress_bar
 from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
 from chaffwall.errors import Refusal
+from chaffwall.files.options import FileOptions
 
 commands = typer.Typer()
 
 
 @commands.command("import")
+@reads_files
 def import_(
+    options: FileOptions,
     files: FilesArgument,
-    mapping: MapOption = None,
-    date_order: DateOrderOption = None,
-    spam_values: SpamValueOption = None,
-    encoding: EncodingOption = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, but store nothing.")] = False,
     site: SiteOption = "default",
     as_json: JsonOption = False,
@@ -35,20 +30,12 @@ def import_(
     """Load history and labels, and replay them in time order. Importing a file again adds nothing."""
     from chaffwall.services.operations.jobs import Work
     from chaffwall.services.transfer.imports import import_files
-    from chaffwall.services.transfer.uploads import ImportOptions
     from chaffwall.settings import load_settings
 
-    options = ImportOptions(
-        mapping=parse_mapping(mapping),
-        date_order=date_order,
-        spam_values=spam_values or [],
-        encoding=encoding,
-        dry_run=dry_run,
-    )
     db, found = open_site(site)
     with progress_bar() as progress:
         work = Work(db, load_settings(), found, ACTOR, progress=progress)
-        summary = import_files(work, [(path, path.name) for path in files], options, unlisted=report)
+        summary = import_files(work, [(path, path.name) for path in files], options, dry_run=dry_run, unlisted=report)
     if as_json:
         print_json(summary)
     else:

@@ -73,7 +73,7 @@ def log(
 
     rows = [
         (iso_time(d.created_at), d.webhook_id, d.event, d.submission_id, d.state, d.attempts, d.status, d.error)
-        for d in endpoints.deliveries(*open_site(site), webhook_id, limit=limit)
+        for d in endpoints.deliveries(*open_site(site), webhook_id, limit=limit).items
     ]
     fields = ("created_at", "webhook_id", "event", "submission_id", "state", "attempts", "status", "error")
     print_rows(fields, rows, as_json=as_json)

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from chaffwall.classifiers.graph.game.rules import Camouflage, Goal, Screening, Unplayable
-from chaffwall.cli.file_options import DateOrderOption, EncodingOption, MapOption, SpamValueOption
+from chaffwall.cli.file_options import reads_files
 from chaffwall.cli.graph.source import ReviewFilesArgument, SiteOption, load_reviews
 from chaffwall.cli.output import JsonOption, print_json, print_table, progress_bar
 from chaffwall.errors import Refusal
+from chaffwall.files.options import FileOptions
 
 if TYPE_CHECKING:
     from chaffwall.classifiers.graph.game.result import GameResult
@@ -19,7 +20,9 @@ commands = typer.Typer()
 
 
 @commands.command("game")
+@reads_files
 def play_game(
+    options: FileOptions,
     files: ReviewFilesArgument = None,
     site: SiteOption = None,
     camouflage: Annotated[
@@ -44,10 +47,6 @@ def play_game(
         Path | None, typer.Option(metavar="FILE.html", dir_okay=False, help="Also write a report with plots.")
     ] = None,
     as_json: JsonOption = False,
-    mapping: MapOption = None,
-    date_order: DateOrderOption = None,
-    spam_values: SpamValueOption = None,
-    encoding: EncodingOption = None,
 ) -> None:
     """Attack the reviews in simulation, train the detectors' weights, and test them on fresh accounts."""
     import numpy as np
@@ -60,7 +59,7 @@ def play_game(
     if report:
         _check_report_path(report, files or ())
     with progress_bar() as progress, spreading(load_settings(), jobs):
-        reviews = load_reviews(files, site, mapping, date_order, spam_values, encoding, progress=progress)
+        reviews = load_reviews(files, site, options, progress)
         graph = ReviewGraph.from_items(reviews.items)[0]
         is_spam = np.array([label == "spam" for label in reviews.labels], bool)
         del reviews

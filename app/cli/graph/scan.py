@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from chaffwall.cli.file_options import DateOrderOption, EncodingOption, MapOption, SpamValueOption
+from chaffwall.cli.file_options import reads_files
 from chaffwall.cli.graph.source import ReviewFilesArgument, Reviews, SiteOption, load_reviews
 from chaffwall.cli.output import JsonOption, print_table, printable, progress_bar
 from chaffwall.cli.site_option import open_site
+from chaffwall.files.options import FileOptions
 
 if TYPE_CHECKING:
     from chaffwall.classifiers.graph.review_graph import Indices
@@ -22,7 +23,9 @@ _LINES_AT_ONCE = 20_000
 
 
 @commands.command("scan")
+@reads_files
 def scan_reviews(
+    options: FileOptions,
     files: ReviewFilesArgument = None,
     site: SiteOption = None,
     as_json: JsonOption = False,
@@ -31,10 +34,6 @@ def scan_reviews(
     ] = False,
     top: Annotated[int, typer.Option(min=1, help="How many reviews the table shows; --json prints them all.")] = 25,
     seed: Annotated[int, typer.Option(min=0, help="One seed gives one result.")] = 0,
-    mapping: MapOption = None,
-    date_order: DateOrderOption = None,
-    spam_values: SpamValueOption = None,
-    encoding: EncodingOption = None,
 ) -> None:
     """Score each review that has an author and a target, and find rings. Nothing is stored or changed."""
     from chaffwall.classifiers.graph.ddf import DdfSettings
@@ -46,7 +45,7 @@ def scan_reviews(
     settings = load_settings()
     ddf = DdfSettings(consecutive_days=settings.ddf_consecutive_days, devices=settings.ddf_devices)
     with progress_bar() as progress:
-        reviews = load_reviews(files, site, mapping, date_order, spam_values, encoding, progress=progress)
+        reviews = load_reviews(files, site, options, progress)
         graph, accounts, products = ReviewGraph.from_items(reviews.items)
         labels = encode_labels(reviews.labels) if use_labels else None
         weights = None if files else _trained_weights(site or "default")

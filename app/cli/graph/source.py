@@ -1,9 +1,9 @@
 """The reviews that a graph command works on: those of files, or a site's stored ones."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Annotated, NamedTuple, TypeAlias
 
 import typer
 
@@ -11,6 +11,7 @@ from chaffwall.classifiers.item import Item, Progress, no_progress
 from chaffwall.cli.file_options import stream_records
 from chaffwall.cli.site_option import open_site
 from chaffwall.errors import Refusal
+from chaffwall.files.options import FileOptions
 
 if TYPE_CHECKING:
     from chaffwall.domain import FileRecord, Label
@@ -42,20 +43,13 @@ _Row: TypeAlias = tuple[str | None, Item, "Label | None"]
 def load_reviews(
     files: Sequence[Path] | None,
     site: str | None = None,
-    mapping: Iterable[str] | Mapping[str, str] | None = None,
-    date_order: Literal["dmy", "mdy"] | None = None,
-    spam_values: list[str] | None = None,
-    encoding: str | None = None,
-    *,
+    options: FileOptions | None = None,
     progress: Progress = no_progress,
 ) -> Reviews:
     """Files need no database, and none is opened for them."""
     if files and site:
         raise Refusal("Give either FILE or --site, not both.")
-    if files:
-        rows = _of_files(stream_records(files, mapping, date_order, spam_values, encoding, progress=progress))
-    else:
-        rows = _of_site(site)
+    rows = _of_files(stream_records(files, options or FileOptions(), progress)) if files else _of_site(site)
     reviews = Reviews([], [], [])
     for external_id, item, label in rows:
         reviews.external_ids.append(external_id)

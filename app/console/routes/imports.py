@@ -1,7 +1,7 @@
 """Import by upload."""
 
 from fastapi import APIRouter, Response
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
@@ -10,6 +10,7 @@ from chaffwall.console.pages import HOME, redirect
 from chaffwall.domain import storable
 from chaffwall.errors import Refusal, describe_faults
 from chaffwall.files.columns import check_mapping, parse_pairs
+from chaffwall.files.options import FileOptions
 from chaffwall.services.operations import jobs
 from chaffwall.services.transfer import uploads
 
@@ -32,19 +33,28 @@ async def upload(desk: Admin) -> Response:
             if not isinstance(file, UploadFile):
                 raise Refusal("Choose a file.")
             name, options = file.filename or "upload", _options(form)
-            await run_in_threadpool(uploads.request_import, desk.db, desk.site, file.file, name, options, desk.actor)
+            await run_in_threadpool(
+                uploads.request_import,
+                desk.db,
+                desk.site,
+                file.file,
+                name,
+                options,
+                desk.actor,
+                dry_run=bool(form.get("dry_run")),
+            )
     return redirect(desk.request, desk.url("settings/import"))
 
 
-def _options(form: FormData) -> uploads.ImportOptions:
+def _options(form: FormData) -> FileOptions:
     given = {name: storable(value).strip() for name, value in form.items() if isinstance(value, str)}
     pairs, spam_values = (
         [line.strip() for line in given.get(name, "").splitlines() if line.strip()] for name in ("map", "spam_values")
     )
     mapping = parse_pairs(pairs)
     check_mapping(mapping)
-    plain = {name: given[name] for name in ("date_order", "encoding", "dry_run") if given.get(name)}
+    plain = {name: given[name] for name in ("date_order", "encoding") if given.get(name)}
     try:
-        return uploads.ImportOptions.model_validate({**plain, "mapping": mapping, "spam_values": spam_values})
+        return TypeAdapter(FileOptions).validate_python({**plain, "mapping": mapping, "spam_values": spam_values})
     except ValidationError as error:
         raise Refusal(describe_faults(error.errors())) from None

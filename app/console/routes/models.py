@@ -6,6 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.console.desks import Admin, Cursor, Desk, Field, Moderator
 from chaffwall.console.formats import count, who
 from chaffwall.domain import Id
@@ -80,7 +81,7 @@ def revoke_labels(
     desk: Admin, giver: Field, since: Annotated[date, Form()], until: Annotated[date | None, Form()] = None
 ) -> Response:
     giver = giver if ":" in giver or " " in giver.strip() else f"user:{giver.strip().casefold()}"
-    start, end = _midnight(since), _midnight(until) + 86_400 if until else time.time()
+    start, end = _midnight(since), _midnight(until) + DAY if until else time.time()
     withdrawn = labels.revoke(desk.db, desk.site, giver, start, end, desk.actor)
     if not withdrawn:
         raise Refusal(f"{who(giver)} gave no label in that period that still stands.")
@@ -92,8 +93,7 @@ def _midnight(day: date) -> float:
 
 
 def _suspects(desk: Desk, cursor: int | None, notice: str | None = None) -> Response:
-    found = labels.suspects(desk.db, desk.site, before=cursor, limit=queue.PAGE)
+    found, after = labels.suspects(desk.db, desk.site, cursor=cursor, limit=queue.PAGE)
     rows = queue.rows_of(desk.db, desk.site, [event.subject_id for event, _ in found if event.subject == "submission"])
     entries = {entry.row.id: entry for entry in queue.describe(desk.db, desk.site, desk.runtime.states, rows)}
-    after = found[-1][0].number if len(found) == queue.PAGE else None
     return desk.page("suspects.html", suspects=found, entries=entries, cursor=after, notice=notice)

@@ -14,8 +14,8 @@ from chaffwall.domain import MAX_BATCH, Id, Input, Label, Verdict
 from chaffwall.services.access import sites
 from chaffwall.services.moderating import decisions, labels, queue, search, submissions
 from chaffwall.services.moderating.decisions import Action
+from chaffwall.store.row import Submission
 from chaffwall.store.submissions import Filter
-from chaffwall.store.submissions.row import Submission
 
 router = APIRouter()
 

@@ -85,7 +85,7 @@ def issue_key(
 @router.post("/keys/{id}/revoke")
 def revoke_key(desk: Admin, id: Id) -> Response:
     keys.revoke(desk.db, desk.caller, id)
-    desk.runtime.doorman.forget()
+    desk.runtime.key_cache.forget()
     return _keys(desk, "Revoked.")
 
 
@@ -95,5 +95,5 @@ def _keys(desk: Desk, notice: str | None = None, secret: str | None = None) -> R
 
 @router.get("/audit")
 def show_audit_trail(desk: Admin, cursor: Cursor = None) -> Response:
-    trail = sites.audit_trail(desk.db, desk.site, before=cursor, limit=_ROWS_SHOWN)
-    return desk.page("settings/audit.html", trail=trail, cursor=trail[-1].seq if len(trail) == _ROWS_SHOWN else None)
+    trail, after = sites.audit_trail(desk.db, desk.site, cursor=cursor, limit=_ROWS_SHOWN)
+    return desk.page("settings/audit.html", trail=trail, cursor=after)

@@ -38,12 +38,12 @@ def remove_webhook(desk: Admin, id: Id) -> Response:
 
 
 def _page(desk: Desk, notice: str | None = None, *, secret: str | None = None, cursor: int | None = None) -> Response:
-    deliveries = endpoints.deliveries(desk.db, desk.site, before=cursor, limit=_DELIVERIES_SHOWN)
+    deliveries, after = endpoints.deliveries(desk.db, desk.site, cursor=cursor, limit=_DELIVERIES_SHOWN)
     return desk.page(
         "settings/webhooks.html",
         webhooks={webhook.id: webhook for webhook in endpoints.of_site(desk.db, desk.site)},
         deliveries=deliveries,
-        cursor=deliveries[-1].seq if len(deliveries) == _DELIVERIES_SHOWN else None,
+        cursor=after,
         secret=secret,
         notice=notice,
     )

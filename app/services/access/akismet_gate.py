@@ -8,24 +8,25 @@ import asyncio
 import re
 import time
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.domain import parse_address
 from chaffwall.errors import TooFast, Unauthenticated
-from chaffwall.services.access.key_cache import Doorman
+from chaffwall.services.access.key_cache import KeyCache
 from chaffwall.services.access.keys import Caller, digest_of
 from chaffwall.store import akismet
 from chaffwall.store.engine.database import Database
 
 KEY_SHAPE = re.compile(r"[0-9a-fA-F]{12}")
 WRONG_KEYS, WINDOW_SECONDS = 30, 60
-NEW_KEY_SECONDS = 86_400
+NEW_KEY_SECONDS = DAY
 _KEPT = 5_000
 
 
 class AkismetGate:
     """Used on the event loop. Each worker counts for itself."""
 
-    def __init__(self, db: Database, doorman: Doorman) -> None:
-        self._db, self._doorman = db, doorman
+    def __init__(self, db: Database, key_cache: KeyCache) -> None:
+        self._db, self._key_cache = db, key_cache
         self._working: set[tuple[str, str]] = set()
         self._tried: dict[bytes, set[int]] = {}
         self._expiry = 0.0
@@ -33,7 +34,7 @@ class AkismetGate:
     async def admit(self, secret: str, address: str) -> Caller:
         secret = secret.lower()
         if (secret, address) in self._working:
-            return await self._doorman.admit(secret)
+            return await self._key_cache.admit(secret)
         parsed = parse_address(address)
         network = parsed.packed[:8] if parsed else b""
         mark, tried = digest_of(f"{secret} {network.hex()}"), self._tried_from(network)
@@ -43,7 +44,7 @@ class AkismetGate:
             raise TooFast("Too many wrong keys have come from this address. Wait a minute.")
         if not KEY_SHAPE.fullmatch(secret):
             raise Unauthenticated("A key has 12 hexadecimal digits. Make one with: chaffwall keys add akismet")
-        caller = await self._doorman.admit(secret)
+        caller = await self._key_cache.admit(secret)
         tried.discard(hash(secret))
         if (secret, address) not in self._working:
             if len(self._working) >= _KEPT:

@@ -16,7 +16,7 @@ _PATIENCE_SECONDS = 10
 T = TypeVar("T")
 
 
-class Doorman:
+class KeyCache:
     """Remembers the valid keys, and asks once a second whether any has been revoked. Used on the event loop."""
 
     def __init__(self, db: Database, settings: Settings) -> None:

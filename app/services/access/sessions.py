@@ -5,6 +5,7 @@ import secrets
 import time
 from typing import NamedTuple
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.domain import parse_address, storable
 from chaffwall.errors import Forbidden, TooFast, Unauthenticated
 from chaffwall.ids import new_id
@@ -18,7 +19,7 @@ from chaffwall.store.access.sites import Site
 from chaffwall.store.access.users import User, UserRole
 from chaffwall.store.engine.database import EVERY_SITE, Database
 
-SESSION_SECONDS = 14 * 86_400
+SESSION_SECONDS = 14 * DAY
 WINDOW_SECONDS = 15 * 60
 # Failures in a window. The limit by name alone is the widest, so that one stranger cannot lock a user out.
 BY_NAME_AND_NETWORK, BY_NETWORK, BY_NAME = 5, 30, 100

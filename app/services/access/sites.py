@@ -10,6 +10,7 @@ from chaffwall.store import audit
 from chaffwall.store.access import sites
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import EVERY_SITE, Database
+from chaffwall.store.engine.paging import Page
 
 DEFAULT_SITE = "default"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,62}")
@@ -65,6 +66,6 @@ def change_settings(db: Database, site: Site, changes: Mapping[str, object], act
     return settings
 
 
-def audit_trail(db: Database, site: Site, *, before: int | None, limit: int) -> list[audit.Entry]:
+def audit_trail(db: Database, site: Site, *, cursor: int | None, limit: int) -> Page[audit.Entry]:
     with db.read() as connection:
-        return audit.page(connection, site.id, before=before, limit=limit)
+        return audit.page(connection, site.id, cursor=cursor, limit=limit)

@@ -20,7 +20,7 @@ from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.graph import rings
 from chaffwall.store.graph.rings import RingRow
-from chaffwall.store.submissions.row import Submission
+from chaffwall.store.row import Submission
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,15 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.graph.ddf import DdfSettings
 from chaffwall.classifiers.graph.game.playing import Unplayable, play
-from chaffwall.classifiers.graph.review_graph import SECONDS_A_DAY, ReviewGraph
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.rings.story import tell
 from chaffwall.classifiers.graph.scan.labels import HAM, UNLABELLED, encode_labels
 from chaffwall.classifiers.graph.scan.notes import account_beliefs, product_beliefs
 from chaffwall.classifiers.graph.scan.scoring import Scan, scan
-from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.item import Item, Reason
 from chaffwall.services.access import sites
 from chaffwall.services.graph import rings, scans
 from chaffwall.services.moderating.submissions import record_changes
@@ -27,7 +28,7 @@ from chaffwall.store.graph import activity
 from chaffwall.store.graph import products as graph_products
 from chaffwall.store.graph import reviews as graph_reviews
 from chaffwall.store.graph import scans as graph_scans
-from chaffwall.store.submissions.row import Submission
+from chaffwall.store.row import Submission, stored_reasons
 
 ROWS_A_WRITE = 1_000  # verdicts wait for each write
 REPLAY_AFTER_CHANGE = 0.25  # in the number of reviews
@@ -113,7 +114,7 @@ def _store_beliefs(work: Work, reviews: _Reviews, result: Scan, now: float) -> N
     gone_accounts.difference_update(reviews.accounts)
     gone_products.difference_update(reviews.products)
     # A site that is replaying its past has no reviews of today.
-    today = min(now // SECONDS_A_DAY, float(np.nanmax(reviews.graph.day, initial=0)))
+    today = min(now // DAY, float(np.nanmax(reviews.graph.day, initial=0)))
     for chunk in _chunks(zip(reviews.accounts, account_beliefs(result), strict=True)):
         _save_changed(work, dict(chunk), {})
     for chunk in _chunks(zip(reviews.products, product_beliefs(result, today, reviews.labels == HAM), strict=True)):
@@ -155,19 +156,18 @@ def _reopen(work: Work, reviews: _Reviews, result: Scan) -> int:
 def _may_reopen(row: Submission) -> bool:
     if row.verdict != "ham" or row.label or row.removed or row.superseded:
         return False
-    return row.judged != "ham" or _LET_THROUGH_BY_SITE.isdisjoint(said["signal"] for said in orjson.loads(row.reasons))
+    return row.judged != "ham" or _LET_THROUGH_BY_SITE.isdisjoint(reason.signal for reason in row.why)
 
 
 def _held(row: Submission, result: Scan, review: int) -> Submission:
     ddf = float(result.ddf.risk[result.graph.account[review]]) if result.ddf else None
     signals = orjson.loads(row.signals) | {"graph": float(result.score[review]), "ddf": ddf}
-    reasons = [{"signal": "scan", "text": "A graph scan reopened this review after it was published."}]
-    reasons += [reason._asdict() for reason in result.reasons(review)]
+    reopened = Reason("scan", "A graph scan reopened this review after it was published.")
     return row.changed(
         verdict="hold",
         score=max(row.score, 0.5),
         signals=orjson.dumps(signals).decode(),
-        reasons=orjson.dumps(reasons + orjson.loads(row.reasons)).decode(),
+        reasons=stored_reasons([reopened, *result.reasons(review), *row.why]),
     )
 
 

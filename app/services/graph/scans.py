@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.services.operations import jobs
 from chaffwall.store import labels
 from chaffwall.store.access.sites import Site
@@ -16,7 +17,7 @@ from chaffwall.store.jobs import Job
 from chaffwall.store.submissions import tallies
 
 JOB = "graph-scan"
-STALE_SECONDS = 86_400  # a product's usual pace changes even when nothing arrives
+STALE_SECONDS = DAY  # a product's usual pace changes even when nothing arrives
 
 
 @dataclass(frozen=True)

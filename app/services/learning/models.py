@@ -3,7 +3,7 @@
 from sqlalchemy import Connection
 
 from chaffwall.classifiers import bundle
-from chaffwall.classifiers.model import FEATURE_VERSION
+from chaffwall.classifiers.text import FEATURE_VERSION
 from chaffwall.errors import Conflict, NotFound
 from chaffwall.services.operations import jobs
 from chaffwall.services.verdicts.site_state import STARTER, load_model

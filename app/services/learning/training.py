@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from chaffwall.classifiers import bundle
-from chaffwall.classifiers.activity import replay_trails
 from chaffwall.classifiers.item import Item
-from chaffwall.classifiers.model import FEATURE_VERSION
+from chaffwall.classifiers.reviews.earlier import replay_activity
+from chaffwall.classifiers.text import FEATURE_VERSION
 from chaffwall.classifiers.training.retraining import LabelledSet, retrain
 from chaffwall.errors import Conflict
 from chaffwall.ids import new_id
@@ -75,7 +75,7 @@ def retrain_site(work: Work) -> dict[str, Any]:
 
 
 def _examples(work: Work, described: dict[str, accounts.Account]) -> list[_Example]:
-    """Labelled submissions, oldest label first, each review with the trails that it met on arrival."""
+    """Labelled submissions, oldest label first, each review with the activity that it met on arrival."""
     examples: list[_Example] = []
     reviews: list[Item] = []
     for row in submissions.stream(work.db, work.site.id, submissions.Filter(label="any")):
@@ -92,5 +92,5 @@ def _examples(work: Work, described: dict[str, accounts.Account]) -> list[_Examp
             Item("review", rating=row.rating, target=row.target_id, account=row.account, created_at=row.created_at)
             for row in submissions.stream(work.db, work.site.id, unlabelled)
         )
-        replay_trails(reviews)
+        replay_activity(reviews)
     return sorted(examples, key=lambda example: example.label_number)

@@ -14,7 +14,7 @@ from chaffwall.store import accounts, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.graph import activity
-from chaffwall.store.submissions.row import Submission
+from chaffwall.store.row import Submission
 
 # An account of which nothing is known counts as if one of ten such were fake.
 _PRIOR_SPAM, _PRIOR_HAM = 0.2, 1.8

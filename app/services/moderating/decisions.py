@@ -10,8 +10,8 @@ from chaffwall.services.moderating.submissions import record_changes
 from chaffwall.store import audit, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
+from chaffwall.store.row import Submission
 from chaffwall.store.submissions import Filter, browsing
-from chaffwall.store.submissions.row import Submission
 
 Action: TypeAlias = Literal["spam", "ham", "remove", "restore"]
 _COPIES_A_DECISION = 5_000  # it holds the site's write lock; the campaign's other copies stay in the queue

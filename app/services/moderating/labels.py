@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from chaffwall.domain import FileRecord, Label
+from chaffwall.domain import Label
 from chaffwall.errors import NotFound
 from chaffwall.ids import new_id
 from chaffwall.services.moderating import ring_holds
 from chaffwall.services.moderating.submissions import record_changes, require
+from chaffwall.services.verdicts.text_marks import read_afresh
 from chaffwall.store import accounts, audit, labels, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
+from chaffwall.store.engine.paging import Page
 from chaffwall.store.labels import Event, Subject
-from chaffwall.store.submissions.row import Submission
 
 LABELS_A_WRITE = 1_000  # a write holds its rows in memory, and keeps verdicts waiting
 
@@ -75,31 +76,6 @@ def give_within(
     return Decision(decision, len(events))
 
 
-def label_imported(
-    connection: Connection,
-    site: Site,
-    rows: Sequence[Submission],
-    records: Mapping[str, FileRecord],
-    actors: Mapping[str, str],
-) -> list[Submission]:
-    """Rows that are about to be added, with the labels and removals that their file gave them."""
-    decision, now = new_id(), time.time()
-    numbers = count(labels.last_number(connection, site.id) + 1)
-    events, labelled = [], []
-    for row in rows:
-        record = records.get(row.id)
-        if record and (record.label or record.removed):
-            number = next(numbers) if record.label else None
-            if number:
-                events.append(
-                    Event(site.id, number, "submission", row.id, record.label, None, decision, actors[row.id], now)
-                )
-            row = row.changed(label=record.label, label_number=number, removed=record.removed)
-        labelled.append(row)
-    labels.append(connection, events)
-    return labelled
-
-
 def undo(db: Database, site: Site, subject: Subject, subject_id: str, actor: str) -> None:
     """Withdraw the newest label, so that the one before it, if any, counts again."""
     with db.write(site.id) as connection:
@@ -133,9 +109,9 @@ def log_of(db: Database, site: Site, submission_id: str) -> list[Event]:
         return labels.about(connection, site.id, "submission", [submission_id])
 
 
-def suspects(db: Database, site: Site, *, before: int | None, limit: int) -> list[tuple[Event, str]]:
+def suspects(db: Database, site: Site, *, cursor: int | None, limit: int) -> Page[tuple[Event, str]]:
     with db.read() as connection:
-        return labels.suspects(connection, site.id, before=before, limit=limit)
+        return labels.suspects(connection, site.id, cursor=cursor, limit=limit)
 
 
 def _standing(log: Sequence[Event]) -> dict[str, Event]:
@@ -181,7 +157,10 @@ def _apply(connection: Connection, site: Site, subject: Subject, standing: Mappi
     if subject == "account":
         accounts.set_labels(connection, site.id, given)
         return
-    rows = submissions.by_id(connection, site.id, given).values()
-    changes = [(row, row.changed(label=given[row.id][0], label_number=given[row.id][1])) for row in rows]
+    rows = list(submissions.by_id(connection, site.id, given).values())
+    changes = [
+        (row, fresh.changed(label=given[row.id][0], label_number=given[row.id][1]))
+        for row, fresh in zip(rows, read_afresh(rows), strict=True)  # an earlier release may have read it
+    ]
     record_changes(connection, site, changes, cause="moderator")
     ring_holds.follow_labels(connection, site.id, given)

@@ -13,9 +13,9 @@ from chaffwall.store import accounts, labels, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.accounts import Account
 from chaffwall.store.engine.database import Database
+from chaffwall.store.row import Submission
 from chaffwall.store.submissions import Filter, browsing, tallies
 from chaffwall.store.submissions.browsing import Copies
-from chaffwall.store.submissions.row import Submission
 
 PAGE = 25
 EXCERPT = 1_500

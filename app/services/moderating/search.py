@@ -12,8 +12,9 @@ from chaffwall.settings import Settings
 from chaffwall.store import submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
+from chaffwall.store.engine.paging import Page
+from chaffwall.store.row import Submission
 from chaffwall.store.submissions import Filter, browsing, search
-from chaffwall.store.submissions.row import Submission
 from chaffwall.store.submissions.search import BLOCK
 from chaffwall.store.submissions.search_terms import SEARCHED, query_terms, terms_of
 
@@ -31,14 +32,14 @@ _Visited: TypeAlias = Iterator[tuple[int, Submission | None]]
 
 def page(
     db: Database, site: Site, wanted: Filter, query: str, *, cursor: int | None, limit: int, oldest_first: bool = False
-) -> tuple[list[Submission], int | None]:
+) -> Page[Submission]:
     """Submissions that hold every word of the query. A search that runs out of patience ends its page early."""
     with db.read() as connection:
         if not query.strip():
             return submissions.page(connection, site.id, wanted, cursor=cursor, limit=limit, oldest_first=oldest_first)
         terms = query_terms(query)
         if not terms:
-            return [], None
+            return Page([])
         low, indexed, high = search.extent(connection, site.id)
         if cursor is not None:
             low, high = (max(low, cursor + 1), high) if oldest_first else (low, min(high, cursor - 1))
@@ -49,12 +50,12 @@ def page(
         for part in parts[:: finder.direction]:
             for seq, row in part:
                 if row and len(found) == limit:
-                    return found, cursor
+                    return Page(found, cursor)
                 cursor = seq
                 found += [row] if row else []
                 if time.monotonic() > deadline:
-                    return found, cursor
-    return found, None
+                    return Page(found, cursor)
+    return Page(found)
 
 
 @dataclass(frozen=True)

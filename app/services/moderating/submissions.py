@@ -10,7 +10,7 @@ from chaffwall.services.webhooks import outbox
 from chaffwall.store import audit, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
-from chaffwall.store.submissions.row import Submission
+from chaffwall.store.row import Submission
 
 
 def require(connection: Connection, site: Site, ids: Collection[str]) -> list[Submission]:

@@ -16,7 +16,7 @@ from chaffwall.store import audit
 from chaffwall.store.engine import copying, snapshots
 from chaffwall.store.engine.database import Database
 from chaffwall.store.engine.migrate import migrate, revision_of
-from chaffwall.store.engine.probing import write_probe
+from chaffwall.store.tables import write_probe
 
 _CLOSING_SECONDS = 3  # PostgreSQL lists a session for a moment after it has been closed
 

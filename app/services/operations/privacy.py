@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.domain import email_account
 from chaffwall.errors import Refusal
 from chaffwall.services.access import sites
@@ -15,7 +16,7 @@ from chaffwall.store import accounts, audit, labels, privacy, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.graph import activity
-from chaffwall.store.submissions.row import Submission
+from chaffwall.store.row import Submission
 
 _ROWS_A_COMMIT = 500
 _BLANKING_SECONDS = 8  # of each turn, so that a backlog never holds up a shutdown
@@ -80,7 +81,7 @@ def erase_author(db: Database, site: Site, author: Author, actor: str) -> dict[s
 
 def blank_old_addresses(db: Database, settings: Settings) -> None:
     """A chore. Accounts and networks live on by their keyed hashes."""
-    before, deadline = time.time() - settings.address_days * 86_400, time.monotonic() + _BLANKING_SECONDS
+    before, deadline = time.time() - settings.address_days * DAY, time.monotonic() + _BLANKING_SECONDS
     waiting = deque(sites.every(db))
     while waiting and time.monotonic() < deadline:
         site = waiting.popleft()

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from chaffwall.services.access.sites import DEFAULT_SITE
+from chaffwall.services.operations.renewal import renew_labelled
 from chaffwall.settings import Settings
 from chaffwall.store.access import sites
 from chaffwall.store.engine.database import EVERY_SITE, Database
@@ -17,6 +18,7 @@ def open_database(settings: Settings) -> Database:
     if db.file and not settings.database_url:
         _make_private(db.file)
     migrate(db)
+    renew_labelled(db)
     with db.read() as connection:
         if sites.named(connection, DEFAULT_SITE):
             return db

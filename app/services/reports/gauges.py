@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.store import jobs, models
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.submissions import tallies
-
-_DAY = 86_400
 
 
 class Gauge(NamedTuple):
@@ -37,7 +36,7 @@ def read(db: Database, sites: Sequence[Site]) -> list[Gauge]:
             for (kind, verdict, label, folder), total in counts.items():
                 stored.values[site.name, kind, verdict, label or "none"] += total
                 held.values[site.name,] += total if folder == "queue" else 0
-            for kind, state, total, oldest in jobs.census(connection, site.id, since=now - _DAY):
+            for kind, state, total, oldest in jobs.census(connection, site.id, since=now - DAY):
                 recent.values[site.name, kind, state] = total
                 if state == "queued":
                     waited.values[site.name,] = max(waited.values[site.name,], now - oldest)

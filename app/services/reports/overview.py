@@ -1,9 +1,9 @@
 """A site's recent weeks at a glance, from its tallies."""
 
-import math
 import time
 from typing import Any, NamedTuple
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.services.reports import stats
 from chaffwall.store import submissions
 from chaffwall.store.access.sites import Site
@@ -11,7 +11,6 @@ from chaffwall.store.engine.database import Database
 from chaffwall.store.submissions import Filter, tallies
 
 _MOST_BARS = 60
-_Z = 1.96
 
 
 class Period(NamedTuple):
@@ -29,7 +28,7 @@ class Overview(NamedTuple):
 
 
 def of_site(db: Database, site: Site, days: int) -> Overview:
-    first = int(time.time() // 86_400) - days + 1
+    first = int(time.time() // DAY) - days + 1
     with db.read() as connection:
         by_day = tallies.verdicts_by_day(connection, site.id, first)
         waiting = tallies.total(connection, site.id, folder="queue")
@@ -43,10 +42,3 @@ def of_site(db: Database, site: Site, days: int) -> Overview:
     ]
     since = (oldest[0].created_at or oldest[0].received_at) if oldest else None
     return Overview(is_empty, stats.summary(db, site, since_day=first), step, periods, waiting, since)
-
-
-def likely_range(count: int, out_of: int) -> tuple[float, float]:
-    """Wilson's 95% interval, which stays honest when there are few errors or none."""
-    centre = (count + _Z**2 / 2) / (out_of + _Z**2)
-    half = _Z * math.sqrt(count * (out_of - count) / out_of + _Z**2 / 4) / (out_of + _Z**2)
-    return max(centre - half, 0.0), min(centre + half, 1.0)

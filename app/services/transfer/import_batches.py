@@ -11,11 +11,11 @@ from chaffwall.services.moderating.labels import give_within
 from chaffwall.services.operations.jobs import Work
 from chaffwall.services.transfer.import_summary import Summary
 from chaffwall.services.verdicts.identity import identify, repeated_version
-from chaffwall.services.verdicts.pipeline import Moderation, Offer
+from chaffwall.services.verdicts.pipeline import Offer, Pipeline
 from chaffwall.store import accounts, labels, submissions
 from chaffwall.store.labels import Subject
+from chaffwall.store.row import Submission
 from chaffwall.store.submissions import history
-from chaffwall.store.submissions.row import Submission
 
 _BY_IMPORT = "import by "  # starts the actor of every label that came from a file
 
@@ -26,7 +26,7 @@ class Importer:
     def __init__(self, work: Work, summary: Summary) -> None:
         self._db, self._site, self._actor = work.db, work.site, _BY_IMPORT + work.actor
         self._dry_run, self._changes, self._replay = summary.dry_run, summary.changes, summary.replay
-        self._moderation = Moderation(work.db, work.settings.trusted_proxies)
+        self._pipeline = Pipeline(work.db, work.settings.trusted_proxies)
         self._compared_keys: set[int] = set()
 
     def describe(self, records: Sequence[FileRecord]) -> None:
@@ -41,7 +41,7 @@ class Importer:
         self._changes["relabelled"] += sum(bool(stored.get(name)) for name in changed)
 
     def store(self, batch: Sequence[FileRecord]) -> None:
-        [outcomes] = self._moderation.judge([Offer(self._site, batch, actor=self._actor)])
+        [outcomes] = self._pipeline.judge([Offer(self._site, batch, actor=self._actor)])
         pairs = list(zip(batch, outcomes, strict=True))
         known = [(record, outcome.submission) for record, outcome in pairs if outcome.status == "retry"]
         self._changes["added"] += len(batch) - len(known)

@@ -1,58 +1,58 @@
 """Loads a site's history from files.
 
-Every file is read to its end before anything is stored. The rows then pass through moderation in time order, so the
+Every file is read to its end before anything is stored. The rows then are judged in time order, so the
 import is itself the replay, and rows that are already stored are recognised as retries.
 """
 
-import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from chaffwall.domain import FileRecord
 from chaffwall.errors import Refusal
+from chaffwall.files.options import FileOptions
 from chaffwall.files.reading import read_records
 from chaffwall.files.remarks import Remark
 from chaffwall.files.sources import MAX_UNPACKED
-from chaffwall.files.spool import Batch, Spool
+from chaffwall.files.spool import Spool
 from chaffwall.services.operations.jobs import Work
 from chaffwall.services.transfer import uploads
 from chaffwall.services.transfer.import_batches import Importer
-from chaffwall.services.transfer.import_lanes import rare_collections, store_in_two_lanes
 from chaffwall.services.transfer.import_summary import Summary
-from chaffwall.services.transfer.uploads import ImportOptions
 from chaffwall.store import audit
 
 BATCH = 1_000
-TWO_LANES_FROM = 30_000  # rows; below this, starting a process costs more than it saves
 
 
 def import_upload(work: Work) -> dict[str, Any]:
     """The job. Its file comes from the database, so that any node can run it."""
-    options = ImportOptions.model_validate(work.payload["options"])
+    given = dict(work.payload["options"])
+    dry_run, options = given.pop("dry_run"), FileOptions(**given)
     with _temporary_space(), uploads.fetched(work.db, work.site, work.payload["upload"]) as path:
-        return import_files(work, [(path, work.payload["name"])], options, max_bytes=uploads.MAX_UNPACKED)
+        return import_files(
+            work, [(path, work.payload["name"])], options, dry_run=dry_run, max_bytes=uploads.MAX_UNPACKED
+        )
 
 
 def import_files(
     work: Work,
     files: Sequence[tuple[Path, str]],
-    options: ImportOptions,
+    options: FileOptions,
     *,
+    dry_run: bool = False,
     max_bytes: int = MAX_UNPACKED,
     unlisted: Callable[[Remark], object] = bool,
 ) -> dict[str, Any]:
     """Takes paths with their names. `unlisted` is told of the remarks that the summary has no room for."""
-    summary = Summary(options.dry_run)
+    summary = Summary(dry_run)
     with _temporary_space(), tempfile.TemporaryFile() as rows_file, tempfile.TemporaryFile() as accounts_file:
         rows = Spool(rows_file, work.site.secret)
         for path, name in files:
             rows.begin_file()
-            for entry in read_records(
-                path, name=name, max_bytes=max_bytes, progress=work.progress, **options.model_dump(exclude={"dry_run"})
-            ):
+            for entry in read_records(path, name=name, max_bytes=max_bytes, progress=work.progress, **asdict(options)):
                 if isinstance(entry, Remark):
                     if not summary.note(entry):
                         unlisted(entry)
@@ -67,10 +67,9 @@ def import_files(
         accounts_file.seek(0)
         while lines := accounts_file.readlines(500_000):
             importer.describe([FileRecord.model_validate_json(line) for line in lines])
-        with rare_collections():
-            _load(work, summary, importer, rows)
+        _load(work, summary, importer, rows)
     result = summary.shape()
-    if not options.dry_run:
+    if not dry_run:
         with work.db.write(work.site.id) as connection:
             counts = {name: result[name] for name in ("read", "added", "accounts", "relabelled", "skipped")}
             audit.note(connection, work.site.id, work.actor, "import", **counts)
@@ -91,19 +90,8 @@ def _temporary_space() -> Iterator[None]:
 def _load(work: Work, summary: Summary, importer: Importer, rows: Spool) -> None:
     # A batch is judged without its own labels, so a short history goes in small ones.
     size = min(BATCH, max(50, len(rows) // 100))
-
-    def batches() -> Iterator[Batch]:
-        done = 0
-        for batch in rows.batches(size):
-            work.progress("Comparing" if summary.dry_run else "Importing", done, len(rows))
-            yield batch
-            done += len(batch.rows)
-
-    if summary.dry_run:
-        for batch in batches():
-            importer.compare(batch.records(), rows.edited_keys)
-    elif len(rows) >= TWO_LANES_FROM and (os.cpu_count() or 1) > 1:
-        store_in_two_lanes(work, summary, batches())
-    else:
-        for batch in batches():
-            importer.store(batch.records())
+    done = 0
+    for batch in rows.batches(size):
+        work.progress("Comparing" if summary.dry_run else "Importing", done, len(rows))
+        importer.compare(batch, rows.edited_keys) if summary.dry_run else importer.store(batch)
+        done += len(batch)

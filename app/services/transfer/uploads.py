@@ -4,16 +4,17 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO
 
-from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
 from chaffwall.domain import storable
 from chaffwall.errors import NotFound, Refusal, Unavailable
+from chaffwall.files.options import FileOptions
 from chaffwall.ids import new_id
 from chaffwall.services.operations import jobs
 from chaffwall.settings import Settings
@@ -29,16 +30,6 @@ GRACE_SECONDS = 300  # between the last part of an upload and the job that claim
 _PART = 2**20  # each in a commit of its own, so that verdicts never wait long for the lock
 
 
-class ImportOptions(BaseModel):
-    """`dry_run`, and the options of `read_records`."""
-
-    mapping: dict[str, str] = {}
-    date_order: Literal["dmy", "mdy"] | None = None
-    spam_values: list[str] = []
-    encoding: str | None = None
-    dry_run: bool = False
-
-
 @contextmanager
 def receiving() -> Iterator[None]:
     """Turns what can go wrong while an upload arrives into refusals."""
@@ -50,14 +41,16 @@ def receiving() -> Iterator[None]:
         raise Unavailable(f"The server cannot hold the upload: {error.strerror}.") from error
 
 
-def request_import(db: Database, site: Site, file: IO[bytes], name: str, options: ImportOptions, actor: str) -> Job:
+def request_import(
+    db: Database, site: Site, file: IO[bytes], name: str, options: FileOptions, actor: str, *, dry_run: bool
+) -> Job:
     upload_id, part = new_id(), -1
     for part, data in enumerate(iter(partial(file.read, _PART), b"")):
         with db.write(site.id) as connection:
             uploads.add_part(connection, site.id, upload_id, part, data, time.time())
     if part < 0:
         raise Refusal("The upload is empty.")
-    payload = {"upload": upload_id, "name": storable(name)[:200], "options": options.model_dump()}
+    payload = {"upload": upload_id, "name": storable(name)[:200], "options": asdict(options) | {"dry_run": dry_run}}
     return jobs.request(db, site, JOB, actor, payload)
 
 

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import orjson
 
 from chaffwall.domain import FileRecord, Record
-from chaffwall.store.submissions.row import Submission
+from chaffwall.store.row import Submission
 
 DOUBLE_CLICK_SECONDS = 600
 """How long a record without an id, sent again by the same author, is a retry."""
 
+# Stored digests cover these, so the list must never change. Later fields are compared by `_is_same`.
 _judged_fields = attrgetter(
     *("content", "title", "rating", "verified", "target_id", "context", "author_id", "author_name", "author_email"),
     *("author_url", "user_role", "ip", "device_id", "honeypot", "profile"),
@@ -50,8 +51,13 @@ def repeated_version(record: Record, digest: str, versions: Sequence[Submission]
     latest = versions[-1]
     if not record.external_id:
         return latest if now - latest.received_at < DOUBLE_CLICK_SECONDS else None
-    if latest.digest == digest:
+    if _is_same(record, digest, latest):
         return latest
     if isinstance(record, FileRecord) and record.version is None:  # an old file must not undo later edits
-        return next((version for version in versions if version.digest == digest), None)
+        return next((version for version in versions if _is_same(record, digest, version)), None)
     return None
+
+
+def _is_same(record: Record, digest: str, row: Submission) -> bool:
+    """A field that the row lacks makes no edit: the release that stored it may not have known the field."""
+    return row.digest == digest and all(getattr(record, name) in (None, was) for name, was in row.extra_fields.items())

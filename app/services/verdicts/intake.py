@@ -1,4 +1,4 @@
-"""The queue between a server's requests and moderation.
+"""The queue between a server's requests and the pipeline.
 
 Each batch is whatever has queued while the last one ran, so there is no timer, and a busy server commits many
 submissions at once. A small batch on SQLite is judged on the event loop itself, since handing it to a thread and back
@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 
 from chaffwall.domain import MAX_BATCH
 from chaffwall.errors import Unavailable
-from chaffwall.services.verdicts.pipeline import Moderation, Offer, Outcome
+from chaffwall.services.verdicts.pipeline import Offer, Outcome, Pipeline
 from chaffwall.store.engine.database import ImpatientDatabase
 
 _CHARACTERS_A_PLACE = 2_000  # a long text takes several places in the queue, which bounds its memory too
@@ -33,13 +33,13 @@ class _Waiting(NamedTuple):
 
 
 class Intake:
-    def __init__(self, moderation: Moderation, limit: int) -> None:
-        self._moderation, self._limit = moderation, limit
+    def __init__(self, pipeline: Pipeline, limit: int) -> None:
+        self._pipeline, self._limit = pipeline, limit
         self._loop = asyncio.get_running_loop()
         self._queue: deque[_Waiting] = deque()
         self._draining: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "intake")
-        self._impatient = ImpatientDatabase(moderation.db) if moderation.db.file else None
+        self._impatient = ImpatientDatabase(pipeline.db) if pipeline.db.file else None
         self._contended_until = 0.0
         self._busy_since: float | None = None
         self.waiting = 0
@@ -94,14 +94,14 @@ class Intake:
         if self._impatient is None or time.monotonic() < self._contended_until:
             return None
         try:
-            return self._moderation.judge(offers, self._impatient)
+            return self._pipeline.judge(offers, self._impatient)
         except Exception:  # nothing was stored; the thread tries again, with patience, and reports what it meets
             self._contended_until = time.monotonic() + _CONTENDED_SECONDS
             return None
 
     def _answers(self, offers: Sequence[Offer]) -> Sequence[_Answer]:
         try:
-            return self._moderation.judge(offers)
+            return self._pipeline.judge(offers)
         except Exception as error:
             if isinstance(error, Unavailable):
                 self.failed_at = time.monotonic()

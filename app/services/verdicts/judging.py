@@ -1,7 +1,6 @@
 """From a site's new arrivals to the rows that record their verdicts. Nothing here writes."""
 
 import random
-from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,22 +8,23 @@ from typing import NamedTuple
 import orjson
 from sqlalchemy import Connection
 
-from chaffwall.classifiers.activity import extend_trails
 from chaffwall.classifiers.graph.arrival.opinion import assess_arrival
-from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.item import Item, Reason
 from chaffwall.classifiers.model import Assessment
+from chaffwall.classifiers.reviews.earlier import extend_activity
 from chaffwall.classifiers.text.reading import Reading, read
 from chaffwall.domain import Record
 from chaffwall.services.verdicts import rules
 from chaffwall.services.verdicts.findings import Finding, decide
-from chaffwall.services.verdicts.recent import Echo, Recent
+from chaffwall.services.verdicts.recent import Recent, Repeats
 from chaffwall.services.verdicts.site_state import SiteState
+from chaffwall.services.verdicts.text_marks import TextMarks, can_have_copies, marks_of
 from chaffwall.store import accounts
 from chaffwall.store.access.sites import Site
-from chaffwall.store.graph import activity as trails
+from chaffwall.store.graph import activity
+from chaffwall.store.row import Submission, columns_of, folder_of, stored_reasons
 from chaffwall.store.submissions import history
 from chaffwall.store.submissions.history import Sighting
-from chaffwall.store.submissions.row import Submission, folder_of
 
 
 class Arrival(NamedTuple):
@@ -49,7 +49,7 @@ class Judged:
 
 class _Known(NamedTuple):
     accounts: dict[str, accounts.Account]
-    trails: trails.Trails
+    activity: activity.Known
     labelled_texts: dict[int, history.LabelledText]
     spam_by_band: dict[int, list[tuple[bytes, bool]]]
 
@@ -79,19 +79,17 @@ def judge(
     judged = Judged()
     for arrival, reading, assessment in zip(arrivals, readings, assessments, strict=True):
         record, item = arrival.record, arrival.item
-        bands = array("q", reading.bands).tobytes() if rules.can_have_copies(reading) else b""
+        marks = marks_of(reading)
         sighting = Sighting(
-            arrival.id, arrival.identity, None, bands, reading.signature if bands else b"", rules.is_linked(reading),
+            arrival.id, arrival.identity, None, marks.bands, marks.signature, marks.linked,
             item.target, item.account, item.network, record.author_name, item.created_at,
         )  # fmt: skip
-        echo = recent.see(site.id, sighting, remember=not arrival.dry_run)
-        if echo.campaign and echo.founds_campaign and not arrival.dry_run:
-            judged.founded_campaigns.append(echo.campaign)
-        findings = _findings(arrival, reading, state, known, echo)
-        _add_graph(item, known.trails, assessment, findings)
-        judged.rows.append(
-            _row(site, state, arrival, reading, sighting, echo, assessment, findings, recent.origin, now)
-        )
+        repeats = recent.see(site.id, sighting, remember=not arrival.dry_run)
+        if repeats.campaign and repeats.founds_campaign and not arrival.dry_run:
+            judged.founded_campaigns.append(repeats.campaign)
+        findings = _findings(arrival, reading, state, known, repeats)
+        _add_graph(item, known.activity, assessment, findings)
+        judged.rows.append(_row(site, state, arrival, marks, repeats, assessment, findings, recent.origin, now))
     return judged
 
 
@@ -99,12 +97,10 @@ def _look_up(
     connection: Connection, site: Site, items: list[Item], readings: list[Reading], has_labels: bool
 ) -> _Known:
     reviews = [item for item in items if item.kind == "review"]
-    bands = (
-        [band for reading in readings if rules.can_have_copies(reading) for band in reading.bands] if has_labels else []
-    )
+    bands = [band for reading in readings if can_have_copies(reading) for band in reading.bands] if has_labels else []
     return _Known(
         accounts.named(connection, site.id, {item.account for item in items if item.account}),
-        trails.load(connection, site.id, {item.account for item in reviews}, {item.target for item in reviews}),
+        activity.load(connection, site.id, {item.account for item in reviews}, {item.target for item in reviews}),
         history.labelled_texts(connection, site.id, [reading.fingerprint for reading in readings])
         if has_labels
         else {},
@@ -118,10 +114,12 @@ def _add_history(arrival: Arrival, known: _Known) -> None:
     if account:
         item.profile = account.complete(item.profile)
     if item.kind == "review":
-        extend_trails(item, known.trails.accounts, known.trails.products, keep=not (arrival.dry_run or arrival.is_edit))
+        extend_activity(
+            item, known.activity.accounts, known.activity.products, keep=not (arrival.dry_run or arrival.is_edit)
+        )
 
 
-def _findings(arrival: Arrival, reading: Reading, state: SiteState, known: _Known, echo: Echo) -> list[Finding]:
+def _findings(arrival: Arrival, reading: Reading, state: SiteState, known: _Known, repeats: Repeats) -> list[Finding]:
     """In order of rank, since the first that settles decides."""
     record, item = arrival.record, arrival.item
     found: list[Finding | None] = []
@@ -135,16 +133,16 @@ def _findings(arrival: Arrival, reading: Reading, state: SiteState, known: _Know
     if labelled := known.labelled_texts.get(reading.fingerprint):
         if labelled.label == "spam" or not (arrival.edits_removed or (account and account.label == "spam")):
             found.append(rules.of_label(item, reading, labelled))
-    elif known.spam_by_band and rules.can_have_copies(reading):
+    elif known.spam_by_band and can_have_copies(reading):
         found.append(rules.of_known_spam(reading, known.spam_by_band))
     if account:
         found.append(rules.of_author(record, account))
-    if echo.copies or echo.by_account or echo.by_network:
-        found += rules.of_echo(item, reading, echo)
+    if repeats.copies or repeats.by_account or repeats.by_network:
+        found += rules.of_repeats(item, reading, repeats)
     return [finding for finding in found if finding]
 
 
-def _add_graph(item: Item, known: trails.Trails, assessment: Assessment, findings: list[Finding]) -> None:
+def _add_graph(item: Item, known: activity.Known, assessment: Assessment, findings: list[Finding]) -> None:
     signals = assessment.signals
     if item.kind != "review":
         signals["graph"] = signals["ddf"] = None
@@ -160,9 +158,8 @@ def _row(
     site: Site,
     state: SiteState,
     arrival: Arrival,
-    reading: Reading,
-    sighting: Sighting,
-    echo: Echo,
+    marks: TextMarks,
+    repeats: Repeats,
     assessment: Assessment,
     findings: list[Finding],
     origin: int,
@@ -171,20 +168,38 @@ def _row(
     record, item, settings = arrival.record, arrival.item, state.settings
     judged, score, hold_score, spam_score = decide(assessment.score, findings, state.thresholds[item.kind])
     verdict = "ham" if settings.watch_only else judged
-    reasons = [{"signal": said[0], "text": said[1]} for said in (*findings, *assessment.reasons)]
+    reasons = [*(Reason(finding.signal, finding.text) for finding in findings), *assessment.reasons]
     if verdict != judged:
-        reasons.insert(0, {"signal": "watch_only", "text": f"Watch-only mode: the verdict would have been {judged}."})
+        reasons.insert(0, Reason("watch_only", f"Watch-only mode: the verdict would have been {judged}."))
     sampled = judged == "ham" and random.random() < settings.sample_rate
-    signals = orjson.dumps(assessment.signals, option=orjson.OPT_SERIALIZE_NUMPY).decode()
-    profile = None if record.profile is None else orjson.dumps(record.profile).decode()
-    values = (
-        arrival.id, site.id, arrival.identity, arrival.version, arrival.digest, origin, now, item.created_at,
-        item.kind, item.account, item.network, reading.fingerprint, sighting.linked, echo.campaign,
-        judged, verdict, round(score, 6), settings.watch_only, sampled,
-        None, None, False, False, folder_of(verdict, None, sampled, False, False),  # no moderator has acted yet
-        sighting.signature, sighting.bands, state.live.id, signals, orjson.dumps(reasons).decode(), profile,
-        record.rating, record.verified, record.external_id, record.target_id, record.author_id, record.author_name,
-        record.author_email, record.author_url, record.user_role, record.ip, record.user_agent, record.device_id,
-        record.honeypot, record.title, record.content, record.context, hold_score, spam_score,
-    )  # fmt: skip
-    return Submission._make(values)  # by position, which is several times faster than by name
+    return Submission(
+        id=arrival.id,
+        site_id=site.id,
+        identity=arrival.identity,
+        version=arrival.version,
+        digest=arrival.digest,
+        origin=origin,
+        received_at=now,
+        created_at=item.created_at,
+        kind=item.kind,
+        account=item.account,
+        network=item.network,
+        campaign=repeats.campaign,
+        judged=judged,
+        verdict=verdict,
+        score=round(score, 6),
+        hold_score=hold_score,
+        spam_score=spam_score,
+        watch_only=settings.watch_only,
+        sampled=sampled,
+        label=None,
+        label_number=None,
+        removed=False,
+        superseded=False,
+        folder=folder_of(verdict, None, sampled, False, False),
+        model=state.live.id,
+        signals=orjson.dumps(assessment.signals, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
+        reasons=stored_reasons(reasons),
+        **marks._asdict(),
+        **columns_of(record),
+    )

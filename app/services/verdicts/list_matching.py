@@ -10,14 +10,14 @@ from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.text.folding import fold
 from chaffwall.classifiers.text.links import Link
 from chaffwall.classifiers.text.reading import Reading
+from chaffwall.classifiers.text.words import UNSPACED
 from chaffwall.domain import Record, parse_address
 from chaffwall.services.verdicts.findings import Finding
 from chaffwall.store.lists import Entry
 
-# Scripts without spaces have no whole words, so each of their characters counts as one.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _SIGN = regex.compile(r"[^\w\s'’-]")
-_WORD = regex.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+|(?<=\w ?)[.!?](?=\s)")  # a sentence's end breaks a phrase
+# Scripts without spaces have no whole words, so each of their characters counts as one.
+_WORD = regex.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+|(?<=\w ?)[.!?](?=\s)")  # a sentence's end breaks a phrase
 
 
 def words_of(text: str) -> tuple[str, ...]:

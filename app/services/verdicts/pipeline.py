@@ -1,29 +1,30 @@
 """The one path from records to stored verdicts, for every way in."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from ipaddress import IPv4Network, IPv6Network
+from itertools import count
 from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection
 
-from chaffwall.classifiers.activity import extend_trails
+from chaffwall.classifiers.reviews.earlier import extend_activity
 from chaffwall.domain import FileRecord, Record, parse_address
 from chaffwall.ids import new_id
-from chaffwall.services.moderating import labels
 from chaffwall.services.verdicts import judging
 from chaffwall.services.verdicts.identity import identify, repeated_version
 from chaffwall.services.verdicts.judging import Arrival
 from chaffwall.services.verdicts.recent import Recent
 from chaffwall.services.verdicts.site_state import SiteStates
 from chaffwall.services.webhooks import outbox
-from chaffwall.store import submissions
+from chaffwall.store import labels, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Collision, Database
 from chaffwall.store.graph import activity
+from chaffwall.store.labels import Event
+from chaffwall.store.row import Submission
 from chaffwall.store.submissions import history
-from chaffwall.store.submissions.row import Submission
 
 _ATTEMPTS = 4
 
@@ -63,7 +64,7 @@ class _Plan:
         return (Outcome(status, self.rows[row_id]) for status, row_id in self.slots)
 
 
-class Moderation:
+class Pipeline:
     """Not thread-safe: a server reaches it through `Intake`."""
 
     def __init__(self, db: Database, proxies: Sequence[IPv4Network | IPv6Network] = ()) -> None:
@@ -102,11 +103,17 @@ class Moderation:
             if address and any(address in proxy for proxy in self._proxies):
                 arrival.item.network = None  # all its visitors would be taken for one
         if plan.arrivals:
-            pulse = history.pulse(connection, site.id)
-            state = self.states.get(connection, site.id, pulse.revision)
-            self._recent.catch_up(connection, site.id, pulse.last_seq)
+            status = history.status(connection, site.id)
+            state = self.states.get(connection, site.id, status.revision)
+            self._recent.catch_up(connection, site.id, status.last_seq)
             judged = judging.judge(
-                connection, site, state, self._recent, plan.arrivals, has_labels=pulse.has_labelled_submissions, now=now
+                connection,
+                site,
+                state,
+                self._recent,
+                plan.arrivals,
+                has_labels=status.has_labelled_submissions,
+                now=now,
             )
             plan.rows.update((row.id, row) for row in judged.rows)
             plan.founded_campaigns = judged.founded_campaigns
@@ -165,7 +172,7 @@ def _store(connection: Connection, plan: _Plan) -> None:
     rows = [plan.rows[arrival.id] for arrival in arrivals]
     from_files = [(row.id, a.record) for a, row in zip(arrivals, rows, strict=True) if isinstance(a.record, FileRecord)]
     if from_files:
-        rows = labels.label_imported(connection, plan.site, rows, dict(from_files), plan.actors)
+        rows = _label_imported(connection, plan.site, rows, dict(from_files), plan.actors)
         plan.rows.update((row.id, row) for row in rows)
     submissions.add(connection, rows)
     if plan.announces_holds:
@@ -177,10 +184,35 @@ def _store(connection: Connection, plan: _Plan) -> None:
     if plan.founded_campaigns:
         submissions.found_campaigns(connection, site_id, plan.founded_campaigns)
     if reviews := [arrival.item for arrival in arrivals if arrival.item.kind == "review" and not arrival.is_edit]:
-        # Read again under the lock: another worker may have extended these trails since they were judged.
+        # Read again under the lock: another worker may have extended this activity since they were judged.
         current = activity.load(
             connection, site_id, {item.account for item in reviews}, {item.target for item in reviews}
         )
         for review in reviews:
-            extend_trails(review, current.accounts, current.products)
+            extend_activity(review, current.accounts, current.products)
         activity.save(connection, site_id, current.accounts, current.products)
+
+
+def _label_imported(
+    connection: Connection,
+    site: Site,
+    rows: Sequence[Submission],
+    records: Mapping[str, FileRecord],
+    actors: Mapping[str, str],
+) -> list[Submission]:
+    """Rows that are about to be added, with the labels and removals that their file gave them."""
+    decision, now = new_id(), time.time()
+    numbers = count(labels.last_number(connection, site.id) + 1)
+    events, labelled = [], []
+    for row in rows:
+        record = records.get(row.id)
+        if record and (record.label or record.removed):
+            number = next(numbers) if record.label else None
+            if number:
+                events.append(
+                    Event(site.id, number, "submission", row.id, record.label, None, decision, actors[row.id], now)
+                )
+            row = row.changed(label=record.label, label_number=number, removed=record.removed)
+        labelled.append(row)
+    labels.append(connection, events)
+    return labelled

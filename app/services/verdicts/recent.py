@@ -9,12 +9,12 @@ from typing import Generic, NamedTuple, TypeVar
 
 from sqlalchemy import Connection
 
-from chaffwall.classifiers.text.minhash import similarity
+from chaffwall.classifiers.durations import DAY
+from chaffwall.classifiers.text.minhash import is_near_copy
 from chaffwall.store.submissions import history
 from chaffwall.store.submissions.history import Sighting
 
 HASTE_SECONDS = 60
-_SAME_CAMPAIGN = 0.6
 _CATCH_UP_ROWS = 2_000
 _BANDS_KEPT, _POSTERS_KEPT = 64_000, 8_000
 _VOICES_KEPT, _POSTS_KEPT = 100, 24
@@ -23,7 +23,7 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 
-class Echo(NamedTuple):
+class Repeats(NamedTuple):
     campaign: str | None = None
     founds_campaign: bool = False  # this is the first copy, so the original has yet to be marked as a member
     copies: int = 0  # earlier ones on other pages or by other authors
@@ -71,11 +71,11 @@ class Recent:
                 self.see(site_id, sighting, remember=True)
             self._caught_up[site_id] = last_seq
 
-    def see(self, site_id: int, seen: Sighting, *, remember: bool) -> Echo:
+    def see(self, site_id: int, seen: Sighting, *, remember: bool) -> Repeats:
         """Seeing the same submission twice, or its edit, counts once."""
         by_account = by_network = 0
         # A date without a time says nothing about haste.
-        if seen.created_at is not None and seen.created_at % 86_400:
+        if seen.created_at is not None and seen.created_at % DAY:
             if seen.account:
                 by_account = self._count_posts(
                     hash((site_id, 0, seen.account)), seen.identity, seen.created_at, remember
@@ -85,8 +85,8 @@ class Recent:
                     hash((site_id, 1, seen.network)), seen.identity, seen.created_at, remember
                 )
         if not seen.bands:
-            return Echo(None, False, 0, by_account, by_network)
-        return Echo(*self._find_copies(site_id, seen, remember), by_account, by_network)
+            return Repeats(None, False, 0, by_account, by_network)
+        return Repeats(*self._find_copies(site_id, seen, remember), by_account, by_network)
 
     def _count_posts(self, poster: int, identity: str, at: float, remember: bool) -> int:
         posts = self._posts.young.get(poster) or self._posts.old.get(poster) or {}
@@ -108,9 +108,7 @@ class Recent:
         young, old = self._copies.young, self._copies.old
         for key in keys:
             group = young.get(key) or old.get(key)
-            if group and (
-                group.signature == seen.signature or similarity(group.signature, seen.signature) >= _SAME_CAMPAIGN
-            ):
+            if group and is_near_copy(group.signature, seen.signature):
                 break
         else:
             group = _Copies(seen.campaign or seen.id, seen.signature, (voice,))

@@ -5,18 +5,16 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from chaffwall.classifiers.item import Item
-from chaffwall.classifiers.text.minhash import similarity
+from chaffwall.classifiers.text.minhash import is_near_copy
 from chaffwall.classifiers.text.reading import Reading
 from chaffwall.domain import Record
 from chaffwall.services.verdicts.findings import Finding
-from chaffwall.services.verdicts.recent import HASTE_SECONDS, Echo
+from chaffwall.services.verdicts.recent import HASTE_SECONDS, Repeats
+from chaffwall.services.verdicts.text_marks import COMMONPLACE_WORDS, DISTINCTIVE_WORDS, is_linked
 from chaffwall.store.accounts import Account
 from chaffwall.store.submissions.history import LabelledText
 
 STAFF_ROLES = frozenset({"administrator", "admin", "super_admin", "editor", "moderator", "shop_manager", "staff"})
-DISTINCTIVE_WORDS = 8  # fewer, and strangers write the same thing by chance
-_COMMONPLACE_WORDS = 4
-_NEAR_COPY = 0.6
 _HASTE = {"comment": 6, "review": 12}  # people review a whole order in one sitting
 _NETWORK_HASTE = 20
 # What sites call everyone who gives no name.
@@ -24,14 +22,6 @@ _NOBODYS_NAME = re.compile(
     r"(?i)\W*+(?:an[oóô]n[iy]m\w*|anon|guest|gast|invit\w+|visitor|unknown|user|customer|n/a|аноним\w*|гость|匿名\w*|)\W*"
 )
 _ADVERTISING_NAME = re.compile(r"\w\.[^\W\d]{2}|(?:\d\W{0,2}){7}|(?:\s\S++){4}")  # an address, a number, a slogan
-
-
-def is_linked(reading: Reading) -> bool:
-    return bool(reading.links or reading.author_link)
-
-
-def can_have_copies(reading: Reading) -> bool:
-    return reading.words >= (1 if reading.links else _COMMONPLACE_WORDS if reading.author_link else DISTINCTIVE_WORDS)
 
 
 def of_form(record: Record) -> Iterable[Finding]:
@@ -60,7 +50,7 @@ def of_label(item: Item, reading: Reading, labelled: LabelledText) -> Finding | 
         return Finding("label", text, settles="ham")
     if same_author or reading.links or reading.words >= DISTINCTIVE_WORDS:
         return Finding("label", text, settles="spam")
-    if reading.author_link or reading.words > _COMMONPLACE_WORDS:
+    if reading.author_link or reading.words > COMMONPLACE_WORDS:
         return Finding("label", "A moderator marked the same short text from another author as spam.", holds=True)
     return None
 
@@ -69,7 +59,7 @@ def of_known_spam(reading: Reading, spam_by_band: Mapping[int, Sequence[tuple[by
     for band in reading.bands:
         for signature, linked in spam_by_band.get(band, ()):
             # Spammers wrap their links in innocent words, so those words without a link prove little.
-            if (is_linked(reading) or not linked) and similarity(reading.signature, signature) >= _NEAR_COPY:
+            if (is_linked(reading) or not linked) and is_near_copy(reading.signature, signature):
                 return Finding("label", "It is nearly the same as a text marked as spam.", shift=2.0, holds=True)
     return None
 
@@ -88,14 +78,16 @@ def of_author(record: Record, account: Account) -> Finding | None:
     return None
 
 
-def of_echo(item: Item, reading: Reading, echo: Echo) -> Iterable[Finding]:
-    if echo.copies >= 2:
-        text = f"This text, or nearly this, was posted {echo.copies} times before, on other pages or by other authors."
-        holds = echo.copies >= (3 if is_linked(reading) else 4)
-        yield Finding("copies", text, shift=min(2.0, math.log(echo.copies)), holds=holds)
+def of_repeats(item: Item, reading: Reading, repeats: Repeats) -> Iterable[Finding]:
+    if repeats.copies >= 2:
+        text = (
+            f"This text, or nearly this, was posted {repeats.copies} times before, on other pages or by other authors."
+        )
+        holds = repeats.copies >= (3 if is_linked(reading) else 4)
+        yield Finding("copies", text, shift=min(2.0, math.log(repeats.copies)), holds=holds)
     for who, count, limit in (
-        ("author", echo.by_account, _HASTE[item.kind]),
-        ("network", echo.by_network, _NETWORK_HASTE),
+        ("author", repeats.by_account, _HASTE[item.kind]),
+        ("network", repeats.by_network, _NETWORK_HASTE),
     ):
         if count >= limit:
             text = f"This {who} is posting too fast: {count} others within {HASTE_SECONDS} seconds."

@@ -10,8 +10,9 @@ from sqlalchemy import Connection
 
 from chaffwall.classifiers import bundle
 from chaffwall.classifiers.item import Item
-from chaffwall.classifiers.model import FEATURE_VERSION, Model
+from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.reviews.ensemble import labels_needed
+from chaffwall.classifiers.text import FEATURE_VERSION
 from chaffwall.classifiers.text.reading import read
 from chaffwall.services.access.sites import SiteSettings
 from chaffwall.services.verdicts.list_matching import Lists
@@ -65,7 +66,7 @@ class SiteStates:
         self._lock = threading.Lock()
 
     def current(self, connection: Connection, site_id: int) -> SiteState:
-        return self.get(connection, site_id, history.pulse(connection, site_id).revision)
+        return self.get(connection, site_id, history.status(connection, site_id).revision)
 
     def get(self, connection: Connection, site_id: int, revision: int) -> SiteState:
         with self._lock:

@@ -3,11 +3,12 @@
 import asyncio
 import time
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.settings import Settings
 from chaffwall.store import webhooks
 from chaffwall.store.engine.database import Database
 
-KEPT_SECONDS = 30 * 86_400
+KEPT_SECONDS = 30 * DAY
 
 
 def send_due(db: Database, settings: Settings) -> None:

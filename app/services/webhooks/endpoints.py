@@ -18,6 +18,7 @@ from chaffwall.store import audit, webhooks
 from chaffwall.store.access import keys, sites
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
+from chaffwall.store.engine.paging import Page
 from chaffwall.store.webhooks import Delivery, EventType, Webhook
 
 EVENTS: tuple[EventType, ...] = get_args(EventType)
@@ -81,13 +82,13 @@ def ping(db: Database, site: Site, webhook_id: str) -> None:
 
 
 def deliveries(
-    db: Database, site: Site, webhook_id: str | None = None, *, before: int | None = None, limit: int = 50
-) -> list[Delivery]:
-    """Newest first. `before` is the `seq` of the last page's last entry."""
+    db: Database, site: Site, webhook_id: str | None = None, *, cursor: int | None = None, limit: int = 50
+) -> Page[Delivery]:
+    """Newest first."""
     with db.read() as connection:
         if webhook_id is not None:
             _require(connection, site, webhook_id)
-        return webhooks.page(connection, site.id, webhook_id, before=before, limit=limit)
+        return webhooks.page(connection, site.id, webhook_id, cursor=cursor, limit=limit)
 
 
 def _require(connection: Connection, site: Site, webhook_id: str) -> Webhook:

@@ -14,7 +14,7 @@ from chaffwall.ids import new_id
 from chaffwall.services.shapes import iso_time
 from chaffwall.store import submissions, webhooks
 from chaffwall.store.access.sites import Site
-from chaffwall.store.submissions.row import Submission
+from chaffwall.store.row import Submission
 from chaffwall.store.webhooks import Message, Webhook
 
 

@@ -16,6 +16,7 @@ from functools import cache
 import httpx
 import orjson
 
+from chaffwall.classifiers.durations import DAY, HOUR
 from chaffwall.store import webhooks
 from chaffwall.store.engine.database import Database
 from chaffwall.store.webhooks import Delivery, Webhook
@@ -23,7 +24,7 @@ from chaffwall.store.webhooks import Delivery, Webhook
 log = logging.getLogger(__name__)
 logging.getLogger("httpx").setLevel(logging.WARNING)  # it logs whole addresses, which often hold a token
 
-RETRY_SECONDS = (5, 30, 120, 600, 1_800, 7_200, 18_000, 36_000, 50_400, 72_000, 86_400)
+RETRY_SECONDS = (5, 30, 120, 600, 1_800, 2 * HOUR, 5 * HOUR, 10 * HOUR, 14 * HOUR, 20 * HOUR, DAY)
 TIMEOUT_SECONDS = 15.0
 _REST_SECONDS = 2  # after a failure, so that a long outbox does not hammer a site that is down
 _TURN_SECONDS, _TURN_MESSAGES, _LEASE_SECONDS = 5, 200, 60

@@ -2,32 +2,10 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Column, Connection, Double, ForeignKey, Index, Table, Text, delete, insert, or_, select
+from sqlalchemy import Connection, delete, insert, or_, select
 
-from chaffwall.store.access.users import User, users
-from chaffwall.store.tables import metadata
-
-sessions = Table(
-    "sessions",
-    metadata,
-    Column("digest", Text, primary_key=True),
-    Column("user_id", Text, ForeignKey("users.id", ondelete="CASCADE"), nullable=False),
-    Column("address", Text, nullable=False),
-    Column("browser", Text, nullable=False),
-    Column("created_at", Double, nullable=False),
-    Index("sessions_by_user", "user_id"),
-)
-
-sign_in_attempts = Table(
-    "sign_in_attempts",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("name", Text, nullable=False),  # hashed: people type their password there by mistake
-    Column("network", Text, nullable=False),
-    Column("at", Double, nullable=False),
-    Index("sign_in_attempts_by_name", "name"),
-    Index("sign_in_attempts_by_network", "network"),
-)
+from chaffwall.store.access.users import User
+from chaffwall.store.tables import sessions, sign_in_attempts, users
 
 
 class Session(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, insert, select, update
 
+from chaffwall.classifiers.text import FEATURE_VERSION
 from chaffwall.store.tables import sites
 
 
@@ -23,6 +24,7 @@ class Setup(NamedTuple):
     trained_through: int
     revision: int
     created_at: float
+    renewed_through: int | None
 
 
 _SITES = select(sites.c.id, sites.c.name, sites.c.secret)
@@ -31,6 +33,7 @@ _SITES = select(sites.c.id, sites.c.name, sites.c.secret)
 def create(connection: Connection, name: str) -> Site:
     secret = secrets.token_bytes(32)
     row = {"name": name, "secret": secret, "settings": {}, "trained_through": 0, "revision": 0}
+    row["feature_version"] = FEATURE_VERSION
     site_id = connection.scalars(insert(sites).values(**row, created_at=time.time()).returning(sites.c.id)).one()
     return Site(site_id, name, secret)
 
@@ -46,6 +49,10 @@ def get(connection: Connection, site_id: int) -> Site:
 
 def every(connection: Connection) -> list[Site]:
     return [Site(*row) for row in connection.execute(_SITES.order_by(sites.c.name))]
+
+
+def read_by_other_version(connection: Connection, feature_version: int) -> list[int]:
+    return list(connection.scalars(select(sites.c.id).where(sites.c.feature_version != feature_version)))
 
 
 def setup(connection: Connection, site_id: int) -> Setup:

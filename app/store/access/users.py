@@ -2,30 +2,12 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from sqlalchemy import Boolean, Column, Connection, Double, ForeignKey, Table, Text, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from chaffwall.store.access.sites import Site
-from chaffwall.store.tables import metadata, site_column, sites
+from chaffwall.store.tables import sites, user_roles, users
 
 UserRole: TypeAlias = Literal["moderator", "admin"]
-
-users = Table(
-    "users",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("name", Text, nullable=False, unique=True),
-    Column("password_hash", Text, nullable=False),
-    Column("every_site", Boolean, nullable=False),  # an owner: an admin of every site
-    Column("created_at", Double, nullable=False),
-)
-
-user_roles = Table(
-    "user_roles",
-    metadata,
-    Column("user_id", Text, ForeignKey("users.id", ondelete="CASCADE"), primary_key=True),
-    site_column(primary_key=True),
-    Column("role", Text, nullable=False),
-)
 
 
 class User(NamedTuple):

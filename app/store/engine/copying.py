@@ -1,14 +1,11 @@
 """Copies every table from one database to another, of either kind. It knows no table by name."""
 
-import pkgutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib import import_module
 from typing import Any
 
 from sqlalchemy import JSON, Connection, Table, Text, cast, column, delete, func, select, table
 
-import chaffwall.store
 from chaffwall.classifiers.item import Progress
 from chaffwall.store.engine.database import EVERY_SITE, Database, driver_of
 from chaffwall.store.tables import metadata
@@ -17,25 +14,20 @@ _ROWS_A_REPORT = 5_000
 _SQLITE_COUNTERS = table("sqlite_sequence", column("name"), column("seq"))
 
 
-def every_table() -> list[Table]:
-    """Each before those that refer to it."""
-    for module in pkgutil.walk_packages(chaffwall.store.__path__, "chaffwall.store."):
-        import_module(module.name)
-    return metadata.sorted_tables
-
-
 def row_counts(connection: Connection) -> dict[str, int]:
-    return {each.name: connection.scalars(select(func.count()).select_from(each)).one() for each in every_table()}
+    return {
+        each.name: connection.scalars(select(func.count()).select_from(each)).one() for each in metadata.sorted_tables
+    }
 
 
 def copy_everything(source: Database, target: Database, progress: Progress) -> dict[str, int]:
     """Replaces all of `target`, in one transaction, with `source` as it is at one moment. Returns the rows by table."""
     with _snapshot(source) as reading, target.write(EVERY_SITE) as writing:
         counts = row_counts(reading)
-        for each in reversed(every_table()):
+        for each in reversed(metadata.sorted_tables):
             writing.execute(delete(each))
         done, total = 0, sum(counts.values())
-        for each in every_table():
+        for each in metadata.sorted_tables:
             _insert(writing, each, _reporting(_rows(reading, each), progress, done, total))
             done += counts[each.name]
             if each.autoincrement_column is not None:

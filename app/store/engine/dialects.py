@@ -1,12 +1,12 @@
 """The statements that the two databases spell differently, and statements compiled once for the hot path."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any
 
+import orjson
 from sqlalchemy import (
     BigInteger,
-    BindParameter,
     ClauseElement,
     ColumnElement,
     Connection,
@@ -15,8 +15,10 @@ from sqlalchemy import (
     Select,
     Table,
     Text,
+    TypeDecorator,
     bindparam,
     cast,
+    literal,
     select,
 )
 from sqlalchemy.dialects import postgresql, sqlite
@@ -28,12 +30,14 @@ from sqlalchemy.types import TypeEngine
 
 from chaffwall.store.engine.database import driver_of
 
-Upsert: TypeAlias = sqlite.Insert | postgresql.Insert
 
+class _JsonList(TypeDecorator[Iterable[Any]]):
+    """Any number of values in one parameter, so that one statement serves them all."""
 
-def upsert(dialect: Dialect, table: Table) -> Upsert:
-    """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
-    return sqlite.insert(table) if dialect.name == "sqlite" else postgresql.insert(table)
+    impl, cache_ok = Text, True
+
+    def process_bind_param(self, value: Iterable[Any] | None, dialect: Dialect) -> str:
+        return orjson.dumps(list(value or ())).decode()
 
 
 class json_each(GenericFunction[str]):
@@ -45,11 +49,10 @@ def _json_array_elements(function: json_each, compiler: SQLCompiler, **options: 
     return f"json_array_elements_text(CAST({compiler.process(function.clauses, **options)} AS json))"
 
 
-def each(parameter: str, type_: type[TypeEngine[Any]]) -> Subquery:
-    """The values of a JSON list, as a table with the column `value`: one statement serves a list of any length."""
-    values: BindParameter[str] = bindparam(parameter, type_=Text)
-    elements = json_each(values).table_valued("value")
-    return select(cast(elements.c.value, type_).label("value")).subquery()
+def each(values: str | Collection[Any], type_: type[TypeEngine[Any]]) -> Subquery:
+    """These values, or those of the parameter with this name, as a table with the column `value`."""
+    listed = bindparam(values, type_=_JsonList) if isinstance(values, str) else literal(values, _JsonList)
+    return select(cast(json_each(listed).table_valued("value").c.value, type_).label("value")).subquery()
 
 
 class _Among(FunctionElement[bool]):
@@ -63,36 +66,59 @@ def _in(among: _Among, compiler: SQLCompiler, **options: Any) -> str:
     return f"{column} = ANY(ARRAY{values})" if compiler.dialect.name == "postgresql" else f"{column} IN {values}"
 
 
-def among(column: ColumnElement[Any], values: str | Select[Any]) -> ColumnElement[bool]:
-    """Whether a column's value is in a query's rows, or in the JSON list of the parameter with that name."""
-    if isinstance(values, str):
+def among(column: ColumnElement[Any], values: str | Collection[Any] | Select[Any]) -> ColumnElement[bool]:
+    """Whether a column's value is in a query's rows, or among the values that `each` takes."""
+    if not isinstance(values, Select):
         values = select(each(values, BigInteger if isinstance(column.type, Integer) else Text))
     return _Among(column, values.scalar_subquery())
 
 
 class Prepared:
-    """A Core statement run straight on the driver, which saves about 60 µs a call. Values are not converted."""
+    """A Core statement run straight on the driver, which saves about 60 µs a call. Only lists are converted."""
 
-    def __init__(self, statement: ClauseElement | Callable[[Dialect], ClauseElement]) -> None:
+    def __init__(self, statement: ClauseElement) -> None:
         self._statement = statement
-        self._compiled: dict[str, tuple[str, Sequence[str], dict[str, Any]]] = {}
+        self._compiled: dict[str, tuple[str, Sequence[str], dict[str, Any], list[str]]] = {}
 
-    def _compile(self, dialect: Dialect) -> tuple[str, Sequence[str], dict[str, Any]]:
+    def _compile(self, dialect: Dialect) -> tuple[str, Sequence[str], dict[str, Any], list[str]]:
         if dialect.name not in self._compiled:
-            statement = self._statement if isinstance(self._statement, ClauseElement) else self._statement(dialect)
             positional = type(dialect)(paramstyle="qmark" if dialect.name == "sqlite" else "format")  # type: ignore[call-arg]
-            compiled: Any = statement.compile(dialect=positional)
-            self._compiled[dialect.name] = str(compiled), compiled.positiontup, compiled.params
+            compiled: Any = self._statement_for(dialect).compile(dialect=positional)
+            lists = [name for name in compiled.params if isinstance(compiled.binds[name].type, _JsonList)]
+            self._compiled[dialect.name] = str(compiled), compiled.positiontup, compiled.params, lists
         return self._compiled[dialect.name]
 
-    def rows(self, connection: Connection, **values: object) -> list[Any]:
-        sql, names, constants = self._compile(connection.dialect)
-        cursor = driver_of(connection).execute(sql, [values[n] if n in values else constants[n] for n in names])
+    def _statement_for(self, dialect: Dialect) -> ClauseElement:
+        return self._statement
+
+    def rows(self, connection: Connection, **values: Any) -> list[Any]:
+        sql, names, constants, lists = self._compile(connection.dialect)
+        values = constants | values | {name: orjson.dumps(list(values[name])).decode() for name in lists}
+        cursor = driver_of(connection).execute(sql, [values[name] for name in names])
         return cursor.fetchall() if cursor.description else []
 
     def many(self, connection: Connection, rows: Iterable[Sequence[object]]) -> None:
         """Run once for each row, whose values stand in the order of the statement's parameters."""
         driver_of(connection).cursor().executemany(self._compile(connection.dialect)[0], rows)
+
+
+class Upsert(Prepared):
+    """Inserts rows of a table's key and these columns, in the table's order.
+
+    Where the key exists, the columns are replaced or, with `adding`, added to.
+    """
+
+    def __init__(self, table: Table, *columns: str, adding: bool = False) -> None:
+        super().__init__(table)
+        self._table, self._columns, self._adding = table, columns, adding
+
+    def _statement_for(self, dialect: Dialect) -> ClauseElement:
+        table, key = self._table, self._table.primary_key.columns
+        statement = (sqlite.insert(table) if dialect.name == "sqlite" else postgresql.insert(table)).inline()
+        statement = statement.values({name: bindparam(name) for name in (*key.keys(), *self._columns)})
+        given = {name: statement.excluded[name] for name in self._columns}
+        changes = {name: table.c[name] + value for name, value in given.items()} if self._adding else given
+        return statement.on_conflict_do_update(index_elements=key, set_=changes)
 
 
 class BulkInsert:

@@ -1,61 +1,52 @@
-"""For each reviewing account and each product: its trail, and what the last graph scan believed of it."""
+"""For each reviewing account and each product: its activity, and what the last graph scan believed of it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
-from sqlalchemy import Connection, Dialect, bindparam, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 
-from chaffwall.classifiers.activity import Trail
-from chaffwall.store.engine.dialects import Prepared, Upsert, among, upsert
-from chaffwall.store.tables import trails
+from chaffwall.classifiers.activity import Activity
+from chaffwall.store.engine.dialects import Prepared, Upsert, among
+from chaffwall.store.tables import activity
 
 _ACCOUNT, _PRODUCT = "a", "p"  # the first letter of `subject`; the name follows
 
 
 @dataclass(slots=True)
-class Trails:
-    accounts: dict[str, Trail] = field(default_factory=dict)
-    products: dict[str, Trail] = field(default_factory=dict)
+class Known:
+    accounts: dict[str, Activity] = field(default_factory=dict)
+    products: dict[str, Activity] = field(default_factory=dict)
     account_beliefs: dict[str, dict[str, Any]] = field(default_factory=dict)
     product_beliefs: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
-def _setting(column: str) -> Prepared:
-    def build(dialect: Dialect) -> Upsert:
-        statement = upsert(dialect, trails).values({name: bindparam(name) for name in ("site_id", "subject", column)})
-        replaced = {column: statement.excluded[column]}
-        return statement.on_conflict_do_update(index_elements=trails.primary_key.columns, set_=replaced)
-
-    return Prepared(build)
-
-
-_SET_TRAILS, _SET_BELIEFS = _setting("trail"), _setting("belief")
+_SET_ACTIVITY, _SET_BELIEFS = Upsert(activity, "activity"), Upsert(activity, "note")
 _NAMED = Prepared(
-    select(trails.c.subject, trails.c.trail, trails.c.belief).where(
-        trails.c.site_id == bindparam("site"), among(trails.c.subject, "subjects")
+    select(activity.c.subject, activity.c.activity, activity.c.note).where(
+        activity.c.site_id == bindparam("site"), among(activity.c.subject, "subjects")
     )
 )
 
 
-def load(
-    connection: Connection, site_id: int, accounts: Iterable[str | None], products: Iterable[str | None]
-) -> Trails:
+def load(connection: Connection, site_id: int, accounts: Iterable[str | None], products: Iterable[str | None]) -> Known:
     subjects = [_ACCOUNT + name for name in accounts if name] + [_PRODUCT + name for name in products if name]
-    found = Trails()
+    found = Known()
     if subjects:
-        for subject, trail, belief in _NAMED.rows(connection, site=site_id, subjects=orjson.dumps(subjects).decode()):
+        for subject, done, belief in _NAMED.rows(connection, site=site_id, subjects=subjects):
             is_account, name = subject[0] == _ACCOUNT, subject[1:]
-            if trail:
-                (found.accounts if is_account else found.products)[name] = Trail._make(orjson.loads(trail))
+            if done:
+                (found.accounts if is_account else found.products)[name] = Activity._make(orjson.loads(done))
             if belief:
                 (found.account_beliefs if is_account else found.product_beliefs)[name] = orjson.loads(belief)
     return found
 
 
-def save(connection: Connection, site_id: int, accounts: Mapping[str, Trail], products: Mapping[str, Trail]) -> None:
-    _SET_TRAILS.many(connection, _rows(site_id, accounts, products))
+def save(
+    connection: Connection, site_id: int, accounts: Mapping[str, Activity], products: Mapping[str, Activity]
+) -> None:
+    _SET_ACTIVITY.many(connection, _rows(site_id, accounts, products))
 
 
 def save_beliefs(
@@ -65,12 +56,12 @@ def save_beliefs(
 
 
 def erase_account(connection: Connection, site_id: int, account: str) -> None:
-    connection.execute(delete(trails).where(trails.c.site_id == site_id, trails.c.subject == _ACCOUNT + account))
+    connection.execute(delete(activity).where(activity.c.site_id == site_id, activity.c.subject == _ACCOUNT + account))
 
 
 def believed(connection: Connection, site_id: int) -> tuple[set[str], set[str]]:
     """The accounts and the products of which something is believed."""
-    query = select(trails.c.subject).where(trails.c.site_id == site_id, trails.c.belief != "{}")
+    query = select(activity.c.subject).where(activity.c.site_id == site_id, activity.c.note != "{}")
     names: dict[str, set[str]] = {_ACCOUNT: set(), _PRODUCT: set()}
     for subject in connection.scalars(query):
         names[subject[0]].add(subject[1:])

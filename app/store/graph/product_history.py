@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-import orjson
 from sqlalchemy import Connection, Text, func, select
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.store.engine.dialects import each
 from chaffwall.store.graph.products import SUSPECT
 from chaffwall.store.tables import submissions
@@ -27,11 +27,11 @@ def contexts(connection: Connection, site_id: int, targets: Collection[str]) -> 
         _S.site_id == site_id, _S.target_id == names.c.value
     )
     query = select(names.c.value, latest.order_by(_S.seq.desc()).limit(1).scalar_subquery())
-    return dict(connection.execute(query, {"targets": orjson.dumps(list(targets)).decode()}).all())
+    return dict(connection.execute(query, {"targets": targets}).all())
 
 
 def stars_by_day(connection: Connection, site_id: int, target_id: str) -> list[Stars]:
-    day = func.floor(func.coalesce(_S.created_at, _S.received_at) / 86_400)
+    day = func.floor(func.coalesce(_S.created_at, _S.received_at) / DAY)
     reviews = (
         select(day.label("day"), SUSPECT.label("suspect"), _S.rating)
         .where(_S.site_id == site_id, _S.target_id == target_id, _S.kind == "review", _S.rating.is_not(None))

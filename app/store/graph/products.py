@@ -3,12 +3,10 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-import orjson
 from sqlalchemy import BigInteger, Connection, bindparam, case, delete, exists, func, insert, literal, select
 
 from chaffwall.store.engine.dialects import Prepared, among
-from chaffwall.store.graph.schema import product_order, suspect_reviews
-from chaffwall.store.tables import submissions
+from chaffwall.store.tables import product_order, submissions, suspect_reviews
 
 
 class Tally(NamedTuple):
@@ -32,12 +30,12 @@ def tallies(connection: Connection, site_id: int, targets: Collection[str]) -> l
     column = submissions.c
     reviews = (
         select(column.target_id, column.rating, SUSPECT.label("suspect"))
-        .where(column.site_id == site_id, among(column.target_id, "targets"))
+        .where(column.site_id == site_id, among(column.target_id, targets))
         .where(column.kind == "review", ~column.superseded, ~column.removed)
         .subquery()
     )
     query = select(reviews, func.count()).group_by(*reviews.c)
-    return [Tally(*row) for row in connection.execute(query, {"targets": orjson.dumps(list(targets)).decode()})]
+    return [Tally(*row) for row in connection.execute(query)]
 
 
 def in_order(connection: Connection, site_id: int, *, after: int, limit: int) -> list[str]:

@@ -4,13 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import orjson
 from sqlalchemy import BigInteger, Connection, delete, func, insert, literal, select, update
 
 from chaffwall.domain import Label
 from chaffwall.store.engine.dialects import among
-from chaffwall.store.graph.schema import ring_reviews, rings
-from chaffwall.store.tables import submissions
+from chaffwall.store.tables import ring_reviews, rings, submissions
 
 _REVIEWS = ring_reviews.join(
     submissions, (submissions.c.site_id == ring_reviews.c.site_id) & (submissions.c.id == ring_reviews.c.submission_id)
@@ -60,16 +58,16 @@ def page(
 def holding(connection: Connection, site_id: int, submission_ids: Collection[str]) -> set[str]:
     """The ids of the rings that these submissions are part of."""
     query = select(ring_reviews.c.ring_id).where(
-        ring_reviews.c.site_id == site_id, among(ring_reviews.c.submission_id, "ids")
+        ring_reviews.c.site_id == site_id, among(ring_reviews.c.submission_id, submission_ids)
     )
-    return set(connection.scalars(query, {"ids": orjson.dumps(list(submission_ids)).decode()}))
+    return set(connection.scalars(query))
 
 
 def with_members(connection: Connection, site_id: int, accounts: Collection[str]) -> list[RingRow]:
     having = select(ring_reviews.c.ring_id).select_from(_REVIEWS)
-    having = having.where(submissions.c.site_id == site_id, among(submissions.c.account, "names"))
+    having = having.where(submissions.c.site_id == site_id, among(submissions.c.account, accounts))
     query = _RINGS.where(rings.c.site_id == site_id, rings.c.id.in_(having))
-    return [RingRow(*row) for row in connection.execute(query, {"names": orjson.dumps(list(accounts)).decode()})]
+    return [RingRow(*row) for row in connection.execute(query)]
 
 
 def reviews_of(connection: Connection, site_id: int, ring_ids: Collection[str]) -> defaultdict[str, list[RingReview]]:
@@ -77,12 +75,12 @@ def reviews_of(connection: Connection, site_id: int, ring_ids: Collection[str]) 
     query = (
         select(ring_reviews.c.ring_id, submissions.c.id, submissions.c.account, submissions.c.label)
         .select_from(_REVIEWS)
-        .where(ring_reviews.c.site_id == site_id, among(ring_reviews.c.ring_id, "ids"))
+        .where(ring_reviews.c.site_id == site_id, among(ring_reviews.c.ring_id, ring_ids))
         .where(submissions.c.account.is_not(None))
         .order_by(submissions.c.created_at, submissions.c.seq)
     )
     by_ring = defaultdict(list)
-    for ring_id, *review in connection.execute(query, {"ids": orjson.dumps(list(ring_ids)).decode()}):
+    for ring_id, *review in connection.execute(query):
         by_ring[ring_id].append(RingReview(*review))
     return by_ring
 
@@ -91,11 +89,11 @@ def review_counts(connection: Connection, site_id: int, accounts: Collection[str
     column = submissions.c
     query = (
         select(column.account, func.count())
-        .where(column.site_id == site_id, among(column.account, "names"))
+        .where(column.site_id == site_id, among(column.account, accounts))
         .where(column.kind == "review", ~column.superseded)
         .group_by(column.account)
     )
-    return {row[0]: row[1] for row in connection.execute(query, {"names": orjson.dumps(list(accounts)).decode()})}
+    return {row[0]: row[1] for row in connection.execute(query)}
 
 
 def replace(

@@ -2,10 +2,13 @@
 
 from typing import Any, NamedTuple
 
+import orjson
 from sqlalchemy import Connection, select, update
 
-from chaffwall.store.engine.dialects import upsert
-from chaffwall.store.graph.schema import graph_scans
+from chaffwall.store.engine.dialects import Upsert
+from chaffwall.store.tables import graph_scans
+
+_SAVE_SCAN = Upsert(graph_scans, "scanned_at", "scanned_state", "summary")
 
 
 class LastScan(NamedTuple):
@@ -30,9 +33,7 @@ def last_state(connection: Connection, site_id: int) -> tuple[str, float] | None
 
 
 def save_scan(connection: Connection, site_id: int, at: float, state: str, summary: dict[str, Any]) -> None:
-    values = {"scanned_at": at, "scanned_state": state, "summary": summary}
-    statement = upsert(connection.dialect, graph_scans).values(site_id=site_id, **values)
-    connection.execute(statement.on_conflict_do_update(index_elements=["site_id"], set_=values))
+    _SAVE_SCAN.many(connection, [(site_id, at, state, orjson.dumps(summary).decode())])
 
 
 def save_game(

@@ -4,14 +4,13 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-import orjson
 from sqlalchemy import Connection, bindparam, func, select
 
 from chaffwall.classifiers.item import Kind
 from chaffwall.domain import Label
 from chaffwall.store.engine.dialects import Prepared, among
+from chaffwall.store.row import Submission
 from chaffwall.store.submissions.queries import Filter
-from chaffwall.store.submissions.row import Submission
 from chaffwall.store.tables import submissions
 
 COPIES_COUNTED = 1_000
@@ -56,17 +55,22 @@ def copies_of(connection: Connection, site_id: int, campaign: str) -> Copies:
 
 
 def between(
-    connection: Connection, site_id: int, wanted: Filter, low: int, high: int, *, limit: int, oldest_first: bool
+    connection: Connection, site_id: int, wanted: Filter, low: int, high: int, *, limit: int, oldest_first: bool = True
 ) -> list[tuple[int, Submission]]:
     """Rows with their numbers, from `low` to `high` inclusive."""
-    query = wanted.select(site_id).where(_S.seq.between(low, high)).order_by(_S.seq if oldest_first else _S.seq.desc())
-    return [(row[0], Submission._make(row[1:])) for row in connection.execute(query.limit(limit))]
+    query = (
+        wanted.select(site_id)
+        .add_columns(_S.seq)
+        .where(_S.seq.between(low, high))
+        .order_by(_S.seq if oldest_first else _S.seq.desc())
+    )
+    return [(row[-1], Submission._make(row[:-1])) for row in connection.execute(query.limit(limit))]
 
 
 def matching(connection: Connection, site_id: int, wanted: Filter, seqs: Collection[int]) -> dict[int, Submission]:
-    query = wanted.select(site_id).where(among(_S.seq, "seqs"))
-    rows = connection.execute(query, {"seqs": orjson.dumps(list(seqs)).decode()})
-    return {row[0]: Submission._make(row[1:]) for row in rows}
+    query = wanted.select(site_id).add_columns(_S.seq).where(among(_S.seq, seqs))
+    rows = connection.execute(query)
+    return {row[-1]: Submission._make(row[:-1]) for row in rows}
 
 
 def few_numbers(connection: Connection, site_id: int, wanted: Filter, most: int) -> list[int] | None:

@@ -4,26 +4,17 @@ from array import array
 from collections import Counter
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, Dialect, Table, bindparam, delete, insert
+from sqlalchemy import Connection, bindparam, delete, insert
 
+from chaffwall.classifiers.durations import DAY
+from chaffwall.classifiers.ratings import star_of
 from chaffwall.store.access import sites
-from chaffwall.store.engine.dialects import Prepared, Upsert, upsert
-from chaffwall.store.submissions.row import Submission
+from chaffwall.store.engine.dialects import Prepared, Upsert
+from chaffwall.store.row import Submission
 from chaffwall.store.tables import accounts, spam_bands, tallies
 
-
-def _adding(table: Table, *counters: str) -> Prepared:
-    def build(dialect: Dialect) -> Upsert:
-        names = (*table.primary_key.columns.keys(), *counters)
-        statement = upsert(dialect, table).values({name: bindparam(name) for name in names})
-        sums = {name: table.c[name] + statement.excluded[name] for name in counters}
-        return statement.on_conflict_do_update(index_elements=table.primary_key.columns, set_=sums)
-
-    return Prepared(build)
-
-
-_ADD_TALLIES = _adding(tallies, "total")
-_ADD_RECORDS = _adding(accounts, "spam", "ham")
+_ADD_TALLIES = Upsert(tallies, "total", adding=True)
+_ADD_RECORDS = Upsert(accounts, "spam", "ham", adding=True)
 _ADD_BANDS = Prepared(insert(spam_bands).values({name: bindparam(name) for name in spam_bands.c.keys()}))  # noqa: SIM118
 _DROP_BANDS = Prepared(delete(spam_bands).where(*(column == bindparam(column.name) for column in spam_bands.c)))
 
@@ -34,9 +25,17 @@ def adjust(connection: Connection, *, gone: Sequence[Submission], come: Sequence
     for rows, step, bands_statement in ((gone, -1, _DROP_BANDS), (come, 1, _ADD_BANDS)):
         bands: set[tuple[int, int, str]] = set()
         for row in rows:
-            day = int((row.received_at if row.created_at is None else row.created_at) // 86_400)
-            star = int(row.rating + 0.5) if row.rating else 0
-            tally = (row.site_id, day, row.kind, star, row.judged, row.label or "", row.folder, row.sampled)
+            day = int((row.received_at if row.created_at is None else row.created_at) // DAY)
+            tally = (
+                row.site_id,
+                day,
+                row.kind,
+                star_of(row.rating),
+                row.judged,
+                row.label or "",
+                row.folder,
+                row.sampled,
+            )
             counts[tally] = counts.get(tally, 0) + step
             if row.label and row.account:
                 records.setdefault((row.site_id, row.account), Counter())[row.label] += step

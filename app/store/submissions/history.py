@@ -3,20 +3,19 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-import orjson
 from sqlalchemy import BigInteger, Connection, bindparam, func, select
 
 from chaffwall.domain import Label
 from chaffwall.store.engine.dialects import Prepared, among, each
+from chaffwall.store.row import Submission
 from chaffwall.store.submissions.queries import COLUMNS
-from chaffwall.store.submissions.row import Submission
 from chaffwall.store.tables import sites, spam_bands, submissions
 
 _SITE = bindparam("site", type_=sites.c.id.type)
 _OF_SITE = submissions.c.site_id == _SITE
 
 
-class Pulse(NamedTuple):
+class Status(NamedTuple):
     revision: int
     last_seq: int | None
     has_labelled_submissions: bool
@@ -90,14 +89,14 @@ _SPAM_BY_BAND = Prepared(
 )
 
 
-def pulse(connection: Connection, site_id: int) -> Pulse:
+def status(connection: Connection, site_id: int) -> Status:
     revision, last_seq, some_label = _PULSE.rows(connection, site=site_id)[0]
-    return Pulse(revision, last_seq, some_label is not None)
+    return Status(revision, last_seq, some_label is not None)
 
 
 def versions(connection: Connection, site_id: int, identities: Collection[str]) -> dict[str, list[Submission]]:
     """Every stored version of each identity, oldest first."""
-    rows = _VERSIONS.rows(connection, site=site_id, identities=orjson.dumps(list(identities)).decode())
+    rows = _VERSIONS.rows(connection, site=site_id, identities=identities)
     found: dict[str, list[Submission]] = {}
     for row in sorted(map(Submission._make, rows), key=lambda row: row.version):
         found.setdefault(row.identity, []).append(row)
@@ -114,14 +113,14 @@ def sightings(
 
 def labelled_texts(connection: Connection, site_id: int, fingerprints: list[int]) -> dict[int, LabelledText]:
     """The newest label on each of these texts."""
-    rows = _LABELLED_TEXTS.rows(connection, site=site_id, fingerprints=orjson.dumps(fingerprints).decode())
+    rows = _LABELLED_TEXTS.rows(connection, site=site_id, fingerprints=fingerprints)
     return {row[0]: LabelledText._make(row) for row in rows}
 
 
 def spam_by_band(connection: Connection, site_id: int, bands: list[int]) -> dict[int, list[tuple[bytes, bool]]]:
     """For each MinHash band that labelled spam has: that spam's signature, and whether it had a link."""
     found: dict[int, list[tuple[bytes, bool]]] = {}
-    for packed, signature, linked in _SPAM_BY_BAND.rows(connection, site=site_id, bands=orjson.dumps(bands).decode()):
+    for packed, signature, linked in _SPAM_BY_BAND.rows(connection, site=site_id, bands=bands):
         for band in memoryview(packed).cast("q"):
             found.setdefault(band, []).append((signature, linked))
     return found

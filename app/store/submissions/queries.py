@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
-import orjson
 from sqlalchemy import Connection, Select, bindparam, delete, select, update
 
 from chaffwall.classifiers.item import Kind
@@ -12,8 +11,9 @@ from chaffwall.domain import Label, Verdict
 from chaffwall.store import labels
 from chaffwall.store.engine.database import Database
 from chaffwall.store.engine.dialects import BulkInsert, Prepared, among
+from chaffwall.store.engine.paging import Page, paged
+from chaffwall.store.row import Folder, Submission
 from chaffwall.store.submissions import derived, search
-from chaffwall.store.submissions.row import Folder, Submission
 from chaffwall.store.tables import submissions
 
 COLUMNS = submissions.c[Submission._fields]
@@ -24,7 +24,10 @@ _BY_ID = Prepared(select(*COLUMNS).where(_OF_SITE, _LISTED))
 _FOUND_CAMPAIGNS = Prepared(
     update(submissions).where(_OF_SITE, _LISTED, submissions.c.campaign.is_(None)).values(campaign=submissions.c.id)
 )
-_CHANGEABLE = ("verdict", "score", "label", "label_number", "removed", "superseded", "folder", "signals", "reasons")
+_CHANGEABLE = (
+    *("fingerprint", "linked", "verdict", "score", "label", "label_number", "removed", "superseded", "folder"),
+    *("signature", "bands", "signals", "reasons"),
+)
 _UPDATE = Prepared(
     update(submissions)
     .where(_OF_SITE, submissions.c.id == bindparam("submission"))
@@ -48,8 +51,7 @@ class Filter:
     judged: Verdict | None = None
 
     def select(self, site_id: int) -> Select[*tuple[Any, ...]]:
-        """Rows of `seq` followed by a submission's columns."""
-        query = select(submissions.c.seq, *COLUMNS).where(submissions.c.site_id == site_id)
+        query = select(*COLUMNS).where(submissions.c.site_id == site_id)
         for name, value in ((field.name, getattr(self, field.name)) for field in fields(self)):
             if value is None:
                 continue
@@ -72,7 +74,7 @@ def add(connection: Connection, rows: Sequence[Submission]) -> None:
 
 def found_campaigns(connection: Connection, site_id: int, ids: Collection[str]) -> None:
     """A campaign is named after its first member, which joins it when a copy arrives."""
-    _FOUND_CAMPAIGNS.rows(connection, site=site_id, ids=orjson.dumps(list(ids)).decode())
+    _FOUND_CAMPAIGNS.rows(connection, site=site_id, ids=ids)
 
 
 def change(connection: Connection, changes: Sequence[tuple[Submission, Submission]]) -> None:
@@ -89,14 +91,12 @@ def erase(connection: Connection, site_id: int, rows: Sequence[Submission]) -> N
     ids = [row.id for row in rows]
     labels.erase(connection, site_id, "submission", ids)
     search.forget(connection, site_id, ids)
-    connection.execute(
-        delete(submissions).where(_OF_SITE, _LISTED), {"site": site_id, "ids": orjson.dumps(ids).decode()}
-    )
+    connection.execute(delete(submissions).where(_OF_SITE, _LISTED), {"site": site_id, "ids": ids})
     derived.adjust(connection, gone=rows, come=())
 
 
 def by_id(connection: Connection, site_id: int, ids: Collection[str]) -> dict[str, Submission]:
-    rows = _BY_ID.rows(connection, site=site_id, ids=orjson.dumps(list(ids)).decode()) if ids else ()
+    rows = _BY_ID.rows(connection, site=site_id, ids=ids) if ids else ()
     return {row[0]: Submission._make(row) for row in rows}
 
 
@@ -108,14 +108,9 @@ def earlier_versions(connection: Connection, row: Submission) -> list[Submission
 
 def page(
     connection: Connection, site_id: int, wanted: Filter, *, cursor: int | None, limit: int, oldest_first: bool = False
-) -> tuple[list[Submission], int | None]:
-    """One page, and the cursor of the next if there is one."""
-    seq = submissions.c.seq
-    query = wanted.select(site_id).order_by(seq if oldest_first else seq.desc()).limit(limit + 1)
-    if cursor is not None:
-        query = query.where(seq > cursor if oldest_first else seq < cursor)
-    rows = connection.execute(query).all()
-    return [Submission._make(row[1:]) for row in rows[:limit]], rows[limit - 1][0] if len(rows) > limit else None
+) -> Page[Submission]:
+    query, seq = wanted.select(site_id), submissions.c.seq
+    return paged(connection, query, seq, Submission._make, cursor=cursor, limit=limit, rising=oldest_first)
 
 
 def stream(db: Database, site_id: int, wanted: Filter) -> Iterator[Submission]:

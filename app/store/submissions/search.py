@@ -7,19 +7,15 @@ a search reads blocks in order and stops when its page is full.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import reduce
+from itertools import chain
 from operator import and_
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-import orjson
 from numpy.typing import NDArray
 from sqlalchemy import (
     BigInteger,
-    Column,
     Connection,
-    Dialect,
-    LargeBinary,
-    Table,
     bindparam,
     delete,
     func,
@@ -27,9 +23,9 @@ from sqlalchemy import (
     true,
 )
 
-from chaffwall.store.engine.dialects import Prepared, Upsert, among, each, upsert
+from chaffwall.store.engine.dialects import Prepared, Upsert, among, each
 from chaffwall.store.submissions.search_terms import SEARCHED, term_id, terms_of
-from chaffwall.store.tables import metadata, site_column, sites, submissions
+from chaffwall.store.tables import search_marks, search_postings, sites, submissions
 
 BLOCK = 8192
 _FIRST_ROWS = 32
@@ -37,21 +33,6 @@ _PLACE = np.dtype("<u2")
 
 Postings: TypeAlias = dict[int, dict[int, bytes]]
 """By block, then term: places as 16-bit numbers. A stored list that would be no shorter than a bitmap is one."""
-
-search_postings = Table(
-    "search_postings",
-    metadata,
-    Column("site_id", BigInteger, primary_key=True, autoincrement=False),
-    Column("block", BigInteger, primary_key=True, autoincrement=False),
-    Column("term", BigInteger, primary_key=True, autoincrement=False),
-    Column("places", LargeBinary, nullable=False),
-    sqlite_with_rowid=False,
-)
-
-# A site's rows commit in the order of `seq`, so one number says which of them are indexed.
-search_marks = Table(
-    "search_marks", metadata, site_column(primary_key=True), Column("through", BigInteger, nullable=False)
-)
 
 
 class Extent(NamedTuple):
@@ -62,14 +43,9 @@ class Extent(NamedTuple):
     last: int
 
 
-def _put(dialect: Dialect) -> Upsert:
-    statement = upsert(dialect, search_postings).values({column.name: bindparam(column.name) for column in _P})
-    replaced = {"places": statement.excluded.places}
-    return statement.on_conflict_do_update(index_elements=search_postings.primary_key.columns, set_=replaced)
-
-
 _P = search_postings.c
-_PUT = Prepared(_put)
+_PUT = Upsert(search_postings, "places")
+_SET_MARK = Upsert(search_marks, "through")
 _DROP = Prepared(delete(search_postings).where(*(key == bindparam(key.name) for key in search_postings.primary_key)))
 _blocks, _terms = each("blocks", BigInteger), each("terms", BigInteger)
 # A look-up for each pair, whatever the planner believes of the table.
@@ -131,27 +107,65 @@ def postings_of(texts: Iterable[Sequence[Any]]) -> Postings:
 
 def extend(connection: Connection, site_id: int, postings: Postings, *, after: int, through: int, rows: int) -> None:
     """Index the rows that were read, unless another worker has or one of them has been deleted since."""
-    still = select(func.count()).where(submissions.c.site_id == site_id, _SEQ.between(after + 1, through))
-    if extent(connection, site_id).indexed != after or connection.scalar(still) != rows:
-        return
-    for block, new in postings.items():
-        old = _stored(connection, site_id, [block], new).get(block, {})
-        _PUT.many(connection, [(site_id, block, term, _join(old.get(term, b""), new[term])) for term in sorted(new)])
-    mark = upsert(connection.dialect, search_marks).values(site_id=site_id, through=through)
-    connection.execute(mark.on_conflict_do_update(index_elements=["site_id"], set_={"through": through}))
+    if extent(connection, site_id).indexed == after and _count(connection, site_id, after + 1, through) == rows:
+        _add(connection, site_id, postings)
+        _SET_MARK.many(connection, [(site_id, through)])
+
+
+def block_of(seq: int) -> range:
+    return range(seq - seq % BLOCK, seq - seq % BLOCK + BLOCK)
+
+
+def read_block(connection: Connection, site_id: int, block: range) -> tuple[Postings, int]:
+    """Fresh postings for a block's indexed rows, and how many those are."""
+    wanted = submissions.c.site_id == site_id, _SEQ.between(block.start, _last_indexed(connection, site_id, block))
+    seqs = connection.scalars(select(_SEQ).where(*wanted).order_by(_SEQ)).all()
+    parts = (seqs[start : start + _FIRST_ROWS] for start in range(0, len(seqs), _FIRST_ROWS))
+    texts = (connection.execute(_TEXTS.where(among(_SEQ, part)).order_by(_SEQ)) for part in parts)
+    return postings_of(chain.from_iterable(texts)), len(seqs)
+
+
+def replace_block(connection: Connection, site_id: int, block: range, fresh: tuple[Postings, int]) -> bool:
+    """False, and nothing is done, if rows have been indexed or deleted since `read_block`."""
+    postings, rows = fresh
+    if _count(connection, site_id, block.start, _last_indexed(connection, site_id, block)) != rows:
+        return False
+    for number in postings:
+        connection.execute(delete(search_postings).where(_P.site_id == site_id, _P.block == number))
+    _add(connection, site_id, postings)
+    return True
 
 
 def forget(connection: Connection, site_id: int, ids: Collection[str]) -> None:
     """Call before these submissions are deleted."""
-    query = _TEXTS.where(submissions.c.site_id == site_id, among(submissions.c.id, "ids"))
-    texts = connection.execute(query, {"ids": orjson.dumps(list(ids)).decode()})
-    for block, gone in postings_of(texts).items():
-        left = {
-            term: _pack(np.setdiff1d(_unpack(places), np.frombuffer(gone[term], _PLACE), assume_unique=True))
-            for term, places in _stored(connection, site_id, [block], gone).get(block, {}).items()
-        }
+    texts = connection.execute(_TEXTS.where(submissions.c.site_id == site_id, among(submissions.c.id, ids))).all()
+    renewed = connection.scalar(select(sites.c.renewed_through).where(sites.c.id == site_id))
+    for block, terms in postings_of(texts).items():
+        stored = _stored(connection, site_id, [block], terms)[block]
+        if renewed is not None and renewed < (block + 1) * BLOCK - 1:  # its terms may be another release's
+            whole = select(_P.term, _P.places).where(_P.site_id == site_id, _P.block == block)
+            stored = dict(connection.execute(whole).all())
+        is_gone = np.zeros(BLOCK, bool)
+        is_gone[[row.seq % BLOCK for row in texts if row.seq // BLOCK == block]] = True
+        unpacked = ((term, _unpack(places)) for term, places in stored.items())
+        left = {term: _pack(places[~is_gone[places]]) for term, places in unpacked if is_gone[places].any()}
         _PUT.many(connection, [(site_id, block, term, places) for term, places in left.items() if places])
         _DROP.many(connection, [(site_id, block, term) for term, places in left.items() if not places])
+
+
+def _add(connection: Connection, site_id: int, postings: Postings) -> None:
+    for block, new in postings.items():
+        old = _stored(connection, site_id, [block], new)[block]
+        _PUT.many(connection, [(site_id, block, term, _join(old.get(term, b""), new[term])) for term in sorted(new)])
+
+
+def _count(connection: Connection, site_id: int, first: int, last: int) -> int:
+    query = select(func.count()).where(submissions.c.site_id == site_id, _SEQ.between(first, last))
+    return connection.scalars(query).one()
+
+
+def _last_indexed(connection: Connection, site_id: int, block: range) -> int:
+    return min(block.stop - 1, extent(connection, site_id).indexed)
 
 
 def matches(connection: Connection, site_id: int, blocks: Sequence[int], terms: Collection[str]) -> NDArray[np.int64]:
@@ -191,9 +205,8 @@ def _as_bits(stored: bytes) -> int:
 
 
 def _stored(connection: Connection, site_id: int, blocks: Iterable[int], terms: Iterable[int]) -> Postings:
-    wanted = {"blocks": orjson.dumps(list(blocks)).decode(), "terms": orjson.dumps(list(terms)).decode()}
     found: Postings = defaultdict(dict)
-    for block, term, places in _STORED.rows(connection, site=site_id, **wanted):
+    for block, term, places in _STORED.rows(connection, site=site_id, blocks=blocks, terms=terms):
         if places:
             found[block][term] = places
     return found

@@ -1,4 +1,4 @@
-"""Whether a review is part of a burst on a quiet product, judged from the product's trail alone.
+"""Whether a review is part of a burst on a quiet product, judged from the product's activity alone.
 
 Honest buyers also come in a rush: at a launch, or when a shop asks them for reviews. So a product's first days and a
 verified buyer each get the benefit of the doubt, which only a run of one extreme rating from new accounts outweighs.
@@ -8,9 +8,9 @@ import math
 from itertools import takewhile
 from typing import NamedTuple
 
+from chaffwall.classifiers.durations import DAY, HOUR
 from chaffwall.classifiers.item import Item
 
-HOUR, DAY = 3_600, 86_400
 WINDOWS = {HOUR: "an hour", DAY: "a day", 3 * DAY: "three days", 7 * DAY: "a week"}
 FEWEST_REVIEWS = 5
 ONE_SIDED = 0.8  # a mailing that asks buyers for reviews also brings a rush, but of mixed opinions
@@ -39,10 +39,10 @@ class Burst(NamedTuple):
 
 
 def find_burst(item: Item, scanned_pace: float | None = None) -> Burst | None:
-    trail, now, rating = item.product_trail, item.created_at, item.rating
-    if now is None or rating is None or 2.5 <= rating < 3.5 or trail.first_at is None:
+    activity, now, rating = item.product_activity, item.created_at, item.rating
+    if now is None or rating is None or 2.5 <= rating < 3.5 or activity.first_at is None:
         return None
-    if now - trail.first_at < LAUNCH:
+    if now - activity.first_at < LAUNCH:
         return None if item.verified else _run(item, now, rating > 3, None)
     burst = _outrunning(item, now, rating > 3, scanned_pace)
     return _run(item, now, burst.positive, burst.pace) if burst and item.verified else burst
@@ -50,24 +50,24 @@ def find_burst(item: Item, scanned_pace: float | None = None) -> Burst | None:
 
 def _outrunning(item: Item, now: float, positive: bool, scanned_pace: float | None) -> Burst | None:
     """The shortest window, ending with this review, in which reviews on its side outrun the product's past."""
-    trail = item.product_trail
-    ages = [now - at for at in trail.recent_times if -HOUR < now - at < 7 * DAY]
+    activity = item.product_activity
+    ages = [now - at for at in activity.recent_times if -HOUR < now - at < 7 * DAY]
     if len(ages) + 1 < FEWEST_REVIEWS:
         return None
     ages.sort()
     for window in WINDOWS:
         if ages[FEWEST_REVIEWS - 2] >= window or (window == HOUR and now % DAY == 0):  # a bare date has no hour
             continue
-        inside = [index for index, at in enumerate(trail.recent_times) if -HOUR < now - at < window]
-        # Before a scan, nothing says when the reviews behind the trail came. If they are many, it may have been lately.
-        may_be_busy = scanned_pace is None and trail.reviews > MANY_REVIEWS
-        if may_be_busy and window > HOUR and len(inside) == len(trail.recent_times):
+        inside = [index for index, at in enumerate(activity.recent_times) if -HOUR < now - at < window]
+        # Before a scan, nothing says when the earlier reviews came. If they are many, it may have been lately.
+        may_be_busy = scanned_pace is None and activity.reviews > MANY_REVIEWS
+        if may_be_busy and window > HOUR and len(inside) == len(activity.recent_times):
             return None
         earlier, exposure = _past(item, now, window, len(inside), 0 if may_be_busy else OWN_BEGINNING)
         pace = max(earlier / exposure * DAY, scanned_pace or 0.0)
         if pace > QUIET_PACE:
             return None
-        stars = trail.recent_stars
+        stars = activity.recent_stars
         allies = [index for index in inside if (stars[index] > 3 if positive else 0 < stars[index] < 3)]
         reviews = len(allies) + 1
         if reviews < max(FEWEST_REVIEWS, ONE_SIDED * (len(inside) + 1)):
@@ -79,9 +79,9 @@ def _outrunning(item: Item, now: float, positive: bool, scanned_pace: float | No
 
 def _past(item: Item, now: float, window: int, inside: int, shortest: int) -> tuple[int, float]:
     """Reviews before the window and the seconds that they took: over the product's life, or of late if busier."""
-    trail = item.product_trail
-    earlier, exposure = max(trail.reviews - inside, 1), now - (trail.first_at or 0.0) - window
-    recent, recent_exposure = len(trail.recent_times) - inside, now - min(trail.recent_times) - window
+    activity = item.product_activity
+    earlier, exposure = max(activity.reviews - inside, 1), now - (activity.first_at or 0.0) - window
+    recent, recent_exposure = len(activity.recent_times) - inside, now - min(activity.recent_times) - window
     if recent_exposure > shortest and recent * exposure > earlier * recent_exposure:
         return recent, recent_exposure
     return earlier, exposure
@@ -102,27 +102,27 @@ def _chance_of(count: int, earlier: float, ratio: float) -> float:
 
 def _run(item: Item, now: float, positive: bool, pace: float | None) -> Burst | None:
     """This hour's latest reviews, if all give one extreme rating, which the product's others do not explain."""
-    trail, extreme = item.product_trail, 5 if positive else 1
-    if item.rating != extreme or len(trail.recent_times) + 1 < SHORTEST_RUN:
+    activity, extreme = item.product_activity, 5 if positive else 1
+    if item.rating != extreme or len(activity.recent_times) + 1 < SHORTEST_RUN:
         return None
     window = HOUR if now % DAY else DAY  # a bare date has no hour
-    if window == DAY and now - (trail.first_at or 0.0) < DAY:
+    if window == DAY and now - (activity.first_at or 0.0) < DAY:
         return None
-    inside = [index for index, at in enumerate(trail.recent_times) if -HOUR < now - at < window]
-    run = list(takewhile(lambda index: trail.recent_stars[index] == extreme, reversed(inside)))
+    inside = [index for index, at in enumerate(activity.recent_times) if -HOUR < now - at < window]
+    run = list(takewhile(lambda index: activity.recent_stars[index] == extreme, reversed(inside)))
     reviews, debuts = len(run) + 1, _debuts(item, run)
     if reviews < SHORTEST_RUN or debuts < ONE_SIDED * reviews:
         return None
     # Laplace's rule of succession. A run that is all of a rush needs no such test.
-    alike, rated = trail.stars[extreme - 1] - len(run), sum(trail.stars) - len(run)
+    alike, rated = activity.stars[extreme - 1] - len(run), sum(activity.stars) - len(run)
     if len(run) < len(inside) and math.prod((alike + 1 + n) / (rated + 2 + n) for n in range(reviews)) > RUN_CHANCE:
         return None
     return Burst(reviews, positive, window, pace, debuts)
 
 
 def _debuts(item: Item, allies: list[int]) -> int:
-    is_debut = item.account is not None and not item.account_trail.reviews
-    return is_debut + sum(item.product_trail.recent_debuts[index] for index in allies)
+    is_debut = item.account is not None and not item.account_activity.reviews
+    return is_debut + sum(item.product_activity.recent_debuts[index] for index in allies)
 
 
 def _in_words(pace: float) -> str:

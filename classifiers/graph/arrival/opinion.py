@@ -1,4 +1,4 @@
-"""The graph's opinion of a review as it arrives, from the last scan's beliefs and the trails since.
+"""The graph's opinion of a review as it arrives, from the last scan's beliefs and the activity since.
 
 This runs in the serving process for every review, so it is plain Python.
 
@@ -11,7 +11,8 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-from chaffwall.classifiers.graph.arrival.burst import DAY, Burst, find_burst
+from chaffwall.classifiers.durations import DAY
+from chaffwall.classifiers.graph.arrival.burst import Burst, find_burst
 from chaffwall.classifiers.graph.arrival.terms import own_log_odds
 from chaffwall.classifiers.item import Item, Reason
 
@@ -31,7 +32,7 @@ class Arrival(NamedTuple):
 def assess_arrival(item: Item, account_belief: Belief | None, product_belief: Belief | None) -> Arrival:
     """Abstains when nothing is known of the account or the product. `hold` is the most that the graph asks for."""
     account, product = account_belief or _NO_BELIEF, product_belief or _NO_BELIEF
-    if not (account or product or item.account_trail.reviews or item.product_trail.reviews):
+    if not (account or product or item.account_activity.reviews or item.product_activity.reviews):
         return Arrival(None, None, False, [])
 
     log_odds = arrival_log_odds(item) + account.get("lean", 0.0) + product.get("lean", 0.0)
@@ -50,11 +51,11 @@ def burst_log_odds(burst: Burst) -> float:
 
 def arrival_log_odds(item: Item) -> float:
     """`own_log_odds` with this review counted in."""
-    first_at, at = item.account_trail.first_at, item.created_at
+    first_at, at = item.account_activity.first_at, item.created_at
     active_days = 0.0 if first_at is None or at is None else abs(at - first_at) / DAY
     extreme = stars_off = 0.0
     if item.rating is not None:
-        one, two, three, four, five = stars = item.product_trail.stars
+        one, two, three, four, five = stars = item.product_activity.stars
         mean = (one + 2 * two + 3 * three + 4 * four + 5 * five + item.rating) / (sum(stars) + 1)
         extreme, stars_off = float(abs(item.rating - 3) >= 1.5), abs(item.rating - mean)
-    return own_log_odds(item.account_trail.reviews + 1.0, active_days, extreme, stars_off)
+    return own_log_odds(item.account_activity.reviews + 1.0, active_days, extreme, stars_off)

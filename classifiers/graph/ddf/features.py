@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.graph.ddf.counts import calendar, count_distinct, distinct_pairs
 from chaffwall.classifiers.graph.ddf.simhash import (
     CHARACTERS_READ,
@@ -14,7 +15,7 @@ from chaffwall.classifiers.graph.ddf.simhash import (
     read_batches,
     read_words,
 )
-from chaffwall.classifiers.graph.review_graph import SECONDS_A_DAY, ReviewGraph
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.item import Item
 
 # The paper's dictionaries are not published. These are words of first-hand use, and of advertising.
@@ -87,7 +88,7 @@ def _behaviour(items: Sequence[Item], graph: ReviewGraph) -> _Columns:
 
 
 def _distributions(items: Sequence[Item], graph: ReviewGraph) -> _Columns:
-    hours = np.array([item.created_at for item in items], np.float64) % SECONDS_A_DAY // 3600
+    hours = np.array([item.created_at for item in items], np.float64) % DAY // 3600
     for hour in range(24):  # TQD, in UTC
         yield f"hour_{hour}", np.bincount(graph.account[hours == hour], minlength=graph.n_accounts)
     rounded = np.floor(graph.stars + 0.5).clip(1, 5)

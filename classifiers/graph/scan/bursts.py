@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chaffwall.classifiers.activity import RECENT, Trail
+from chaffwall.classifiers.activity import RECENT, Activity
 from chaffwall.classifiers.graph.arrival.burst import QUIET_PACE, Burst, find_burst
 from chaffwall.classifiers.graph.grouping import group_min
 from chaffwall.classifiers.graph.review_graph import Floats, Indices, ReviewGraph
@@ -53,8 +53,8 @@ def find_bursts(items: Sequence[Item], graph: ReviewGraph, detector: Floats | No
             verified=items[review].verified,
             account=items[review].account,
             created_at=float(times[place]),
-            account_trail=Trail(int(not debuts[place])),
-            product_trail=Trail(
+            account_activity=Activity(int(not debuts[place])),
+            product_activity=Activity(
                 place - start, (tallies[place] - tallies[start]).tolist(), float(times[start]), *columns
             ),
         )

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from chaffwall.classifiers.graph.review_graph import SECONDS_A_DAY
+from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.graph.simulated import texts as text
 from chaffwall.classifiers.item import Item
 
@@ -53,7 +53,7 @@ def simulate_marketplace(
     world.random.shuffle(people)  # so that an account's name says nothing of its role
     for number, person in enumerate(people, 1):
         person.account = f"account-{number}"
-    start = (end // SECONDS_A_DAY - DAYS) * SECONDS_A_DAY
+    start = (end // DAY - DAYS) * DAY
     posted = [(world.publish(person, post, start, devices), post.paid) for person in people for post in person.posts]
     posted.sort(key=lambda pair: pair[0].created_at or 0)
     return Marketplace(
@@ -295,5 +295,5 @@ class _World:
             author_name=person.name,
             network=f"network-{person.network:x}",
             device=device if devices else None,
-            created_at=start + post.day * SECONDS_A_DAY + int(random.gauss(person.usual_hour, 2.5) % 24 * 3600),
+            created_at=start + post.day * DAY + int(random.gauss(person.usual_hour, 2.5) % 24 * 3600),
         )

@@ -1,5 +1,6 @@
 import pytest
 
+from chaffwall.classifiers.graph.game.attacks import PAPER_ATTACKS
 from chaffwall.classifiers.graph.game.playing import Unplayable
 from chaffwall.services.graph import scan_job, scans
 from tests.shop import honest_shop, records, review, slow_ring
@@ -222,9 +223,10 @@ def test_a_scan_is_due_when_reviews_or_labels_have_changed(client, db, site, run
 @sqlite_only
 def test_the_game_is_replayed_only_when_the_graph_has_changed_enough(client, db, site, run_scan):
     assert client.get("/v1/graph").json()["scanned_at"] is None
-    send(client, records(honest_shop(1_000, 100, 60)))
+    send(client, records(honest_shop(2_000, 200, 100)))
     assert run_scan()["game"].startswith("Played")
     game = client.get("/v1/graph").json()["game"]
     assert game["weights"] == scans.weights_of(db, site)
-    assert game["effect"]["nash"]["random"] <= game["effect"]["none"]["random"]
+    defended, undefended = (sum(game["effect"][name][attack] for attack in PAPER_ATTACKS) for name in ("nash", "none"))
+    assert defended < undefended / 2
     assert run_scan()["game"].startswith("Not replayed")

@@ -9,10 +9,11 @@ import pytest
 from sqlalchemy import update
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from chaffwall.services.webhooks import chores, outbox
+from benchmarks.rig.processes import wait_until
+from chaffwall.services.webhooks import chores
 from chaffwall.services.webhooks import sending as webhooks_sending
 from chaffwall.store import webhooks as store
-from tests.support import chaffwall, sqlite_only, wait_until
+from tests.support import chaffwall, sqlite_only
 
 HOOKS = "/v1/admin/webhooks"
 
@@ -204,14 +205,6 @@ def test_items_entering_the_queue_are_announced_but_not_imports_or_dry_runs(clie
 
     assert [(m["type"], m["data"]["id"]) for m in site.messages()] == [("submission.held", held)] * 2
     assert [m["type"] for m in other.messages()] == ["verdict.changed"]
-
-
-@sqlite_only
-def test_a_site_without_webhooks_does_not_look_for_them_on_arrival(client, monkeypatch):
-    monkeypatch.setattr(outbox, "announce_arrivals", None)
-    client.put("/v1/accounts/77/label", json={"label": "spam"})
-
-    assert client.post("/v1/comments", json={"author_id": "77", "content": "Hello"}).json()["verdict"] == "hold"
 
 
 @sqlite_only

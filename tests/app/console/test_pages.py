@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chaffwall.classifiers.probability import likely_range
 from chaffwall.console import charts
 from chaffwall.services.access import sites
 from chaffwall.services.graph import product_history
@@ -41,7 +42,7 @@ def test_the_interval_of_an_error_rate_matches_scipy(count, out_of):
     from scipy.stats import binomtest
 
     expected = binomtest(count, out_of).proportion_ci(method="wilson")
-    assert overview.likely_range(count, out_of) == pytest.approx(tuple(expected), abs=1e-4)
+    assert likely_range(count, out_of) == pytest.approx(tuple(expected), abs=1e-4)
 
 
 @given(st.lists(st.lists(st.integers(0, 10**7), min_size=1, max_size=3), min_size=1, max_size=60))

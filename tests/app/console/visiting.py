@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborHTMLParser
 from chaffwall.domain import Record
 from chaffwall.services.access import keys, users
 from chaffwall.services.moderating.submissions import record_changes
-from chaffwall.services.verdicts.pipeline import Moderation, Offer
+from chaffwall.services.verdicts.pipeline import Offer, Pipeline
 
 PASSWORD = "a long enough password"
 SITE = "/console/sites/default"
@@ -26,7 +26,7 @@ def sign_in(web, name, password=PASSWORD, **fields):
 def submit(db, site, records, *, verdict=None):
     """Stores records or texts. `verdict` replaces the model's, so that tests do not depend on its opinion."""
     records = [Record(content=record) if isinstance(record, str) else Record(**record) for record in records]
-    rows = [outcome.submission for outcome in Moderation(db).judge([Offer(site, records)])[0]]
+    rows = [outcome.submission for outcome in Pipeline(db).judge([Offer(site, records)])[0]]
     if verdict:
         with db.write(site.id) as connection:
             record_changes(connection, site, [(row, row.changed(verdict=verdict)) for row in rows], cause="scan")

@@ -3,7 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from chaffwall.domain import FileRecord
-from chaffwall.files.reading import Remark, Repair, Skipped, read_records
+from chaffwall.files.reading import read_records
+from chaffwall.files.remarks import Remark, Repair, Skipped
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from chaffwall.errors import Refusal, TooLarge
 from chaffwall.files import sources
-from chaffwall.files.reading import load_records
+from chaffwall.files.reading import read_records
 
 RECORDS = [{"content": f"Text {number} é", "external_id": str(number)} for number in range(3000)]
 LINES = "".join(json.dumps(record) + "\n" for record in RECORDS).encode()
@@ -95,13 +95,13 @@ def test_size_is_limited_after_unpacking(read, monkeypatch):
         read(gzip.compress(b" " * 2**22))
 
 
-def test_several_files_with_progress(tmp_path):
+def test_progress_follows_the_file(tmp_path):
     (tmp_path / "a").write_bytes(gzip.compress(LINES))
     steps = []
-    assert len(load_records([tmp_path / "a"] * 2, progress=lambda *step: steps.append(step))) == 6000
+    assert len(list(read_records(tmp_path / "a", progress=lambda *step: steps.append(step)))) == 3000
     assert steps[0][1] < steps[1][1] <= steps[1][2] == len(LINES)
     with pytest.raises(Refusal, match="does not exist"):
-        load_records([tmp_path / "b"])
+        list(read_records(tmp_path / "b"))
 
 
 STARTS = ["", "content,label,date,rating\n", '{"content":', "[", '{"data":[', "<disqus>", "<rss><wp:a/></rss><item>"]

@@ -3,14 +3,15 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from chaffwall.classifiers.graph.review_graph import SECONDS_A_DAY, ReviewGraph
+from chaffwall.classifiers.durations import DAY
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.item import Item
 
 
 def graph_of(rows):
     """From rows of account, product, stars and day; `None` is a missing value."""
     return ReviewGraph.from_items(
-        Item(account=str(who), target=str(what), rating=stars, created_at=None if day is None else day * SECONDS_A_DAY)
+        Item(account=str(who), target=str(what), rating=stars, created_at=None if day is None else day * DAY)
         for who, what, stars, day in rows
     )[0]
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from sklearn.feature_selection import f_classif
 
 from chaffwall.classifiers import bundle
-from chaffwall.classifiers.activity import replay_trails
 from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.reviews.earlier import replay_activity
 from chaffwall.classifiers.reviews.ensemble import MIN_LABELS, ReviewEnsemble, labels_needed
 from chaffwall.classifiers.reviews.features import FEATURES, review_features
 from chaffwall.classifiers.reviews.members import Members, Neighbours, fit_originals
@@ -49,7 +49,7 @@ def test_the_features_of_a_text():
 
 def test_history_features_see_only_earlier_reviews():
     items = [Item("review", rating=5, account="a", target="p", created_at=hour * 3_600.0) for hour in (30, 0, 40, 20)]
-    replay_trails(items)
+    replay_activity(items)
     found = features_of(items[0])
     names = ["author's earlier reviews", "author's reviews that day", "product's reviews that week"]
     assert np.expm1([found[name] for name in names]) == pytest.approx([2, 1, 2])

@@ -1,6 +1,5 @@
 import gzip
 import json
-from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -9,9 +8,11 @@ from hypothesis import strategies as st
 
 from chaffwall.classifiers import bundle
 from chaffwall.classifiers.item import Item
-from chaffwall.classifiers.model import FEATURE_VERSION, Model
-from chaffwall.classifiers.starter import FILE_NAME, Starter, build, packaged_starter
+from chaffwall.classifiers.model import Model
+from chaffwall.classifiers.starter import build
 from chaffwall.classifiers.starter.sources import ARCHIVE, DATA_SETS, load_rows, written_rows
+from chaffwall.classifiers.starter_model import BUNDLE, Starter, packaged_starter
+from chaffwall.classifiers.text import FEATURE_VERSION
 from chaffwall.classifiers.text.reading import read
 from tests.classifiers.comment_site import assess, labelled, scores
 from tests.classifiers.disguises import DISGUISES
@@ -37,7 +38,7 @@ HOLD, REJECT = UNTRAINED.thresholds("comment", 0.02)
 
 
 def test_the_packaged_starter_is_small_and_current():
-    assert len(files("chaffwall.classifiers.starter").joinpath(FILE_NAME).read_bytes()) < 10_000_000
+    assert len(BUNDLE.read_bytes()) < 10_000_000
     assert packaged_starter().feature_version == FEATURE_VERSION
 
 

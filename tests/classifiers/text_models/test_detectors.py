@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.naive_bayes import MultinomialNB
@@ -5,27 +7,27 @@ from sklearn.svm import LinearSVC
 
 from chaffwall.classifiers.text.features import extract
 from chaffwall.classifiers.text.reading import read
-from chaffwall.classifiers.text_models.bayes import BAYES_BLOCKS, ROUNDS, best_rounds, boost, naive_bayes
-from chaffwall.classifiers.text_models.design import Design
-from chaffwall.classifiers.text_models.ngrams import NGRAM_BLOCKS
-from chaffwall.classifiers.text_models.weights import HashedWeights
+from chaffwall.classifiers.text_models.bayes import ROUNDS, BoostedBayes, naive_bayes
+from chaffwall.classifiers.text_models.design import Texts
+from chaffwall.classifiers.text_models.ngrams import Ngrams
 from tests.classifiers.comment_site import labelled
 
 ITEMS, IS_SPAM = labelled(80)
 FEATURES = extract(ITEMS, read(ITEMS))
+TEXTS = Texts.of(ITEMS, read(ITEMS))
 EVEN = np.ones(len(ITEMS))
 
 
 @pytest.mark.parametrize("size", [1 << 10, 1 << 20])
 def test_served_scores_match_scikit_learn(size):
-    design = Design.build([FEATURES], NGRAM_BLOCKS, size=size)
+    design = replace(TEXTS, size=size).design(Ngrams.BLOCKS)
     machine = LinearSVC(random_state=0).fit(design.matrix, IS_SPAM)
-    weights = HashedWeights.pack(design.ids, machine.coef_[0], machine.intercept_[0], size=size)
-    assert weights.log_odds(FEATURES, NGRAM_BLOCKS) == pytest.approx(machine.decision_function(design.matrix), abs=0.01)
+    weights = Ngrams.pack(design.ids, machine.coef_[0], machine.intercept_[0], size=size)
+    assert weights.log_odds(FEATURES) == pytest.approx(machine.decision_function(design.matrix), abs=0.01)
 
 
 def test_naive_bayes_matches_scikit_learn_on_even_classes():
-    design = Design.build([FEATURES], BAYES_BLOCKS, size=1 << 20)
+    design = TEXTS.design(BoostedBayes.BLOCKS)
     occurs = design.matrix.copy()
     occurs.data[:] = 1
     weights = np.where(IS_SPAM, occurs[~IS_SPAM].sum() / occurs[IS_SPAM].sum(), 1.0)
@@ -34,14 +36,8 @@ def test_naive_bayes_matches_scikit_learn_on_even_classes():
 
 
 def test_boosting_lowers_the_training_loss():
-    models = boost(Design.build([FEATURES], BAYES_BLOCKS, size=1 << 20), IS_SPAM, EVEN)
+    models = BoostedBayes.fit(TEXTS, IS_SPAM, EVEN, seed=0)
     sign = np.where(IS_SPAM, 1, -1)
-    losses = [np.logaddexp(0, -sign * model.log_odds(FEATURES, BAYES_BLOCKS)).mean() for model in models]
+    losses = [np.logaddexp(0, -sign * model.log_odds(FEATURES)).mean() for model in models]
     assert len(losses) == len(ROUNDS)
     assert losses == sorted(losses, reverse=True)
-
-
-def test_rounds_that_hurt_on_held_out_labels_are_not_used():
-    noise = np.random.default_rng(0).normal(size=(len(IS_SPAM), 1))
-    assert best_rounds(IS_SPAM[:, None] + noise * [0.3, 1, 3], IS_SPAM, EVEN) == 0
-    assert best_rounds(IS_SPAM[:, None] + noise * [1, 0.3, 3], IS_SPAM, EVEN) == 1

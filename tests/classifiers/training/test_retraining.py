@@ -105,8 +105,14 @@ def test_labels_that_the_current_model_has_seen_and_their_copies_are_not_its_tes
     assert scores(result.model, [comment(Random(1), spam=True, vocabulary="mandrel tarn oriel fescue")])[0] > 0.5
 
 
-def test_a_model_is_refitted_when_labels_were_only_withdrawn(trained):
-    assert retrained(trained, *labelled(100), seen=100).model is not None
+def test_a_model_is_refitted_when_labels_were_only_withdrawn():
+    other = labelled(100, seed=3, vocabulary="mandrel tarn oriel fescue")
+    (items, is_spam), probe = labelled(100), [comment(Random(1), spam=True, vocabulary="mandrel tarn oriel fescue")]
+    before = retrained(Model(), items + other[0], [*is_spam, *other[1]]).model
+
+    after = retrained(before, items, is_spam, seen=100).model
+
+    assert scores(before, probe)[0] > 0.9 > 0.5 > scores(after, probe)[0]
 
 
 def test_an_abstention_is_not_held_against_either_side():

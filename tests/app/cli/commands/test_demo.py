@@ -6,7 +6,8 @@ from contextlib import suppress
 
 import httpx
 
-from tests.support import CHAFFWALL, free_port, wait_until
+from benchmarks.rig.processes import free_port, wait_until
+from tests.support import CHAFFWALL
 
 
 def test_the_demo_shows_a_campaign_and_a_ring_and_leaves_nothing_behind(tmp_path):

@@ -121,7 +121,7 @@ def test_unlabelled_reviews_are_history_and_an_account_lends_its_profile():
     ]
     submissions, people = labelled_rows(FileRecord(**row) for row in rows)
     (review,) = submissions.items
-    assert (review.account_trail.reviews, review.profile) == (1, {"fans": 2})
+    assert (review.account_activity.reviews, review.profile) == (1, {"fans": 2})
     assert (people.items[0].profile, people.is_spam.tolist()) == ({"fans": 2}, [True])
 
 

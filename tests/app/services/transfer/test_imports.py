@@ -1,17 +1,17 @@
 import json
-import multiprocessing
 import tempfile
 
 import pytest
+from sqlalchemy import update
 
-from chaffwall.errors import Refusal, Unavailable
+from chaffwall.errors import Refusal
+from chaffwall.files.options import FileOptions
 from chaffwall.services.access import sites
 from chaffwall.services.moderating import labels
 from chaffwall.services.moderating import submissions as submission_service
 from chaffwall.services.operations.jobs import Work
 from chaffwall.services.transfer import exports, import_summary, imports
-from chaffwall.services.transfer.uploads import ImportOptions
-from chaffwall.store import accounts, submissions
+from chaffwall.store import accounts, submissions, tables
 from chaffwall.store import labels as label_log
 from tests.support import sqlite_only
 
@@ -35,7 +35,7 @@ def load(db, settings, site, tmp_path):
             rows = content if isinstance(content, bytes) else "\n".join(map(json.dumps, content)).encode()
             path.write_bytes(rows)
         work = Work(db, settings, into, "owner", progress=progress)
-        return imports.import_files(work, files, ImportOptions(**options))
+        return imports.import_files(work, files, FileOptions(), **options)
 
     return load
 
@@ -101,7 +101,10 @@ def test_an_interrupted_import_can_be_run_again(load, db, site, monkeypatch):
     assert len(stored(db, site)) == 5
 
 
-def test_a_file_changes_its_own_labels_but_never_a_moderators(load, db, site):
+@pytest.mark.parametrize(
+    "difference", [{}, pytest.param({"context": "A new title"}, marks=pytest.mark.xfail(strict=True))]
+)
+def test_a_file_changes_its_own_labels_but_never_a_moderators(load, db, site, difference):
     rows = [{"external_id": str(number), "content": f"Text {number}", "label": "ham"} for number in range(3)]
     rows.append({"author_id": "u1", "label": "ham"})
     load(rows)
@@ -109,7 +112,7 @@ def test_a_file_changes_its_own_labels_but_never_a_moderators(load, db, site):
     labels.give(db, site, [decided.id], "ham", "moderator")
     labels.undo(db, site, "submission", undone.id, "moderator")
     labels.give_to_accounts(db, site, {"u1": "ham"}, "moderator")
-    summary = load([row | {"label": "spam"} for row in rows])
+    summary = load([row | difference | {"label": "spam"} for row in rows[:3]] + [rows[3] | {"label": "spam"}])
     assert [row.label for row in stored(db, site)] == ["spam", "ham", None]
     assert (summary["added"], summary["relabelled"], summary["labels_kept"]) == (0, 1, 3)
 
@@ -174,36 +177,9 @@ def test_export_and_import_round_trip(load, db, site, format_):
     assert load(exported)["added"] == load(exported, into=other)["added"] == 0
 
 
-def test_two_processes_store_what_one_would(load, db, site, monkeypatch):
-    rows = [
-        {"external_id": str(number), "content": f"Text {number}", "label": "ham", "created_at": 1_700_000_000 + number}
-        for number in range(9)
-    ]
-    rows += [{"external_id": "e", "content": text, "version": version} for version, text in enumerate("AABAB", 1)][1:]
-    monkeypatch.setattr(imports, "BATCH", 1)
-    other = sites.create(db, "other", "owner")
-    alone = load(rows, into=other)
-    monkeypatch.setattr(imports, "TWO_LANES_FROM", 0)
-    monkeypatch.setattr("os.cpu_count", lambda: 2)
-    load(rows[:2])
-    assert load(rows) == alone | {"added": 11, "duplicates": 2}
-    in_two, in_one = ([(r.external_id, r.content, r.version, r.folder) for r in stored(db, s)] for s in (site, other))
-    assert in_two == in_one
-
-
 @sqlite_only
-def test_the_death_of_the_second_process_loses_nothing(load, db, site, monkeypatch):
-    def kill(stage, done, total):
-        if stage == "Importing" and done == 3:
-            [helper] = set(multiprocessing.active_children()) - others
-            helper.kill()
-
-    others = set(multiprocessing.active_children())
-    with monkeypatch.context() as patch:
-        patch.setattr(imports, "BATCH", 1)
-        patch.setattr(imports, "TWO_LANES_FROM", 0)
-        patch.setattr("os.cpu_count", lambda: 2)
-        with pytest.raises(Unavailable, match="again"):
-            load(HISTORY, progress=kill)
-    load(HISTORY)
-    assert len(stored(db, site)) == 5
+def test_rows_without_ids_keep_the_ids_that_the_first_release_gave_them(load, db, site):
+    with db.write(site.id) as connection:
+        connection.execute(update(tables.sites).values(secret=b"k"))
+    load([{"content": "Thanks", "created_at": "2024-03-03"}], into=sites.named(db, "default"))
+    assert [row.id for row in stored(db, site)] == ["018e019c2ad6f1f2f6c53363"]

@@ -3,12 +3,12 @@ import asyncio
 from chaffwall.domain import Record
 from chaffwall.errors import Unavailable
 from chaffwall.services.verdicts.intake import Intake
-from chaffwall.services.verdicts.pipeline import Moderation, Offer
+from chaffwall.services.verdicts.pipeline import Offer, Pipeline
 
 
 def judge_together(db, offers, limit=1000):
     async def run():
-        intake = Intake(Moderation(db), limit)
+        intake = Intake(Pipeline(db), limit)
         answers = await asyncio.gather(*map(intake.judge, offers), return_exceptions=True)
         await intake.close()
         return answers

@@ -1,11 +1,11 @@
 from chaffwall.domain import Record
-from chaffwall.services.verdicts.pipeline import Moderation, Offer
+from chaffwall.services.verdicts.pipeline import Offer, Pipeline
 
 TEXT = "The reading group meets in the library on the first Monday of every month, and everyone is welcome."
 
 
 def test_copies_spread_over_workers_are_one_campaign(db, site):
-    workers = [Moderation(db) for _ in range(3)]
+    workers = [Pipeline(db) for _ in range(3)]
 
     rows = [
         workers[n % 3].judge([Offer(site, [Record(content=TEXT, author_id=str(n), target_id=str(n))])])[0][0].submission

@@ -11,12 +11,11 @@ import chaffwall.main  # noqa: F401  (defines every feature's tables)
 from chaffwall.domain import Record
 from chaffwall.errors import Refusal
 from chaffwall.services.operations.startup import open_database
-from chaffwall.services.verdicts.pipeline import Moderation, Offer
+from chaffwall.services.verdicts.pipeline import Offer, Pipeline
 from chaffwall.store import tables
 from chaffwall.store.access import sites
 from chaffwall.store.engine.database import Database
 from chaffwall.store.graph import activity
-from chaffwall.store.submissions.row import Submission
 from tests.support import sqlite_only
 
 
@@ -29,10 +28,6 @@ def test_the_migrations_build_the_schema(db):
         assert compare_metadata(context, tables.metadata) == []
 
 
-def test_a_submission_has_its_tables_columns_in_order():
-    assert ["seq", *Submission._fields] == tables.submissions.c.keys()
-
-
 def test_a_failed_transaction_leaves_nothing(db):
     with pytest.raises(ZeroDivisionError), db.write(0) as connection:
         sites.create(connection, "shop")
@@ -42,9 +37,9 @@ def test_a_failed_transaction_leaves_nothing(db):
         assert sites.named(connection, "shop") is None
 
 
-def test_workers_that_race_store_each_submission_once_and_lose_no_trail(settings, db, site):
+def test_workers_that_race_store_each_submission_once_and_lose_no_activity(settings, db, site):
     def work(worker):
-        moderation = Moderation(open_database(settings))
+        moderation = Pipeline(open_database(settings))
         records = [Record(external_id=str(n), target_id="kettle", author_id=str(n), rating=3) for n in range(30)]
         shuffled = records[worker:] + records[:worker]
         return {o.submission.id for record in shuffled for o in moderation.judge([Offer(site, [record])])[0]}

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import nbinom
 
-from chaffwall.classifiers.activity import extend_trails, replay_trails
 from chaffwall.classifiers.graph.arrival.burst import _chance_of
 from chaffwall.classifiers.graph.arrival.opinion import assess_arrival
 from chaffwall.classifiers.item import Item, Reason
+from chaffwall.classifiers.reviews.earlier import extend_activity, replay_activity
 from tests.shop import honest_shop, review
 
 QUIET_PAST = [(40 * n, 4.0) for n in range(6)]
@@ -20,7 +20,7 @@ QUIET_PAST = [(40 * n, 4.0) for n in range(6)]
 def arrivals(timed_ratings, product_belief=None, verified=None):
     items = [review(f"new-{n}", "lamp", day, rating) for n, (day, rating) in enumerate(timed_ratings)]
     items = [replace(item, verified=verified) for item in items]
-    replay_trails(items)
+    replay_activity(items)
     return [assess_arrival(item, None, product_belief) for item in items]
 
 
@@ -90,7 +90,7 @@ def test_a_first_review_is_not_held_for_being_one_whatever_the_scan_learned():
 
 def test_an_honest_shop_has_no_burst():
     items = honest_shop()
-    replay_trails(items)
+    replay_activity(items)
     assert not any(assess_arrival(item, None, None).hold for item in items)
 
 
@@ -122,11 +122,11 @@ def test_reviews_in_any_order_get_a_finite_signal_and_a_reason_for_each_hold(row
     accounts, products = {}, {}
     for at, rating, account in rows:
         item = Item("review", rating=rating, target="lamp", account=account, created_at=at)
-        extend_trails(item, accounts, products)
+        extend_activity(item, accounts, products)
         arrival = assess_arrival(item, None, None)
         assert arrival.hold == bool(arrival.reasons) == ((arrival.graph or 0) >= 0.5)
 
 
-def test_it_loads_no_numerical_library():
-    code = "import sys, chaffwall.classifiers.graph.arrival.opinion; sys.exit('numpy' in sys.modules)"
+def test_a_server_can_use_it_without_the_scans_libraries():
+    code = "import sys, chaffwall.classifiers.graph.arrival.opinion; sys.exit('scipy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -6,12 +6,12 @@ import pytest
 from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
-from chaffwall.classifiers.activity import replay_trails
 from chaffwall.classifiers.graph.arrival.opinion import assess_arrival
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.scan.labels import HAM, SPAM, UNLABELLED
 from chaffwall.classifiers.graph.scan.notes import account_beliefs, product_beliefs
 from chaffwall.classifiers.graph.scan.scoring import scan
+from chaffwall.classifiers.reviews.earlier import replay_activity
 from tests.shop import honest_shop, review, slow_ring
 
 SHOP = honest_shop(1_500, 500, 100)
@@ -96,7 +96,7 @@ def test_an_accounts_labels_never_reach_its_own_scores():
 
 def test_the_online_signal_ranks_like_the_next_scan():
     items = sorted(honest_shop(3_000, 1_500), key=lambda item: item.created_at)
-    replay_trails(items)
+    replay_activity(items)
     graph, accounts, products = ReviewGraph.from_items(items[:-150])
     last = scan(items[:-150], graph)
     by_account = dict(zip(accounts, account_beliefs(last), strict=True))

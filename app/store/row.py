@@ -1,16 +1,21 @@
 """A stored submission: the record, what the filter made of it, and what moderators did."""
 
-from typing import Any, Literal, NamedTuple, TypeAlias
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 import orjson
 
-from chaffwall.classifiers.item import Item, Kind
-from chaffwall.domain import Label, Verdict
+from chaffwall.classifiers.item import Item, Kind, Reason
+from chaffwall.domain import Label, Record, Verdict
 
 Folder: TypeAlias = Literal["queue", "published", "spam", "removed", "superseded"]
+Int64: TypeAlias = Annotated[int, "64 bits"]
 
 
 class Submission(NamedTuple):
+    """These are the table's columns. A field of `Record` that has none is kept in `extra`."""
+
     id: str
     site_id: int
     identity: str  # shared by a submission's retries and edits
@@ -22,7 +27,7 @@ class Submission(NamedTuple):
     kind: Kind
     account: str | None
     network: str | None
-    fingerprint: int  # of the text with its links
+    fingerprint: Int64  # of the text with its links
     linked: bool
     campaign: str | None
     judged: Verdict  # what the filter concluded on arrival
@@ -31,7 +36,7 @@ class Submission(NamedTuple):
     watch_only: bool
     sampled: bool
     label: Label | None
-    label_number: int | None
+    label_number: Int64 | None
     removed: bool
     superseded: bool
     folder: Folder
@@ -59,6 +64,7 @@ class Submission(NamedTuple):
     context: str | None
     hold_score: float  # what `findings.decide` compared with each threshold on arrival
     spam_score: float
+    extra: str | None  # JSON
 
     def changed(self, **changes: Any) -> "Submission":
         after = self._replace(**changes)
@@ -69,6 +75,25 @@ class Submission(NamedTuple):
     def standing(self) -> Verdict:
         """What the site should be doing with it now."""
         return "spam" if self.removed else self.label or self.verdict
+
+    @property
+    def why(self) -> list[Reason]:
+        return [Reason(**reason) for reason in orjson.loads(self.reasons)]
+
+    @property
+    def extra_fields(self) -> dict[str, Any]:
+        return orjson.loads(self.extra) if self.extra else {}
+
+    def to_record(self) -> Record:
+        """What the site sent."""
+        fields = {name: getattr(self, name) for name in _AS_SENT} | self.extra_fields
+        fields |= {
+            "kind": self.kind,
+            "verified": None if self.verified is None else bool(self.verified),
+            "profile": orjson.loads(self.profile) if self.profile else None,
+            "created_at": None if self.created_at is None else datetime.fromtimestamp(self.created_at, UTC),
+        }
+        return Record.model_construct(**fields)
 
     def to_item(self) -> Item:
         return Item(
@@ -87,6 +112,24 @@ class Submission(NamedTuple):
             orjson.loads(self.profile) if self.profile else None,
             self.created_at,
         )
+
+
+_AS_SENT = [name for name in Record.model_fields if name in Submission._fields and name not in ("kind", "created_at")]
+_EXTRA = [name for name, field in Record.model_fields.items() if name not in Submission._fields and not field.exclude]
+
+
+def columns_of(record: Record) -> dict[str, Any]:
+    """A record's share of its row, but for the kind and the date, which have defaults."""
+    sent = record.__dict__
+    columns = {name: sent[name] for name in _AS_SENT}
+    extra = {name: sent[name] for name in _EXTRA if sent[name] is not None}
+    columns["extra"] = orjson.dumps(extra).decode() if extra else None
+    columns["profile"] = None if record.profile is None else orjson.dumps(record.profile).decode()
+    return columns
+
+
+def stored_reasons(reasons: Iterable[Reason]) -> str:
+    return orjson.dumps([{"signal": signal, "text": text} for signal, text in reasons]).decode()
 
 
 def folder_of(verdict: Verdict, label: Label | None, sampled: bool, removed: bool, superseded: bool) -> Folder:
