@@ -5,7 +5,6 @@ from string import ascii_letters, digits
 
 from chaffwall.classifiers.text.letters import plain_letters
 from chaffwall.classifiers.text.lookalikes import one_alphabet
-from chaffwall.classifiers.text.outline import outline_table
 
 _LETTER = r"[^\W_\u0900-\uffff]"  # scripts beyond this range write whole syllables or words as one sign
 _SPELT_OUT = re.compile(
@@ -24,12 +23,22 @@ _LEET = str.maketrans("013457@$", "oieastas")
 _CYRILLIC_LEET = re.compile(r"[036@](?:(?<=[а-я].)(?=[а-я])|(?<!\w.)(?<!@)(?=[а-я]{4}))")
 _CYRILLIC_DIGITS = {"0": "о", "3": "з", "6": "б", "@": "а"}
 
-# A search of the text's outline for a rare sign is ten times quicker than these patterns, and seldom finds one.
-_PIECES = outline_table({"a": f"{ascii_letters}{digits}'", ".": ".*|~+-"}, wide="a")[:0xE0].ljust(256)  # see _LETTER
+
+def _outline_table(classes: dict[str, str], *, wide: str) -> bytes:
+    """Each class's characters become its key, bytes beyond ASCII become `wide`, and all else a space."""
+    table = bytearray(b" " * 128 + wide.encode() * 128)
+    for sign, members in classes.items():
+        for member in members:
+            table[ord(member)] = ord(sign)
+    return bytes(table)
+
+
+# A search of the text's outline for a rare sign spares most texts these patterns, and a long one a third of its time.
+_PIECES = _outline_table({"a": f"{ascii_letters}{digits}'", ".": ".*|~+-"}, wide="a")[:0xE0].ljust(256)  # see _LETTER
 _LONE_LETTERS = re.compile(rb" a [ .]{0,2}a[ .]{1,3}a(?!a)")
 _CONTINUATIONS = bytes(range(0x80, 0xC0))  # without them, UTF-8 has one byte a character
 _SHORT_PIECES = re.compile(rb"\.(?:aa?\.a|[ .]{1,2}a\.)")
-_STAND_INS = outline_table({"a": ascii_letters, "0": "013457@$", "*": "*|~^"}, wide=" ")
+_STAND_INS = _outline_table({"a": ascii_letters, "0": "013457@$", "*": "*|~^"}, wide=" ")
 _WEDGE_SIGN, _DIGIT_SIGN = b"*0"  # `in` finds a number ten times sooner than bytes
 _INNER_DIGIT = re.compile(rb"0(?<=a0)0?a")
 

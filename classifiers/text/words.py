@@ -1,13 +1,10 @@
 """Folded text as words, and words as stable numbers."""
 
 import re
-from string import ascii_lowercase, digits
 
 import regex
 import Stemmer
 from xxhash import xxh32_digest
-
-from chaffwall.classifiers.text.outline import outline_table
 
 COMMON_WORDS = frozenset(
     "about after also been before best does from good great have here into just like make more most "  # noqa: SIM905
@@ -24,9 +21,6 @@ _WORD = regex.compile(
 )
 _UNSPACED_SIGN = regex.compile(f"[{UNSPACED}]")
 _ASCII_WORD = re.compile(rf"[a-z0-9]{{1,{_LONGEST}}}|\$")
-_SPACE_OUT = outline_table({sign: sign for sign in ascii_lowercase + digits}, wide=" ")
-_OUTLINE = outline_table({"a": ascii_lowercase + digits}, wide=" ")
-_TOO_LONG = b"a" * (_LONGEST + 1)
 _ALPHABETIC_WORD = re.compile(f"[a-z0-9а-яα-ω]{{1,{_LONGEST}}}")
 _BEYOND_ALPHABETS = re.compile("[^\\t-#%-~а-яα-ω]")
 _CACHED_WORDS = 1 << 16
@@ -39,10 +33,7 @@ def split_words(folded: str) -> list[str]:
     """In scripts without spaces each sign is a word, so that word pairs are character bigrams. So is each emoji."""
     if not folded.isascii():
         return (_WORD if _BEYOND_ALPHABETS.search(folded) else _ALPHABETIC_WORD).findall(folded)
-    raw = folded.encode()
-    if "$" in folded or raw.translate(_OUTLINE).find(_TOO_LONG) >= 0:
-        return _ASCII_WORD.findall(folded)
-    return raw.translate(_SPACE_OUT).decode().split()
+    return _ASCII_WORD.findall(folded)
 
 
 def count_words(folded: str, words: list[str]) -> int:

@@ -104,19 +104,16 @@ def _fill(client, db, settings):
     return secrets
 
 
-def write_fixture():
+def write_fixture(into):
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(data_dir=Path(folder), database_url=None, admin_key=ADMIN_KEY)
         with closing(open_database(settings)) as db:
             with TestClient(create_app(settings), headers={"Authorization": f"Bearer {ADMIN_KEY}"}) as client:
                 secrets = _fill(client, db, settings)
-            if empty := [name for name, rows in contents(db).items() if not rows]:
-                raise SystemExit(f"Nothing fills {', '.join(empty)}: add a step to _fill.")
         backups.back_up(settings, backup := Path(folder) / "backup.db")
-        FOLDER.mkdir(exist_ok=True)
-        (FOLDER / f"{version('chaffwall')}.db.gz").write_bytes(gzip.compress(backup.read_bytes(), mtime=0))
-    (FOLDER / f"{version('chaffwall')}.json").write_text(json.dumps({"keys": secrets}) + "\n")
+        (into / f"{version('chaffwall')}.db.gz").write_bytes(gzip.compress(backup.read_bytes(), mtime=0))
+    (into / f"{version('chaffwall')}.json").write_text(json.dumps({"keys": secrets}) + "\n")
 
 
 if __name__ == "__main__":
-    write_fixture()
+    write_fixture(FOLDER)

@@ -14,7 +14,7 @@ from chaffwall.store.access import sites
 from chaffwall.store.tables import metadata
 from tests.app.console.visiting import SITE, sign_in
 from tests.support import sqlite_only
-from tests.system.stored_formats import FIXTURES, ODD_RECORD, contents, notes_on, unpacked
+from tests.system.stored_formats import FIXTURES, ODD_RECORD, contents, notes_on, unpacked, write_fixture
 from tests.system.test_serving import UNSEEN
 
 
@@ -35,10 +35,11 @@ def serving_model(client):
     return client.post("/v1/comments?dry_run=true", json=UNSEEN).json()["model"]
 
 
-def test_the_newest_fixture_fills_every_table(tmp_path):
-    filled = {name for name, count in row_counts(unpacked(FIXTURES[-1], tmp_path)).items() if count}
+def test_the_next_fixture_would_fill_every_table(tmp_path):
+    write_fixture(tmp_path)
 
-    assert filled == {table.name for table in metadata.sorted_tables}, "run python -m tests.system.stored_formats"
+    filled = {name for name, count in row_counts(unpacked(next(tmp_path.glob("*.gz")), tmp_path)).items() if count}
+    assert filled == metadata.tables.keys(), "add a step to stored_formats._fill"
 
 
 def test_a_stored_database_opens_whole(restored, client, db, tmp_path):

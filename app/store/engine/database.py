@@ -3,7 +3,6 @@
 import fcntl
 import logging
 import os
-import sqlite3
 import threading
 import time
 from collections.abc import Iterator
@@ -35,10 +34,6 @@ _SESSION_SETUP = {
     # Every query is written for an index, and a plan cached while a table was tiny would scan it for ever.
     "postgresql": ("SET enable_seqscan = off", "SET jit = off"),
 }
-
-# Without an adapter, sqlite3 searches each such value for one, which was a third of the cost of storing a row.
-sqlite3.register_adapter(type(None), lambda _: None)
-sqlite3.register_adapter(bool, int)
 
 
 class Collision(Unavailable):

@@ -223,7 +223,8 @@ def test_a_scan_is_due_when_reviews_or_labels_have_changed(client, db, site, run
 @sqlite_only
 def test_the_game_is_replayed_only_when_the_graph_has_changed_enough(client, db, site, run_scan):
     assert client.get("/v1/graph").json()["scanned_at"] is None
-    send(client, records(honest_shop(2_000, 200, 100)))
+    shop = records(honest_shop(2_000, 200, 100))
+    send(client, shop[:1_000]), send(client, shop[1_000:])
     assert run_scan()["game"].startswith("Played")
     game = client.get("/v1/graph").json()["game"]
     assert game["weights"] == scans.weights_of(db, site)
