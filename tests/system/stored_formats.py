@@ -107,9 +107,9 @@ def _fill(client, db, settings):
 def write_fixture(into):
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(data_dir=Path(folder), database_url=None, admin_key=ADMIN_KEY)
-        with closing(open_database(settings)) as db:
-            with TestClient(create_app(settings), headers={"Authorization": f"Bearer {ADMIN_KEY}"}) as client:
-                secrets = _fill(client, db, settings)
+        client = TestClient(create_app(settings), headers={"Authorization": f"Bearer {ADMIN_KEY}"})
+        with closing(open_database(settings)) as db, client:
+            secrets = _fill(client, db, settings)
         backups.back_up(settings, backup := Path(folder) / "backup.db")
         (into / f"{version('chaffwall')}.db.gz").write_bytes(gzip.compress(backup.read_bytes(), mtime=0))
     (into / f"{version('chaffwall')}.json").write_text(json.dumps({"keys": secrets}) + "\n")
