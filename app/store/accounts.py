@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import Connection, bindparam, select
 
+from chaffwall.classifiers.accounts.standing import AccountStanding
 from chaffwall.classifiers.item import Profile
 from chaffwall.domain import Label
 from chaffwall.store.engine.database import Database
@@ -20,6 +21,10 @@ class Account(NamedTuple):
     profile: Profile | None = None
     label: Label | None = None
     label_number: int | None = None
+
+    @property
+    def standing(self) -> AccountStanding:
+        return AccountStanding(self.spam, self.ham)
 
     def complete(self, sent: Profile | None) -> Profile | None:
         """The profile sent with a submission, with the stored one filling its gaps."""

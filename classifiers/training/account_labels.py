@@ -9,6 +9,7 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
 from chaffwall.classifiers.accounts.model import AccountModel, can_learn
+from chaffwall.classifiers.accounts.standing import AccountStanding
 from chaffwall.classifiers.item import Item, Profile
 from chaffwall.classifiers.probability import Flags, Floats
 from chaffwall.classifiers.training.copies import group_folds, pick
@@ -51,7 +52,7 @@ class AccountRows:
         spam, ham, met = (
             np.bincount(of_item[known & flags], minlength=len(rows)) for flags in (is_spam, ~is_spam, seen)
         )
-        rows_spam, rows_seen = spam > ham, met > 0
+        rows_spam, rows_seen = AccountStanding(spam, ham).is_suspect, met > 0
         rows_spam[: len(profiles)] = profile_is_spam
         rows_seen[: len(profiles)] |= np.array(profile_seen, bool)
         return cls(rows, rows_spam, rows_seen, of_item)

@@ -16,8 +16,6 @@ from chaffwall.store.engine.database import Database
 from chaffwall.store.graph import activity
 from chaffwall.store.row import Submission
 
-# An account of which nothing is known counts as if one of ten such were fake.
-_PRIOR_SPAM, _PRIOR_HAM = 0.2, 1.8
 _LABELLED_RISK = {"spam": 0.99, "ham": 0.01}
 
 
@@ -58,7 +56,7 @@ def describe(db: Database, site: Site, name: str, states: SiteStates) -> dict[st
         signals["account"] = None if math.isnan(risk) else float(risk)
         reasons += why
     if account.spam or account.ham:
-        signals["record"] = (account.spam + _PRIOR_SPAM) / (account.spam + account.ham + _PRIOR_SPAM + _PRIOR_HAM)
+        signals["record"] = account.standing.risk
         text = f"Moderators marked {account.spam} of its submissions as spam and {account.ham} as ham."
         reasons.append(Reason("record", text))
     risk = max((signal for signal in signals.values() if signal is not None), default=None)
@@ -66,7 +64,7 @@ def describe(db: Database, site: Site, name: str, states: SiteStates) -> dict[st
         risk = _LABELLED_RISK[account.label]
         reasons.insert(0, Reason("label", f"A moderator marked this account as {account.label}."))
     elif risk is None:
-        risk = _PRIOR_SPAM / (_PRIOR_SPAM + _PRIOR_HAM)
+        risk = account.standing.risk
         reasons.append(Reason("account", "No detector has evidence on this account yet, so its risk is the default."))
     return {
         "author_id": name,

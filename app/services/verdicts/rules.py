@@ -68,13 +68,9 @@ def of_author(record: Record, account: Account) -> Finding | None:
     if account.label == "spam":
         return Finding("author", "A moderator marked this account as fake.", shift=2.0, holds=True)
     text = f"Moderators marked {account.spam} of this author's submissions as spam and {account.ham} as ham."
-    if account.spam > account.ham:
-        repeated = account.spam >= 3 and account.spam > 4 * account.ham
-        return Finding(
-            "author", text, shift=min(3.0, math.log((1 + 2 * account.spam) / (1 + account.ham))), holds=repeated
-        )
-    if account.ham > 3 * account.spam and record.author_id:  # anyone can type a trusted e-mail address
-        return Finding("author", text, shift=-min(2.5, math.log((1 + account.ham) / (1 + account.spam))))
+    standing = account.standing
+    if standing.is_suspect or (standing.is_reliable and record.author_id):  # anyone can type a known e-mail address
+        return Finding("author", text, shift=standing.shift, holds=standing.is_habitual_spammer)
     return None
 
 
