@@ -24,9 +24,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
 from chaffwall.classifiers.graph.ddf import DdfSettings, detect
+from chaffwall.classifiers.graph.ddf.company import Company
 from chaffwall.classifiers.graph.ddf.expansion import standardised
 from chaffwall.classifiers.graph.ddf.features import account_features
-from chaffwall.classifiers.graph.ddf.neighbours import Neighbours
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.simulated.marketplace import FRAUD_ROLES, simulate_marketplace
 from chaffwall.classifiers.item import Item
@@ -76,8 +76,8 @@ def simulated(seed: int, *, devices: bool, size: float, compare: bool) -> None:
 def baselines(items: list[Item], graph: ReviewGraph, is_seed: NDArray[np.bool_]) -> Iterator[tuple[str, NDArray[Any]]]:
     """Trained on DDF's seeds: first on the same features, then given DDF's graph as well."""
     own = standardised(account_features(items, graph)[1])
-    neighbours = Neighbours.build(graph, DdfSettings().period_days)
-    nearby = np.column_stack([neighbours.propagate(column) for column in (*own.T, is_seed * np.float32(10))])
+    company = Company.build(graph, DdfSettings().period_days)
+    nearby = np.column_stack([company.propagate(column) for column in (*own.T, is_seed * np.float32(10))])
     warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")  # the seeds, which are not evaluated
     for label, features in (("same features", own), ("neighbours' features", nearby)):
         linear = LogisticRegression(class_weight="balanced", max_iter=300).fit(features, is_seed)

@@ -15,8 +15,8 @@ YELPZIP = 608_598, 260_277, 5_044  # reviews, accounts, products
 
 def read_graph(folder: Path, name: str) -> tuple[ReviewGraph, list[str | None]]:
     """A data set's graph, and its reviews' external ids."""
-    external_ids, items, _ = load_reviews([folder / f"{name}.jsonl.gz"], None)
-    return ReviewGraph.from_items(items)[0], list(external_ids)
+    reviews = load_reviews([folder / f"{name}.jsonl.gz"])
+    return reviews.graph, reviews.ids
 
 
 def generated_graph(size: float, seed: int = 0) -> ReviewGraph:

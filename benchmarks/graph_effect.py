@@ -15,7 +15,7 @@ from benchmarks.graph_data import DATA_SETS, read_graph
 from chaffwall.classifiers.graph.detectors import PAPER_DETECTORS
 from chaffwall.classifiers.graph.game.attacks import ATTACKS, PAPER_ATTACKS
 from chaffwall.classifiers.graph.game.playing import play
-from chaffwall.classifiers.graph.game.rules import Camouflage
+from chaffwall.classifiers.graph.game.rules import Camouflage, Rules
 
 TARGET = 0.5
 
@@ -30,7 +30,7 @@ def main() -> None:
     for name in arguments.sets:
         graph, _ = read_graph(arguments.data, name)
         for camouflage, seed in product(get_args(Camouflage), arguments.seeds):
-            result = play(graph, camouflage=camouflage, seed=seed)
+            result = play(graph, Rules(camouflage), seed=seed)
             worst = {defender: result.worst_case(defender, PAPER_ATTACKS) or 0.0 for defender in result.effect}
             rival = min((*PAPER_DETECTORS, "equal", "paper"), key=worst.__getitem__)
             met &= worst["nash"] <= TARGET * worst[rival]

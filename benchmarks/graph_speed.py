@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.graph_data import calibration_loop, cpu_seconds, read_graph
 from chaffwall.classifiers.graph.detectors import PAPER_DETECTORS, run_detectors
 from chaffwall.classifiers.graph.game import reinforcement
-from chaffwall.classifiers.graph.game.attack_plan import Campaign
+from chaffwall.classifiers.graph.game.attack_plan import AttackPlan
 from chaffwall.classifiers.graph.game.attacks import ATTACKS, PAPER_ATTACKS
 from chaffwall.classifiers.graph.game.effect import Ledger
 from chaffwall.classifiers.graph.game.rules import Rules
@@ -30,9 +30,9 @@ DETECTOR_LOOPS, GAME_LOOPS = 57, 2_670
 
 def train_as_the_paper_does(graph: ReviewGraph) -> None:
     rng = np.random.default_rng(0)
-    campaign, _ = Campaign.pair(graph, Rules())
-    attacks = {name: ATTACKS[name](campaign, rng) for name in PAPER_ATTACKS}
-    reinforcement.train(Ledger.of(campaign), attacks, PAPER_DETECTORS, rng)
+    plan, _ = AttackPlan.pair(graph, Rules())
+    attacks = {name: ATTACKS[name](plan, rng) for name in PAPER_ATTACKS}
+    reinforcement.train(Ledger.of(plan), attacks, PAPER_DETECTORS, rng)
 
 
 def command_seconds(file: Path) -> float:

@@ -12,7 +12,7 @@ from scipy.stats import spearmanr
 
 from chaffwall.classifiers.graph.arrival.opinion import assess_arrival
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
-from chaffwall.classifiers.graph.scan.notes import account_beliefs, product_beliefs
+from chaffwall.classifiers.graph.scan.notes import account_notes, product_notes
 from chaffwall.classifiers.graph.scan.scoring import scan
 from chaffwall.classifiers.graph.simulated.marketplace import simulate_marketplace
 from chaffwall.classifiers.item import Item
@@ -30,8 +30,8 @@ def compare(items: list[Item]) -> tuple[float, float, float]:
     past = items[: round(len(items) * (1 - BETWEEN_SCANS))]
     graph, accounts, products = ReviewGraph.from_items(past)
     last = scan(past, graph)
-    by_account = dict(zip(accounts, account_beliefs(last), strict=True))
-    by_product = dict(zip(products, product_beliefs(last, np.nan_to_num(graph.day[-1])), strict=True))
+    by_account = dict(zip(accounts, account_notes(last), strict=True))
+    by_product = dict(zip(products, product_notes(last, np.nan_to_num(graph.day[-1])), strict=True))
     signals = [
         assess_arrival(item, by_account.get(item.account or ""), by_product.get(item.target or "")).graph
         for item in items[len(past) :]
@@ -39,7 +39,7 @@ def compare(items: list[Item]) -> tuple[float, float, float]:
     online = np.array(signals, np.float64)
     following = scan(items, ReviewGraph.from_items(items)[0]).score[len(past) :]
     started = time.process_time()
-    held = sum(assess_arrival(item, None, None).hold for item in items)
+    held = sum(bool(assess_arrival(item, None, None).reasons) for item in items)
     seconds = time.process_time() - started
     correlation = float(spearmanr(online, following, nan_policy="omit").statistic)
     return correlation, 100 * held / len(items), 1e6 * seconds / len(items)

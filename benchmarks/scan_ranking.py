@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
-from chaffwall.classifiers.graph.scan.labels import encode_labels
 from chaffwall.classifiers.graph.scan.scoring import scan
 from chaffwall.classifiers.graph.simulated.marketplace import simulate_marketplace
 from chaffwall.classifiers.item import Item
@@ -37,7 +36,7 @@ def main(data: Path) -> None:
     headers = ["ranking", "AUC", "average precision"]
     for name in ("yelpchi-graph", "restaurant-reviews"):
         reviews = load_reviews([data / f"{name}.jsonl.gz"])
-        print_table(headers, rank(reviews.items, encode_labels(reviews.labels)), title=name)
+        print_table(headers, rank(reviews.items, reviews.labels), title=name)
     market = simulate_marketplace(accounts=8_500, reviews=30_000, products=750, seed=1, end=1.75e9)
     print_table(headers, rank(market.items, market.is_spam.astype(np.int8)), title="a simulated marketplace")
 

@@ -1,13 +1,13 @@
 """The geometry of charts, in percentages of the plot, so that they fit any width without scaling their text."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import accumulate
 from typing import NamedTuple
 
-from chaffwall.classifiers.graph.rings.parts import Day
-from chaffwall.services.graph.product_history import Rating
+from chaffwall.classifiers.graph.rings.story import Day
+from chaffwall.classifiers.ratings import Means
 
 _MARGIN_DAYS = 3
 _MOST_COLUMNS = 60
@@ -65,9 +65,9 @@ def by_period(days: Sequence[Day]) -> tuple[list[tuple[int, list[int]]], int]:
     return [(day, [total]) for day, total in totals.items()], step
 
 
-def steps(history: Sequence[Rating], series: str) -> str:
+def steps(history: Mapping[int, Means], series: str) -> str:
     """A polyline's points on a scale of one to five stars. A rating holds until the next, and the last for a day."""
-    first, span = history[0].day, history[-1].day + 1 - history[0].day
-    edges = [100 * (rating.day - first) / span for rating in history] + [100]
-    levels = zip(edges, edges[1:], (getattr(rating, series) for rating in history), strict=False)
+    first, span = min(history), max(history) + 1 - min(history)
+    edges = [100 * (day - first) / span for day in history] + [100]
+    levels = zip(edges, edges[1:], (getattr(means, series) for means in history.values()), strict=False)
     return " ".join(f"{x:.2f},{25 * (5 - stars):.2f}" for *ends, stars in levels if stars for x in ends)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from chaffwall.services.access import sessions
-from chaffwall.services.graph import scans
+from chaffwall.services.graph import status
 from chaffwall.services.learning import models
 from chaffwall.services.moderating import search
 from chaffwall.services.operations import privacy, renewal
@@ -33,13 +33,13 @@ class Chore(NamedTuple):
 JOBS = {
     "import": "chaffwall.services.transfer.imports:import_upload",
     "retrain": "chaffwall.services.learning.training:retrain_site",
-    scans.JOB: "chaffwall.services.graph.scan_job:scan_site",
+    status.SCAN_JOB: "chaffwall.services.graph.scan_job:scan_site",
     renewal.JOB: "chaffwall.services.operations.renewal:renew_site",
 }
-SPREAD = {"retrain", scans.JOB}  # over a cluster, if there is one
+SPREAD = {"retrain", status.SCAN_JOB}  # over a cluster, if there is one
 SCHEDULES = {
     "retrain": Schedule(lambda settings: settings.retrain_seconds, models.retraining_is_due),
-    scans.JOB: Schedule(lambda settings: settings.scan_seconds, scans.scan_is_due),
+    status.SCAN_JOB: Schedule(lambda settings: settings.scan_seconds, status.scan_is_due),
     renewal.JOB: Schedule(lambda _: 10, renewal.is_due),
 }
 CHORES: list[Chore] = [

@@ -1,9 +1,13 @@
 """Array operations over groups of reviews, such as each account's or each product's."""
 
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
-from chaffwall.classifiers.graph.review_graph import Floats, Indices
+from chaffwall.classifiers.probability import Floats
+
+Indices: TypeAlias = NDArray[np.intp]
 
 
 def group_mean(group: NDArray[np.integer], values: Floats | NDArray[np.bool_], n: int) -> Floats:

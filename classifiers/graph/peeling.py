@@ -1,19 +1,14 @@
 """Greedy peeling for a dense block of accounts and products (Charikar, APPROX 2000)."""
 
-from collections.abc import Callable
-from functools import cache
 from heapq import heapify, heappop, heappush
-from typing import Any
 
 import numpy as np
 
-from chaffwall.classifiers.graph.review_graph import Floats, Indices, Mask
-
-# Compiling takes seconds and 120 MB, which only a core of this many edges repays.
-COMPILE_FROM_EDGES = 100_000
+from chaffwall.classifiers.graph.grouping import Indices
+from chaffwall.classifiers.probability import Flags, Floats
 
 
-def densest_block(account: Indices, product: Indices, weight: Floats, n_accounts: int) -> tuple[Mask, Mask, float]:
+def densest_block(account: Indices, product: Indices, weight: Floats, n_accounts: int) -> tuple[Flags, Flags, float]:
     """The accounts, the products and the density of the densest set met while removing the lightest node.
 
     Each edge weighs `weight[product]`, and density is edge weight per node. Ties go to accounts, then the earliest.
@@ -37,11 +32,8 @@ def densest_block(account: Indices, product: Indices, weight: Floats, n_accounts
     ends = np.concatenate([account, product + len(accounts)])
     start = np.concatenate([[0], np.bincount(ends, minlength=len(load)).cumsum()])
     neighbour = np.roll(ends, len(account))[np.argsort(ends, kind="stable")]
-    core = load, start, neighbour, np.concatenate([np.ones(len(accounts)), weight])
-    if len(account) < COMPILE_FROM_EDGES:
-        peeled, density = _peel(total, *(array.tolist() for array in core))
-    else:
-        peeled, density = _compiled_peel()(total, *core)
+    factor = np.concatenate([np.ones(len(accounts)), weight])
+    peeled, density = _peel(total, load.tolist(), start.tolist(), neighbour.tolist(), factor.tolist())
     inside = np.ones(len(load), bool)
     inside[peeled] = False
     in_accounts[accounts], in_products[products] = inside[: len(accounts)], inside[len(accounts) :]
@@ -56,7 +48,7 @@ def _peel(
     heap = [(load[node], node) for node in range(n)]
     heapify(heap)
     present = [True] * n
-    peeled: list[int] = [0] * 0  # numba infers the type from the 0
+    peeled: list[int] = []
     best_density, best_step = 0.0, 0
     while len(peeled) < n:
         lightest, node = heappop(heap)
@@ -73,12 +65,3 @@ def _peel(
                 load[other] -= factor[node] * factor[other]
                 heappush(heap, (load[other], other))
     return peeled[:best_step], best_density
-
-
-@cache
-def _compiled_peel() -> Callable[..., Any]:
-    # Not cached on disk: the installation may be read-only.
-    from numba import njit
-
-    compiled: Callable[..., Any] = njit(_peel, nogil=True)
-    return compiled

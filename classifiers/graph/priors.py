@@ -10,9 +10,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from chaffwall.classifiers.graph.grouping import group_mean
-from chaffwall.classifiers.graph.review_graph import Floats, Indices, ReviewGraph
+from chaffwall.classifiers.graph.grouping import Indices, group_mean
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.scaling import unit
+from chaffwall.classifiers.probability import Flags, Floats
+from chaffwall.classifiers.ratings import is_extreme, is_praise, is_scorn, stars_of
 
 BURST_DAYS = 28
 EARLY_DAYS = 65
@@ -36,66 +38,59 @@ class Priors:
 
     @classmethod
     def unscaled(cls, graph: ReviewGraph) -> Self:
-        deviation = np.abs(graph.stars - group_mean(graph.product, graph.stars, graph.n_products)[graph.product])
-        accounts = _History.of(graph, graph.account, graph.n_accounts, deviation)
-        products = _History.of(graph, graph.product, graph.n_products, deviation)
+        deviation = graph.stars_off
+        account_tails, first_day, last_day = _history(graph, graph.account, graph.n_accounts, deviation)
+        product_tails, launch_day, _ = _history(graph, graph.product, graph.n_products, deviation)
 
-        burstiness = np.maximum(0, 1 - (accounts.last_day - accounts.first_day) / BURST_DAYS)
-        account_tails = [*accounts.tails, _high(burstiness)]
+        account_tails.append(_high(np.maximum(0, 1 - (last_day - first_day) / BURST_DAYS)))
         if (bare := np.isnan(account_tails).all(axis=0)).any():
             account_tails.append(np.where(bare, _low(graph.account_degree.astype(float)), np.nan))
 
-        age = graph.day - products.first_day[graph.product]
+        age = graph.day - launch_day[graph.product]
         review_tails = [
             _high(deviation),
-            _flagged((graph.stars == 1) | (graph.stars == 5), known=~np.isnan(graph.stars)),
+            _flagged(is_extreme(graph.stars), known=~np.isnan(graph.stars)),
             _flagged(deviation > DEVIANT_STARS, known=~np.isnan(deviation)),
             _flagged(age <= EARLY_DAYS, known=~np.isnan(age)),
             _flagged(graph.account_degree[graph.account] == 1, known=np.ones(len(graph), bool)),
         ]
-        return cls(_suspicion(account_tails), _suspicion(products.tails), _suspicion(review_tails))
+        return cls(_suspicion(account_tails), _suspicion(product_tails), _suspicion(review_tails))
 
 
-@dataclass(frozen=True)
-class _History:
-    """The features that accounts and products share, each as a tail probability: small is suspicious."""
+def _history(
+    graph: ReviewGraph, owner: NDArray[np.int32], n: int, deviation: Floats
+) -> tuple[list[Floats], Floats, Floats]:
+    """The features of both accounts and products, as tails (small is suspicious); then the first and last days."""
+    rated = ~np.isnan(graph.stars)
+    rater, stars = owner[rated].astype(np.intp), graph.stars[rated]
+    star_entropy = _entropy(rater, stars_of(stars) - 1, n)
+    star_entropy[np.bincount(rater, minlength=n) == 0] = np.nan
 
-    tails: list[Floats]
-    first_day: Floats
-    last_day: Floats
+    dated = ~np.isnan(graph.day)
+    who, day = _in_time_order(owner[dated], graph.day[dated])
+    opens = np.diff(who, prepend=-1) != 0
+    closes = np.roll(opens, -1)
+    first_day, last_day, busiest_day = np.full((3, n), np.nan)
+    first_day[who[opens]], last_day[who[closes]] = day[opens], day[closes]
 
-    @classmethod
-    def of(cls, graph: ReviewGraph, owner: NDArray[np.int32], n: int, deviation: Floats) -> Self:
-        rated = ~np.isnan(graph.stars)
-        rater, stars = owner[rated].astype(np.intp), graph.stars[rated]
-        star_entropy = _entropy(rater, np.clip(np.rint(stars), 1, 5).astype(np.intp) - 1, n)
-        star_entropy[np.bincount(rater, minlength=n) == 0] = np.nan
+    gap = np.diff(day, prepend=0)
+    day_starts = np.flatnonzero(opens | (gap != 0))
+    day_counts = np.diff(day_starts, append=len(day))
+    busiest_day[who[opens]] = np.maximum.reduceat(day_counts, np.flatnonzero(opens[day_starts]))
 
-        dated = ~np.isnan(graph.day)
-        who, day = _in_time_order(owner[dated], graph.day[dated])
-        opens = np.diff(who, prepend=-1) != 0
-        closes = np.roll(opens, -1)
-        first_day, last_day, busiest_day = np.full((3, n), np.nan)
-        first_day[who[opens]], last_day[who[closes]] = day[opens], day[closes]
+    short = ~opens & (gap < len(GAP_BIN))
+    gap_entropy = _entropy(who[short], GAP_BIN[gap[short]], n)
+    gap_entropy[np.isnan(first_day)] = np.nan
 
-        gap = np.diff(day, prepend=0)
-        day_starts = np.flatnonzero(opens | (gap != 0))
-        day_counts = np.diff(day_starts, append=len(day))
-        busiest_day[who[opens]] = np.maximum.reduceat(day_counts, np.flatnonzero(opens[day_starts]))
-
-        short = ~opens & (gap < len(GAP_BIN))
-        gap_entropy = _entropy(who[short], GAP_BIN[gap[short]], n)
-        gap_entropy[np.isnan(first_day)] = np.nan
-
-        tails = [
-            _high(busiest_day),
-            _high(group_mean(rater, stars > 3, n)),
-            _high(group_mean(rater, stars < 3, n)),
-            _high(group_mean(rater, deviation[rated], n)),
-            _low(star_entropy),
-            _low(gap_entropy),
-        ]
-        return cls(tails, first_day, last_day)
+    tails = [
+        _high(busiest_day),
+        _high(group_mean(rater, is_praise(stars), n)),
+        _high(group_mean(rater, is_scorn(stars), n)),
+        _high(group_mean(rater, deviation[rated], n)),
+        _low(star_entropy),
+        _low(gap_entropy),
+    ]
+    return tails, first_day, last_day
 
 
 def _in_time_order(owner: NDArray[np.int32], day: Floats) -> tuple[Indices, Indices]:
@@ -127,7 +122,7 @@ def _high(values: Floats) -> Floats:
     return _low(-values) - 1 / max(1, int(np.count_nonzero(~np.isnan(values))))
 
 
-def _flagged(flag: NDArray[np.bool_], *, known: NDArray[np.bool_]) -> Floats:
+def _flagged(flag: Flags, *, known: Flags) -> Floats:
     """`_high` for a feature that is 0 or 1, without the sort."""
     n = max(1, int(np.count_nonzero(known)))
     return np.where(known, np.where(flag, np.count_nonzero(flag) - 1, n - 1) / n, np.nan)

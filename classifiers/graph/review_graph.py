@@ -3,21 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from chaffwall.classifiers.durations import DAY
+from chaffwall.classifiers.graph.grouping import Indices, group_mean, group_min
 from chaffwall.classifiers.item import Item
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-
-Floats: TypeAlias = NDArray[np.float64]
-Indices: TypeAlias = NDArray[np.intp]
-Mask: TypeAlias = NDArray[np.bool_]
+from chaffwall.classifiers.probability import Flags, Floats
 
 
 @dataclass(frozen=True)
@@ -26,8 +21,8 @@ class ReviewGraph:
 
     account: NDArray[np.int32]
     product: NDArray[np.int32]
-    stars: NDArray[np.float64]  # NaN where there is no rating
-    day: NDArray[np.float64]  # whole days since the epoch, NaN where there is no date
+    stars: Floats  # NaN where there is no rating
+    day: Floats  # whole days since the epoch, NaN where there is no date
     n_accounts: int
     n_products: int
 
@@ -43,10 +38,27 @@ class ReviewGraph:
         return np.bincount(self.product, minlength=self.n_products)
 
     @cached_property
-    def adjacency(self) -> "csr_array":
-        """The 0/1 matrix of accounts by products, with sorted rows. A repeated review counts once."""
-        from scipy.sparse import csr_array
+    def account_first_day(self) -> Floats:
+        return group_min(self.account, self.day, self.n_accounts)
 
+    @property
+    def active_days(self) -> Floats:
+        """From each account's first review to its last; 0 without dates."""
+        return np.nan_to_num(-group_min(self.account, -self.day, self.n_accounts) - self.account_first_day)
+
+    @property
+    def stars_off(self) -> Floats:
+        """How far each review is from its product's rating."""
+        return np.abs(self.stars - self.ratings()[self.product])
+
+    def ratings(self, without: Flags | None = None) -> Floats:
+        """Each product's mean rating; NaN where it has none."""
+        stars = self.stars if without is None else np.where(without, np.nan, self.stars)
+        return group_mean(self.product, stars, self.n_products)
+
+    @cached_property
+    def adjacency(self) -> csr_array:
+        """The 0/1 matrix of accounts by products, with sorted rows. A repeated review counts once."""
         matrix = csr_array((np.ones(len(self)), (self.account, self.product)), (self.n_accounts, self.n_products))
         matrix.data[:] = 1
         return matrix
@@ -62,7 +74,7 @@ class ReviewGraph:
             max(self.n_products, other.n_products),
         )
 
-    def only(self, reviews: Mask | Indices) -> "ReviewGraph":
+    def only(self, reviews: Flags | Indices) -> "ReviewGraph":
         """The chosen reviews. Accounts and products keep their numbers."""
         columns = self.account[reviews], self.product[reviews], self.stars[reviews], self.day[reviews]
         return ReviewGraph(*columns, self.n_accounts, self.n_products)

@@ -1,8 +1,10 @@
 """The scales on which the graph detectors report."""
 
 import numpy as np
+from scipy.special import kl_div, rel_entr
 
-from chaffwall.classifiers.graph.review_graph import Floats
+from chaffwall.classifiers.graph.grouping import Indices
+from chaffwall.classifiers.probability import Floats
 
 LOWEST_SCORE = 1e-7
 
@@ -25,3 +27,13 @@ def relative_score(values: Floats) -> Floats:
 def absolute_score(evidence: Floats, *, half_at: float) -> Floats:
     """A scale that means the same on every graph, so that a clean one scores low throughout."""
     return evidence / (evidence + half_at)
+
+
+def poisson_surprise(count: Indices, expected: Floats) -> Floats:
+    """How unlikely a count is, in nats: the Chernoff bound on its upper tail, or 0 if it is no more than expected."""
+    return np.where(count > expected, kl_div(count, expected), 0)
+
+
+def binomial_surprise(count: Indices, trials: Indices, chance: Floats) -> Floats:
+    expected = trials * chance
+    return np.where(count > expected, rel_entr(count, expected) + rel_entr(trials - count, trials - expected), 0)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
-from chaffwall.classifiers.graph.review_graph import Floats
+from chaffwall.classifiers.probability import Floats
 
 DENSE_COLUMNS = 400  # up to here a full decomposition is quicker than Lanczos iteration
 MOST_RESTARTS = 25  # real graphs need a few; one with no main patterns, such as a long chain, would need thousands

@@ -77,6 +77,6 @@ def test_a_small_sites_model_is_small_and_survives_saving():
 def test_serving_loads_no_training_library():
     program = (
         "import sys; from chaffwall.classifiers.model import Model, Item, read; items = [Item(content='hello a.com')];"
-        "Model().assess(items, read(items)); print({'sklearn', 'scipy', 'numba'} & set(sys.modules))"
+        "Model().assess(items, read(items)); print({'sklearn', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"

@@ -70,4 +70,4 @@ def test_neither_help_nor_a_server_loads_the_training_libraries(environment):
     for command in ([CHAFFWALL, "--help"], [sys.executable, "-c", "import chaffwall.main, chaffwall.jobs.worker"]):
         imported = subprocess.run(command, env=profile, capture_output=True, text=True, check=True).stderr
         assert "chaffwall.errors" in imported
-        assert not re.search(r"\| +(sklearn|scipy|numba)\b", imported)
+        assert not re.search(r"\| +(sklearn|scipy)\b", imported)

@@ -7,10 +7,10 @@ from fastapi import APIRouter, Query
 from chaffwall.api.callers import Admin, Cursor, Db, Limit, Moderator
 from chaffwall.api.schemas import DecisionOut, JobOut, LabelIn, PageOut, SubmissionOut, WithdrawnOut
 from chaffwall.domain import Id
-from chaffwall.services.graph import products, rings, scans
+from chaffwall.services.graph import products, rings, status
 from chaffwall.services.graph.products import Product
 from chaffwall.services.graph.rings import Ring
-from chaffwall.services.graph.scans import Overview
+from chaffwall.services.graph.status import GraphStatus
 from chaffwall.services.shapes import stored_shape
 
 router = APIRouter(prefix="/v1", tags=["Review graph"])
@@ -23,13 +23,13 @@ def scan_graph(
     replay_game: Annotated[bool, Query(description="Even if the graph has changed little.")] = False,
 ) -> JobOut:
     """Queue a scan of all reviews. It finds rings, and reopens suspect reviews that no moderator has decided."""
-    return JobOut.of(scans.request(db, caller.site, caller.actor, replay_game=replay_game))
+    return JobOut.of(status.request_scan(db, caller.site, caller.actor, replay_game=replay_game))
 
 
 @router.get("/graph")
-def get_graph(caller: Moderator, db: Db) -> Overview:
+def get_graph(caller: Moderator, db: Db) -> GraphStatus:
     """The last scan's counts, and the last game's table and weights."""
-    return scans.overview(db, caller.site)
+    return status.get(db, caller.site)
 
 
 @router.get("/rings")

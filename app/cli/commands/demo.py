@@ -35,7 +35,7 @@ def _prepare() -> str:
     from chaffwall.cli.site_option import ACTOR, open_site
     from chaffwall.demo import filling
     from chaffwall.services.access import keys, sites, users
-    from chaffwall.services.graph import scans
+    from chaffwall.services.graph import status
     from chaffwall.services.operations import jobs
 
     db, site = open_site()
@@ -43,7 +43,7 @@ def _prepare() -> str:
     users.add_owner(db, keys.Caller(site, "admin", ACTOR, every_site=True), "demo", password)
     sites.change_settings(db, site, {"sample_rate": 0.03}, ACTOR)
     filling.fill(db, site)
-    scans.request(db, site, ACTOR)
+    status.request_scan(db, site, ACTOR)
     jobs.request(db, site, "retrain", ACTOR)
     db.close()
     return password

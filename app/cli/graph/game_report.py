@@ -1,13 +1,18 @@
-"""A game's results as one HTML file that needs nothing else."""
+"""A game's results as tables, and as one HTML file that needs nothing else."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
+import typer
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from chaffwall.classifiers.graph.game.attacks import PAPER_ATTACKS
 from chaffwall.classifiers.graph.game.playing import RECALLS
 from chaffwall.classifiers.graph.game.result import GameResult
 from chaffwall.cli.graph import line_chart
 from chaffwall.cli.graph.line_chart import LineChart
+from chaffwall.cli.output import print_table
+from chaffwall.errors import Refusal
 
 
 def describe_attack(result: GameResult) -> str:
@@ -19,7 +24,15 @@ def describe_attack(result: GameResult) -> str:
     )
 
 
-def render_report(result: GameResult) -> str:
+def write(report: Path, result: GameResult) -> None:
+    try:
+        report.write_text(_html(result), encoding="utf-8")
+    except OSError as error:
+        raise Refusal(f"{report} cannot be written: {error.strerror}.") from None
+    typer.echo(f"Wrote {report}", err=True)
+
+
+def _html(result: GameResult) -> str:
     templates = Environment(loader=PackageLoader("chaffwall.cli.graph"), autoescape=True, undefined=StrictUndefined)
     rounds, episodes = result.rounds, result.episodes
     recall = {name: test.effect_by_recall for name, test in result.mixed.items() if name != "none"}
@@ -49,3 +62,25 @@ def render_report(result: GameResult) -> str:
 def _history(title: str, step_name: str, steps: Sequence[Mapping[str, float]]) -> LineChart:
     series = {name: [step[name] for step in steps] for name in steps[0]}
     return LineChart.of(f"{title} by {step_name.lower()}", step_name, range(1, len(steps) + 1), series)
+
+
+def print_tables(result: GameResult) -> None:
+    print(describe_attack(result), "The figures are the effect left, on fresh accounts; lower is better.", end="\n\n")
+    # Two tables, so that each fits in 80 columns.
+    for title, of_paper in ("The paper's attacks", True), ("Attacks that know the added detectors", False):
+        if attacks := tuple(name for name in result.attack_mix if (name in PAPER_ATTACKS) == of_paper):
+            rows = (
+                [name, *(_figure(row[attack]) for attack in attacks), _figure(result.worst_case(name, attacks))]
+                for name, row in result.effect.items()
+            )
+            print_table(["defender", *attacks, "worst"], rows, title=title)
+    paper = result.episodes[-1]
+    for title, kind, ours, theirs in (
+        ("Weights", "detector", result.weights, paper.weights),
+        ("Attack mix", "attack", result.attack_mix, paper.attack_mix),
+    ):
+        print_table([kind, "nash", "paper"], ([name, ours[name], theirs.get(name)] for name in ours), title=title)
+
+
+def _figure(effect: float | None) -> str | None:
+    return None if effect is None else f"{effect:z.3f}"

@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 import typer
 
@@ -14,7 +15,8 @@ from chaffwall.errors import Refusal
 from chaffwall.files.options import FileOptions
 
 if TYPE_CHECKING:
-    from chaffwall.domain import FileRecord, Label
+    from chaffwall.classifiers.graph.scan.reviews import Reviews
+    from chaffwall.domain import FileRecord
 
 ReviewFilesArgument: TypeAlias = Annotated[
     list[Path] | None,
@@ -29,59 +31,36 @@ SiteOption: TypeAlias = Annotated[
 ]
 
 
-class Reviews(NamedTuple):
-    """The records that have an author and a target, in order."""
-
-    external_ids: list[str | None]
-    items: list[Item]
-    labels: list["Label | None"]
-
-
-_Row: TypeAlias = tuple[str | None, Item, "Label | None"]
-
-
 def load_reviews(
     files: Sequence[Path] | None,
     site: str | None = None,
     options: FileOptions | None = None,
     progress: Progress = no_progress,
-) -> Reviews:
+) -> "Reviews":
     """Files need no database, and none is opened for them."""
+    from chaffwall.classifiers.graph.scan.reviews import Reviews
+
     if files and site:
         raise Refusal("Give either FILE or --site, not both.")
-    rows = _of_files(stream_records(files, options or FileOptions(), progress)) if files else _of_site(site)
-    reviews = Reviews([], [], [])
-    for external_id, item, label in rows:
-        reviews.external_ids.append(external_id)
-        reviews.items.append(item)
-        reviews.labels.append(label)
-    return reviews
+    if files:
+        return Reviews.of(_rows(stream_records(files, options or FileOptions(), progress)))
+
+    from chaffwall.store.graph.reviews import SITES_OWN_ID, stream
+
+    db, stored = open_site(site or "default")
+    with closing(db):
+        return Reviews.of(stream(db, stored.id, progress, SITES_OWN_ID))
 
 
-def _of_files(records: Iterable["FileRecord"]) -> Iterator[_Row]:
-    from chaffwall.classifiers.graph.scan.slimming import Slimmer
-
-    slim, left_out = Slimmer(), 0
+def _rows(records: Iterable["FileRecord"]) -> Iterator[tuple[str | None, Item, str | None]]:
+    left_out = 0
     for record in records:
         item = record.to_item()
-        if item.account is not None and item.target is not None:
-            yield record.external_id, slim(item), record.label
-        else:
-            left_out += not record.describes_account
+        left_out += (item.account is None or item.target is None) and not record.describes_account
+        yield record.external_id, item, record.label
     if left_out:
         print(
             f"Note: {left_out:,} of the records have no author or no target, and are left out. "
             "--map author_id=COLUMN and --map target_id=COLUMN name their columns.",
             file=sys.stderr,
         )
-
-
-def _of_site(name: str | None) -> Iterator[_Row]:
-    from chaffwall.store.graph import reviews as graph_reviews
-
-    db, site = open_site(name or "default")
-    try:
-        for review in graph_reviews.stream(db, site.id):
-            yield review.external_id or review.id, review.item, review.label
-    finally:
-        db.close()

@@ -10,7 +10,7 @@ from chaffwall.console.pages import redirect
 from chaffwall.console.routes.queue import View, listing
 from chaffwall.domain import Id, Label
 from chaffwall.errors import Conflict
-from chaffwall.services.graph import product_history, products, rings, scans
+from chaffwall.services.graph import products, rings, status
 from chaffwall.services.moderating import queue
 from chaffwall.services.operations import jobs
 from chaffwall.store.jobs import Job
@@ -23,24 +23,24 @@ _REVIEWS_DRAWN = 600
 @router.get("/rings")
 def show_rings(desk: Moderator, cursor: Cursor = None) -> Response:
     found, after = rings.page(desk.db, desk.site, cursor=cursor, limit=_RINGS_SHOWN)
-    titles = product_history.titles(desk.db, desk.site, {ring.products[0].target_id for ring in found if ring.products})
-    graph = scans.overview(desk.db, desk.site)
+    titles = products.titles(desk.db, desk.site, {ring.products[0].target_id for ring in found if ring.products})
+    graph = status.get(desk.db, desk.site)
     return desk.page("rings.html", rings=found, titles=titles, cursor=after, graph=graph, job=_last_scan(desk))
 
 
 @router.post("/scan")
 def scan(desk: Admin, replay_game: bool = False) -> Response:
-    scans.request(desk.db, desk.site, desk.actor, replay_game=replay_game)
+    status.request_scan(desk.db, desk.site, desk.actor, replay_game=replay_game)
     return redirect(desk.request, desk.url("models/game" if replay_game else "rings"))
 
 
 @router.get("/models/game")
 def show_game(desk: Moderator) -> Response:
-    return desk.page("game.html", graph=scans.overview(desk.db, desk.site), job=_last_scan(desk))
+    return desk.page("game.html", graph=status.get(desk.db, desk.site), job=_last_scan(desk))
 
 
 def _last_scan(desk: Desk) -> Job | None:
-    return next(iter(jobs.latest(desk.db, desk.site, kind=scans.JOB, limit=1)), None)
+    return next(iter(jobs.latest(desk.db, desk.site, kind=status.SCAN_JOB, limit=1)), None)
 
 
 @router.get("/rings/{id}")
@@ -75,7 +75,7 @@ def _ring(desk: Desk, ring_id: str, cursor: int | None, notice: str | None = Non
         ring=ring,
         seen=_state_of(ring),
         cells={(row.account, row.target_id): row for row in drawn},
-        titles=product_history.titles(desk.db, desk.site, [product.target_id for product in ring.products]),
+        titles=products.titles(desk.db, desk.site, [product.target_id for product in ring.products]),
         entries=queue.describe(desk.db, desk.site, desk.runtime.states, shown),
         cursor=after,
         notice=notice,
@@ -85,7 +85,7 @@ def _ring(desk: Desk, ring_id: str, cursor: int | None, notice: str | None = Non
 @router.get("/products")
 def show_products(desk: Moderator, cursor: Cursor = None) -> Response:
     found, after = products.page(desk.db, desk.site, cursor=cursor, limit=queue.PAGE)
-    titles = product_history.titles(desk.db, desk.site, [product.target_id for product in found])
+    titles = products.titles(desk.db, desk.site, [product.target_id for product in found])
     return desk.page("products.html", products=found, titles=titles, cursor=after)
 
 
@@ -94,8 +94,8 @@ def show_product(desk: Moderator, id: Id) -> Response:
     return desk.page(
         "product.html",
         product=products.get(desk.db, desk.site, id),
-        title=product_history.titles(desk.db, desk.site, [id])[id],
-        history=product_history.ratings(desk.db, desk.site, id),
+        title=products.titles(desk.db, desk.site, [id])[id],
+        history=products.history(desk.db, desk.site, id),
         rings=rings.page(desk.db, desk.site, target_id=id, limit=_RINGS_SHOWN)[0],
         **listing(desk, View(folder="all", target=id)),
     )

@@ -1,16 +1,17 @@
-"""Each product's rating, with and without suspect reviews."""
+"""Each product's name, and its rating with and without suspect reviews."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from sqlalchemy import Connection
 
+from chaffwall.classifiers.ratings import Means
 from chaffwall.errors import NotFound
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
+from chaffwall.store.engine.paging import Page
 from chaffwall.store.graph import products
-from chaffwall.store.graph.products import Tally
 
 
 @dataclass(frozen=True)
@@ -33,32 +34,33 @@ def get(db: Database, site: Site, target_id: str) -> Product:
     return found[0]
 
 
-def page(db: Database, site: Site, *, cursor: int | None = None, limit: int) -> tuple[list[Product], int | None]:
+def page(db: Database, site: Site, *, cursor: int | None = None, limit: int) -> Page[Product]:
     """The products that the last scan saw, those whose rating was moved most first."""
     with db.read() as connection:
-        targets = products.in_order(connection, site.id, after=cursor or 0, limit=limit + 1)
-        return _describe(connection, site, targets[:limit]), (cursor or 0) + limit if len(targets) > limit else None
+        targets, cursor = products.page(connection, site.id, cursor=cursor, limit=limit)
+        return Page(_describe(connection, site, targets), cursor)
+
+
+def titles(db: Database, site: Site, targets: Collection[str]) -> dict[str, str]:
+    """The start of the latest `context` sent with each, or else its id."""
+    with db.read() as connection:
+        found = products.contexts(connection, site.id, targets)
+    return {target: (found.get(target) or "").strip().partition("\n")[0] or target for target in targets}
+
+
+def history(db: Database, site: Site, target_id: str) -> dict[int, Means]:
+    """The ratings at the end of each day that had a review, in order."""
+    with db.read() as connection:
+        by_day = products.tallies(connection, site.id, [target_id], products.DAY_WRITTEN)
+    days = sorted(by_day)
+    means = map(Means.of, accumulate(by_day[day] for day in days))
+    return {int(day): mean for day, mean in zip(days, means, strict=True) if mean.rating}
 
 
 def _describe(connection: Connection, site: Site, targets: Sequence[str]) -> list[Product]:
-    by_target = defaultdict(list)
-    for tally in products.tallies(connection, site.id, targets):
-        by_target[tally.target_id].append(tally)
-    return [_product(target, by_target[target]) for target in targets if target in by_target]
-
-
-def _product(target_id: str, tallies: Sequence[Tally]) -> Product:
-    rating, without = _mean(tallies), _mean([tally for tally in tallies if not tally.suspect])
-    return Product(
-        target_id,
-        sum(tally.reviews for tally in tallies),
-        sum(tally.reviews for tally in tallies if tally.suspect),
-        rating,
-        without,
-        None if rating is None or without is None else round(rating - without, 2),
-    )
-
-
-def _mean(tallies: Sequence[Tally]) -> float | None:
-    rated = [(tally.rating, tally.reviews) for tally in tallies if tally.rating is not None]
-    return round(sum(stars * count for stars, count in rated) / sum(count for _, count in rated), 2) if rated else None
+    found = products.tallies(connection, site.id, targets)
+    return [
+        Product(target, counts.total(), sum(n for (_, suspect), n in counts.items() if suspect), *Means.of(counts))
+        for target in targets
+        if (counts := found.get(target))
+    ]

@@ -8,19 +8,27 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from chaffwall.classifiers.graph.rings.parts import Day, Member, Target
+from chaffwall.classifiers.graph.rings.story import Day, Target
 from chaffwall.domain import Label
 from chaffwall.errors import NotFound
 from chaffwall.ids import new_id
 from chaffwall.services.moderating import labels
 from chaffwall.services.moderating.labels import Decision
 from chaffwall.services.moderating.ring_holds import label_of
-from chaffwall.store import audit, submissions
+from chaffwall.store import audit
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
+from chaffwall.store.engine.paging import Page
 from chaffwall.store.graph import rings
 from chaffwall.store.graph.rings import RingRow
 from chaffwall.store.row import Submission
+
+
+@dataclass(frozen=True)
+class Member:
+    account: str
+    ring_reviews: int
+    all_reviews: int
 
 
 @dataclass(frozen=True)
@@ -48,11 +56,11 @@ def page(
     target_id: str | None = None,
     cursor: int | None = None,
     limit: int,
-) -> tuple[list[Ring], int | None]:
+) -> Page[Ring]:
     """The strongest first."""
     with db.read() as connection:
-        rows = rings.page(connection, site.id, after=cursor or 0, limit=limit + 1, account=account, target_id=target_id)
-        return _describe(connection, site, rows[:limit]), rows[limit - 1].position if len(rows) > limit else None
+        rows, cursor = rings.page(connection, site.id, account, target_id, cursor=cursor, limit=limit)
+        return Page(_describe(connection, site, rows), cursor)
 
 
 def get(db: Database, site: Site, ring_id: str) -> Ring:
@@ -60,17 +68,11 @@ def get(db: Database, site: Site, ring_id: str) -> Ring:
         return _describe(connection, site, [_require(connection, site, ring_id)])[0]
 
 
-def reviews(
-    db: Database, site: Site, ring_id: str, *, cursor: int | None = None, limit: int
-) -> tuple[list[Submission], int | None]:
-    """The members' reviews of the ring's products, oldest first."""
-    start = cursor or 0
+def reviews(db: Database, site: Site, ring_id: str, *, cursor: int | None = None, limit: int) -> Page[Submission]:
+    """The members' reviews of the ring's products, in order of arrival."""
     with db.read() as connection:
         _require(connection, site, ring_id)
-        every = rings.reviews_of(connection, site.id, [ring_id])[ring_id]
-        ids = [review.id for review in every[start : start + limit]]
-        rows = submissions.by_id(connection, site.id, ids)
-    return [rows[id_] for id_ in ids if id_ in rows], start + limit if start + limit < len(every) else None
+        return rings.page_of_reviews(connection, site.id, ring_id, cursor=cursor, limit=limit)
 
 
 def decide(db: Database, site: Site, ring_id: str, label: Label, actor: str) -> Decision:
@@ -109,7 +111,7 @@ def store_found(
     A ring keeps the id of the earlier one with which it shares most reviews. One that is no longer found is dropped,
     unless a moderator decided it.
     """
-    earlier = {row.id: row for row in rings.page(connection, site.id)}
+    earlier = {row.id: row for row in rings.every(connection, site.id)}
     stored = rings.reviews_of(connection, site.id, earlier)
     reviews = {ring_id: [review.id for review in stored[ring_id]] for ring_id in earlier}
     ring_of = {id_: ring_id for ring_id, ids in reviews.items() for id_ in ids}

@@ -2,32 +2,29 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
-from itertools import islice
+from dataclasses import asdict
+from itertools import islice, zip_longest
 from typing import Any, TypeVar
 
 import numpy as np
 import orjson
-from numpy.typing import NDArray
 
 from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.graph.ddf import DdfSettings
-from chaffwall.classifiers.graph.game.playing import Unplayable, play
+from chaffwall.classifiers.graph.game.playing import play
+from chaffwall.classifiers.graph.game.rules import Unplayable
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
-from chaffwall.classifiers.graph.rings.story import tell
-from chaffwall.classifiers.graph.scan.labels import HAM, UNLABELLED, encode_labels
-from chaffwall.classifiers.graph.scan.notes import account_beliefs, product_beliefs
+from chaffwall.classifiers.graph.scan.notes import account_notes, product_notes
+from chaffwall.classifiers.graph.scan.reviews import HAM, UNLABELLED, Reviews
 from chaffwall.classifiers.graph.scan.scoring import Scan, scan
-from chaffwall.classifiers.item import Item, Reason
+from chaffwall.classifiers.item import Reason
 from chaffwall.services.access import sites
-from chaffwall.services.graph import rings, scans
+from chaffwall.services.graph import rings, status
 from chaffwall.services.moderating.submissions import record_changes
 from chaffwall.services.operations.jobs import Work
 from chaffwall.store import accounts, submissions
-from chaffwall.store.graph import activity
-from chaffwall.store.graph import products as graph_products
-from chaffwall.store.graph import reviews as graph_reviews
-from chaffwall.store.graph import scans as graph_scans
+from chaffwall.store.graph import activity, last_scan, products
+from chaffwall.store.graph.reviews import stream
 from chaffwall.store.row import Submission, stored_reasons
 
 ROWS_A_WRITE = 1_000  # verdicts wait for each write
@@ -38,22 +35,12 @@ _LET_THROUGH_BY_SITE = {"staff", "list"}  # signals
 _Value = TypeVar("_Value")
 
 
-@dataclass(frozen=True)
-class _Reviews:
-    ids: list[str]
-    items: list[Item]
-    labels: NDArray[np.int8]
-    graph: ReviewGraph
-    accounts: list[str]
-    products: list[str]
-
-
 def scan_site(work: Work) -> dict[str, Any]:
     """The scan's findings are stored before the game starts, and the game's weights serve the next scan."""
     db, site, now = work.db, work.site, time.time()
     with db.read() as connection:
-        state = scans.present_state(connection, site)
-    reviews = _load(work)
+        state = status.present_state(connection, site)
+    reviews = Reviews.of(stream(db, site.id, work.progress))
     given = {account.account: account.label == "spam" for account in accounts.described(db, site.id) if account.label}
     result = scan(
         reviews.items,
@@ -61,13 +48,13 @@ def scan_site(work: Work) -> dict[str, Any]:
         labels=reviews.labels,
         binding=True,
         account_labels={number: given[name] for number, name in enumerate(reviews.accounts) if name in given},
-        weights=scans.weights_of(db, site),
+        weights=status.weights_of(db, site),
         ddf_settings=DdfSettings(
             consecutive_days=work.settings.ddf_consecutive_days, devices=work.settings.ddf_devices
         ),
         progress=work.progress,
     )
-    _store_beliefs(work, reviews, result, now)
+    _store_notes(work, reviews, result, now)
     summary = {
         "reviews": len(reviews.ids),
         "accounts": len(reviews.accounts),
@@ -84,21 +71,9 @@ def scan_site(work: Work) -> dict[str, Any]:
     with db.write(site.id) as connection:
         work.confirm(connection)
         summary["new_rings"] = rings.store_found(connection, site, found, now)
-        graph_products.replace(connection, site.id, suspects, most_moved_first)
-        graph_scans.save_scan(connection, site.id, now, state, summary)
+        products.replace(connection, site.id, suspects, most_moved_first)
+        last_scan.save_scan(connection, site.id, now, state, summary)
     return summary | {"game": _replay_game(work, reviews, result)}
-
-
-def _load(work: Work) -> _Reviews:
-    ids: list[str] = []
-    items, labels = [], []
-    for review in graph_reviews.stream(work.db, work.site.id):
-        if not len(ids) % 10_000:
-            work.progress("Reading reviews", len(ids), 0)
-        ids.append(review.id)
-        items.append(review.item)
-        labels.append(review.label)
-    return _Reviews(ids, items, encode_labels(labels), *ReviewGraph.from_items(items))
 
 
 def _chunks(values: Iterable[_Value]) -> Iterator[list[_Value]]:
@@ -107,37 +82,33 @@ def _chunks(values: Iterable[_Value]) -> Iterator[list[_Value]]:
         yield chunk
 
 
-def _store_beliefs(work: Work, reviews: _Reviews, result: Scan, now: float) -> None:
-    """Only what changed is written. An account or a product that has left the graph gets the empty belief."""
+def _store_notes(work: Work, reviews: Reviews, result: Scan, now: float) -> None:
+    """An account or a product that has left the graph loses its note."""
     with work.db.read() as connection:
-        gone_accounts, gone_products = activity.believed(connection, work.site.id)
-    gone_accounts.difference_update(reviews.accounts)
-    gone_products.difference_update(reviews.products)
+        of_accounts, of_products = activity.noted(connection, work.site.id)
+    gone_accounts, gone_products = of_accounts.difference(reviews.accounts), of_products.difference(reviews.products)
     # A site that is replaying its past has no reviews of today.
     today = min(now // DAY, float(np.nanmax(reviews.graph.day, initial=0)))
-    for chunk in _chunks(zip(reviews.accounts, account_beliefs(result), strict=True)):
+    for chunk in _chunks(zip_longest([*reviews.accounts, *gone_accounts], account_notes(result))):
         _save_changed(work, dict(chunk), {})
-    for chunk in _chunks(zip(reviews.products, product_beliefs(result, today, reviews.labels == HAM), strict=True)):
-        _save_changed(work, {}, dict(chunk))
-    for names in _chunks(gone_accounts):
-        _save_changed(work, {name: {} for name in names}, {})
-    for names in _chunks(gone_products):
-        _save_changed(work, {}, {name: {} for name in names})
+    notes = product_notes(result, today, reviews.labels == HAM)
+    for others in _chunks(zip_longest([*reviews.products, *gone_products], notes)):
+        _save_changed(work, {}, dict(others))
 
 
 def _save_changed(work: Work, by_account: Mapping[str, object], by_product: Mapping[str, object]) -> None:
     work.progress("Storing what the scan found", 0, 0)
     with work.db.read() as connection:
         stored = activity.load(connection, work.site.id, by_account, by_product)
-    by_account = {name: belief for name, belief in by_account.items() if belief != stored.account_beliefs.get(name)}
-    by_product = {name: belief for name, belief in by_product.items() if belief != stored.product_beliefs.get(name)}
+    by_account = {name: note for name, note in by_account.items() if note != stored.account_notes.get(name)}
+    by_product = {name: note for name, note in by_product.items() if note != stored.product_notes.get(name)}
     if by_account or by_product:
         with work.db.write(work.site.id) as connection:
             work.confirm(connection)
-            activity.save_beliefs(connection, work.site.id, by_account, by_product)
+            activity.save_notes(connection, work.site.id, by_account, by_product)
 
 
-def _reopen(work: Work, reviews: _Reviews, result: Scan) -> int:
+def _reopen(work: Work, reviews: Reviews, result: Scan) -> int:
     """Each review is read again under the lock, as a moderator may have decided it while the scan ran."""
     if sites.settings_of(work.db, work.site).watch_only:
         return 0
@@ -171,23 +142,19 @@ def _held(row: Submission, result: Scan, review: int) -> Submission:
     )
 
 
-def _stories(reviews: _Reviews, result: Scan) -> Iterator[tuple[dict[str, Any], list[str]]]:
-    stories = tell(result.rings, reviews.graph, reviews.accounts, reviews.products)
-    for ring, story in zip(result.rings, stories, strict=True):
-        stored = {part: value for part, value in asdict(story).items() if part != "members"}
-        yield stored | {"hold": ring.describe_member()}, [reviews.ids[review] for review in ring.reviews]
+def _stories(reviews: Reviews, result: Scan) -> Iterator[tuple[dict[str, Any], list[str]]]:
+    for ring in result.rings:
+        story = asdict(ring.story(reviews.graph, reviews.products))
+        story |= {"strength": round(ring.evidence.nats, 1), "hold": ring.describe_member()}
+        yield story, [reviews.ids[review] for review in ring.reviews]
 
 
-def _replay_game(work: Work, reviews: _Reviews, result: Scan) -> str:
+def _replay_game(work: Work, reviews: Reviews, result: Scan) -> str:
     """What became of the game, in words."""
     with work.db.read() as connection:
-        last = graph_scans.last(connection, work.site.id)
-    count, before = len(reviews.ids), last.played_reviews if last else None
-    if (
-        before is not None
-        and abs(count - before) <= REPLAY_AFTER_CHANGE * before
-        and not work.payload.get("replay_game")
-    ):
+        [before] = last_scan.read(connection, work.site.id, "played_reviews")
+    count = len(reviews.ids)
+    if before and abs(count - before) <= REPLAY_AFTER_CHANGE * before and not work.payload.get("replay_game"):
         return "Not replayed: the graph has changed little."
     latest = slice(-MOST_REVIEWS_IN_GAME, None)
     game = refusal = None
@@ -198,5 +165,5 @@ def _replay_game(work: Work, reviews: _Reviews, result: Scan) -> str:
         refusal = str(error)
     with work.db.write(work.site.id) as connection:
         work.confirm(connection)
-        graph_scans.save_game(connection, work.site.id, time.time(), count, game, refusal)
+        last_scan.save_game(connection, work.site.id, time.time(), count, game, refusal)
     return f"Not played: {refusal}" if refusal else "Played; the next scan uses its weights."

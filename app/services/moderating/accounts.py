@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 from sqlalchemy import Connection
 
+from chaffwall.classifiers.graph.arrival.opinion import AccountNote
 from chaffwall.classifiers.item import Profile, Reason
 from chaffwall.errors import NotFound
 from chaffwall.services.verdicts.site_state import SiteStates
@@ -39,18 +40,13 @@ def describe(db: Database, site: Site, name: str, states: SiteStates) -> dict[st
         latest = _latest(connection, site, name)
         if account is None and not latest:
             raise NotFound("This site has no such account.")
-        belief = activity.load(connection, site.id, [name], []).account_beliefs.get(name, {})
+        note = activity.load(connection, site.id, [name], []).account_notes.get(name, AccountNote())
         model = states.current(connection, site.id).live.model.account
     account = account or accounts.Account(name)
     profile = account.profile or _profile_sent(latest)
 
-    signals: dict[str, float | None] = {
-        "account": None,
-        "record": None,
-        "graph": belief.get("risk"),
-        "ddf": belief.get("ddf"),
-    }
-    reasons = [Reason(*belief["hold"])] if "hold" in belief else []
+    signals: dict[str, float | None] = {"account": None, "record": None, "graph": note.risk, "ddf": note.ddf}
+    reasons = [Reason(*note.hold)] if note.hold else []
     if model and profile:
         [risk], [why] = model.assess([profile])
         signals["account"] = None if math.isnan(risk) else float(risk)

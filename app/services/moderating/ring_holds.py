@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from chaffwall.domain import Label
-from chaffwall.store.graph import activity
-from chaffwall.store.graph import rings as graph_rings
+from chaffwall.store.graph import activity, rings
 from chaffwall.store.graph.rings import RingReview
 
 
@@ -20,24 +20,20 @@ def label_of(reviews: Sequence[RingReview]) -> Label | None:
 
 def follow_labels(connection: Connection, site_id: int, relabelled: Collection[str]) -> None:
     """An account is held while any ring that is not cleared has a review of its that is not cleared either."""
-    touched = graph_rings.holding(connection, site_id, relabelled)
+    touched = rings.holding(connection, site_id, relabelled)
     if not touched:
         return
-    members = {
-        review.account for own in graph_rings.reviews_of(connection, site_id, touched).values() for review in own
-    }
-    rings = graph_rings.with_members(connection, site_id, members)
-    reviews = graph_rings.reviews_of(connection, site_id, [ring.id for ring in rings])
+    members = {review.account for own in rings.reviews_of(connection, site_id, touched).values() for review in own}
+    theirs = rings.every(connection, site_id, members)
+    reviews = rings.reviews_of(connection, site_id, [ring.id for ring in theirs])
     accusations: dict[str, str] = {}
-    for ring in rings:
+    for ring in theirs:
         if label_of(reviews[ring.id]) != "ham":
             for review in reviews[ring.id]:
                 if review.label != "ham":
                     accusations.setdefault(review.account, ring.story["hold"])
-    beliefs = activity.load(connection, site_id, members, []).account_beliefs
-    for account, belief in beliefs.items():
-        if account in accusations:
-            belief.setdefault("hold", ["graph", accusations[account]])
-        else:
-            belief.pop("hold", None)
-    activity.save_beliefs(connection, site_id, beliefs, {})
+    notes = activity.load(connection, site_id, members, []).account_notes
+    for account, note in notes.items():
+        hold = (note.hold or ("graph", accusations[account])) if account in accusations else None
+        notes[account] = replace(note, hold=hold)
+    activity.save_notes(connection, site_id, notes, {})

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
@@ -47,10 +48,10 @@ def export_author(db: Database, site: Site, author: Author, actor: str) -> dict[
                 "account": name,
                 "profile": described[name].profile if name in described else None,
                 "label": described[name].label if name in described else None,
-                "graph": known.account_beliefs.get(name),
+                "graph": asdict(known.account_notes[name]) if name in known.account_notes else None,
             }
             for name in names
-            if name in described or name in known.account_beliefs
+            if name in described or name in known.account_notes
         ],
         # Who gave a label is the moderator's data, not the author's.
         "labels": [{"of": event.subject_id, "label": event.label, "at": iso_time(event.at)} for event in events],

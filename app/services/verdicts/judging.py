@@ -148,10 +148,10 @@ def _add_graph(item: Item, known: activity.Known, assessment: Assessment, findin
         signals["graph"] = signals["ddf"] = None
         return
     opinion = assess_arrival(
-        item, known.account_beliefs.get(item.account or ""), known.product_beliefs.get(item.target or "")
+        item, known.account_notes.get(item.account or ""), known.product_notes.get(item.target or "")
     )
     signals["graph"], signals["ddf"] = opinion.graph, opinion.ddf
-    findings += (Finding(signal, text, holds=opinion.hold) for signal, text in opinion.reasons)
+    findings += (Finding(signal, text, holds=True) for signal, text in opinion.reasons)
 
 
 def _row(

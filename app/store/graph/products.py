@@ -1,48 +1,54 @@
 """Products' ratings, and the reviews that the last scan suspects."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any
 
-from sqlalchemy import BigInteger, Connection, bindparam, case, delete, exists, func, insert, literal, select
+from sqlalchemy import ColumnElement, Connection, Text, bindparam, case, delete, exists, func, insert, select
 
-from chaffwall.store.engine.dialects import Prepared, among
+from chaffwall.classifiers.durations import DAY
+from chaffwall.store.engine.dialects import Prepared, among, each
+from chaffwall.store.engine.paging import Page, paged
 from chaffwall.store.tables import product_order, submissions, suspect_reviews
 
-
-class Tally(NamedTuple):
-    """A product's reviews that have one rating and one standing."""
-
-    target_id: str
-    rating: float | None
-    suspect: bool
-    reviews: int
-
-
+_TITLE_LENGTH = 120
 _S = submissions.c
 _SCANNED = exists().where(suspect_reviews.c.site_id == _S.site_id, suspect_reviews.c.submission_id == _S.id)
 # A label settles whether a review is suspect. Without one, the filter or the last scan may have said so.
 SUSPECT = case((_S.label.is_not(None), _S.label == "spam"), else_=(_S.judged != "ham") | _SCANNED)
 _ADD_SUSPECTS = Prepared(insert(suspect_reviews).values({c.name: bindparam(c.name) for c in suspect_reviews.c}))
 _ADD_ORDER = Prepared(insert(product_order).values({c.name: bindparam(c.name) for c in product_order.c}))
+DAY_WRITTEN = func.floor(func.coalesce(_S.created_at, _S.received_at) / DAY)
 
 
-def tallies(connection: Connection, site_id: int, targets: Collection[str]) -> list[Tally]:
-    column = submissions.c
+def tallies(
+    connection: Connection, site_id: int, targets: Collection[str], by: ColumnElement[Any] = _S.target_id
+) -> dict[Any, Counter[tuple[float | None, bool]]]:
+    """For each value of `by`, the products' reviews by their rating and by whether they are suspect."""
     reviews = (
-        select(column.target_id, column.rating, SUSPECT.label("suspect"))
-        .where(column.site_id == site_id, among(column.target_id, targets))
-        .where(column.kind == "review", ~column.superseded, ~column.removed)
+        select(by.label("part"), _S.rating, SUSPECT.label("suspect"))
+        .where(_S.site_id == site_id, among(_S.target_id, targets), _S.kind == "review", ~_S.superseded, ~_S.removed)
         .subquery()
     )
-    query = select(reviews, func.count()).group_by(*reviews.c)
-    return [Tally(*row) for row in connection.execute(query)]
+    found: dict[Any, Counter[tuple[float | None, bool]]] = {}
+    for part, rating, suspect, count in connection.execute(select(reviews, func.count()).group_by(*reviews.c)):
+        found.setdefault(part, Counter())[rating, bool(suspect)] = count
+    return found
 
 
-def in_order(connection: Connection, site_id: int, *, after: int, limit: int) -> list[str]:
-    """Positions count from 1, without gaps."""
-    wanted = product_order.c.site_id == site_id, product_order.c.position > literal(after, BigInteger)
-    query = select(product_order.c.target_id).where(*wanted).order_by(product_order.c.position).limit(limit)
-    return list(connection.scalars(query))
+def contexts(connection: Connection, site_id: int, targets: Collection[str]) -> dict[str, str | None]:
+    names = each("targets", Text)
+    latest = select(func.substr(_S.context, 1, _TITLE_LENGTH)).where(
+        _S.site_id == site_id, _S.target_id == names.c.value
+    )
+    query = select(names.c.value, latest.order_by(_S.seq.desc()).limit(1).scalar_subquery())
+    return dict(connection.execute(query, {"targets": targets}).all())
+
+
+def page(connection: Connection, site_id: int, *, cursor: int | None, limit: int) -> Page[str]:
+    query = select(product_order.c.target_id).where(product_order.c.site_id == site_id)
+    return paged(connection, query, product_order.c.position, itemgetter(0), cursor=cursor, limit=limit, rising=True)
 
 
 def replace(connection: Connection, site_id: int, suspects: Sequence[str], targets: Sequence[str]) -> None:

@@ -1,62 +1,31 @@
 """A site's reviews as a graph scan reads them."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, func, select
 
-from chaffwall.classifiers.graph.scan.slimming import Slimmer
-from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.item import Item, Progress
 from chaffwall.domain import Label
 from chaffwall.store.engine.database import Database
+from chaffwall.store.engine.paging import paged
 from chaffwall.store.tables import submissions
 
-_PAGE = 5_000
-_COLUMNS = submissions.c[
-    "seq",
-    "id",
-    "external_id",
-    "label",
-    "content",
-    "rating",
-    "verified",
-    "target_id",
-    "account",
-    "author_name",
-    "network",
-    "device_id",
-    "created_at",
-]
+_S, _PAGE = submissions.c, 5_000
+_READ = _S["label", "content", "rating", "verified", "target_id", "account", "author_name", "network", "device_id"]
+SITES_OWN_ID = func.coalesce(_S.external_id, _S.id)
 
 
-class StoredReview(NamedTuple):
-    id: str
-    external_id: str | None
-    label: Label | None
-    item: Item
-
-
-def stream(db: Database, site_id: int) -> Iterator[StoredReview]:
-    """The current version of each review that has an account and a product, oldest first."""
-    column, slim, cursor = submissions.c, Slimmer(), 0
-    query = select(*_COLUMNS).where(column.site_id == site_id, column.kind == "review", ~column.superseded)
-    while True:
+def stream(
+    db: Database, site_id: int, progress: Progress, id_: ColumnElement[str] = _S.id
+) -> Iterator[tuple[str, Item, Label | None]]:
+    """The current version of each review, oldest first."""
+    query = select(id_, *_READ, _S.created_at).where(_S.site_id == site_id, _S.kind == "review", ~_S.superseded)
+    cursor: int | None = 0
+    while cursor is not None:
+        progress("Reading reviews", 0, 0)
         with db.read() as connection:
-            rows = connection.execute(query.where(column.seq > cursor).order_by(column.seq).limit(_PAGE)).all()
-        if not rows:
-            return
-        cursor = rows[-1].seq
-        for _, id_, external_id, label, content, rating, verified, target, account, name, network, device, at in rows:
-            if account is not None and target is not None:
-                item = Item(
-                    content=content or "",
-                    rating=rating,
-                    verified=verified,
-                    target=target,
-                    account=account,
-                    author_name=name or "",
-                    network=network,
-                    device=device,
-                    created_at=at,
-                )
-                yield StoredReview(id_, external_id, label, slim(item))
+            rows, cursor = paged(connection, query, _S.seq, tuple, cursor=cursor, limit=_PAGE, rising=True)
+        for name, label, text, rating, verified, target, account, author, network, device, at in rows:
+            item = Item("review", text or "", "", rating, verified, target, "", account, author or "", created_at=at)
+            item.network, item.device = network, device
+            yield name, item, label

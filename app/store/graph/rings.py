@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Connection, delete, func, insert, literal, select, update
+from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, select, update
 
 from chaffwall.domain import Label
 from chaffwall.store.engine.dialects import among
+from chaffwall.store.engine.paging import Page, paged
+from chaffwall.store.row import Submission
+from chaffwall.store.submissions.queries import COLUMNS
 from chaffwall.store.tables import ring_reviews, rings, submissions
 
 _REVIEWS = ring_reviews.join(
@@ -30,7 +33,7 @@ class RingReview(NamedTuple):
     label: Label | None
 
 
-_RINGS = select(*rings.c[RingRow._fields]).order_by(rings.c.position)
+_RINGS = select(*rings.c[RingRow._fields])
 
 
 def get(connection: Connection, site_id: int, ring_id: str) -> RingRow | None:
@@ -39,20 +42,30 @@ def get(connection: Connection, site_id: int, ring_id: str) -> RingRow | None:
 
 
 def page(
-    connection: Connection,
-    site_id: int,
-    *,
-    after: int = 0,
-    limit: int | None = None,
-    account: str | None = None,
-    target_id: str | None = None,
-) -> list[RingRow]:
-    query = _RINGS.where(rings.c.site_id == site_id, rings.c.position > literal(after, BigInteger)).limit(limit)
-    for column, value in ((submissions.c.account, account), (submissions.c.target_id, target_id)):
-        if value is not None:
-            having = select(ring_reviews.c.ring_id).select_from(_REVIEWS)
-            query = query.where(rings.c.id.in_(having.where(submissions.c.site_id == site_id, column == value)))
-    return [RingRow(*row) for row in connection.execute(query)]
+    connection: Connection, site_id: int, account: str | None, target_id: str | None, *, cursor: int | None, limit: int
+) -> Page[RingRow]:
+    wanted = ((submissions.c.account, account), (submissions.c.target_id, target_id))
+    query = _having(site_id, *(column == value for column, value in wanted if value is not None))
+    return paged(connection, query, rings.c.position, RingRow._make, cursor=cursor, limit=limit, rising=True)
+
+
+def every(connection: Connection, site_id: int, accounts: Collection[str] | None = None) -> list[RingRow]:
+    """The strongest first; with `accounts`, only their rings."""
+    query = _having(site_id) if accounts is None else _having(site_id, among(submissions.c.account, accounts))
+    return [RingRow(*row) for row in connection.execute(query.order_by(rings.c.position))]
+
+
+def _having(site_id: int, *reviews: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
+    ids = select(ring_reviews.c.ring_id).select_from(_REVIEWS).where(submissions.c.site_id == site_id)
+    return _RINGS.where(rings.c.site_id == site_id, *(rings.c.id.in_(ids.where(some)) for some in reviews))
+
+
+def page_of_reviews(
+    connection: Connection, site_id: int, ring_id: str, *, cursor: int | None, limit: int
+) -> Page[Submission]:
+    query = select(*COLUMNS).select_from(_REVIEWS).where(ring_reviews.c.site_id == site_id)
+    query = query.where(ring_reviews.c.ring_id == ring_id)
+    return paged(connection, query, submissions.c.seq, Submission._make, cursor=cursor, limit=limit, rising=True)
 
 
 def holding(connection: Connection, site_id: int, submission_ids: Collection[str]) -> set[str]:
@@ -61,13 +74,6 @@ def holding(connection: Connection, site_id: int, submission_ids: Collection[str
         ring_reviews.c.site_id == site_id, among(ring_reviews.c.submission_id, submission_ids)
     )
     return set(connection.scalars(query))
-
-
-def with_members(connection: Connection, site_id: int, accounts: Collection[str]) -> list[RingRow]:
-    having = select(ring_reviews.c.ring_id).select_from(_REVIEWS)
-    having = having.where(submissions.c.site_id == site_id, among(submissions.c.account, accounts))
-    query = _RINGS.where(rings.c.site_id == site_id, rings.c.id.in_(having))
-    return [RingRow(*row) for row in connection.execute(query)]
 
 
 def reviews_of(connection: Connection, site_id: int, ring_ids: Collection[str]) -> defaultdict[str, list[RingReview]]:

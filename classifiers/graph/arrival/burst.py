@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from chaffwall.classifiers.durations import DAY, HOUR
 from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.ratings import is_praise, is_scorn
 
 WINDOWS = {HOUR: "an hour", DAY: "a day", 3 * DAY: "three days", 7 * DAY: "a week"}
 FEWEST_REVIEWS = 5
@@ -40,11 +41,11 @@ class Burst(NamedTuple):
 
 def find_burst(item: Item, scanned_pace: float | None = None) -> Burst | None:
     activity, now, rating = item.product_activity, item.created_at, item.rating
-    if now is None or rating is None or 2.5 <= rating < 3.5 or activity.first_at is None:
+    if now is None or rating is None or not (is_praise(rating) or is_scorn(rating)) or activity.first_at is None:
         return None
     if now - activity.first_at < LAUNCH:
-        return None if item.verified else _run(item, now, rating > 3, None)
-    burst = _outrunning(item, now, rating > 3, scanned_pace)
+        return None if item.verified else _run(item, now, is_praise(rating), None)
+    burst = _outrunning(item, now, is_praise(rating), scanned_pace)
     return _run(item, now, burst.positive, burst.pace) if burst and item.verified else burst
 
 
@@ -68,7 +69,7 @@ def _outrunning(item: Item, now: float, positive: bool, scanned_pace: float | No
         if pace > QUIET_PACE:
             return None
         stars = activity.recent_stars
-        allies = [index for index in inside if (stars[index] > 3 if positive else 0 < stars[index] < 3)]
+        allies = [index for index in inside if (is_praise if positive else is_scorn)(stars[index])]
         reviews = len(allies) + 1
         if reviews < max(FEWEST_REVIEWS, ONE_SIDED * (len(inside) + 1)):
             continue

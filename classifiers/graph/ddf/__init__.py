@@ -9,13 +9,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.special import expit
 
-from chaffwall.classifiers.graph.ddf.features import account_features, require_lined_up
+from chaffwall.classifiers.graph.ddf.company import Company
+from chaffwall.classifiers.graph.ddf.expansion import expand
+from chaffwall.classifiers.graph.ddf.features import account_features
 from chaffwall.classifiers.graph.ddf.seeds import find_seeds
 from chaffwall.classifiers.graph.ddf.settings import DdfSettings
+from chaffwall.classifiers.graph.grouping import Indices
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.item import Item, Progress, no_progress
+from chaffwall.classifiers.probability import Flags, Floats
 
 __all__ = ["DdfResult", "DdfSettings", "detect"]
 
@@ -26,10 +30,10 @@ _DEFAULTS = DdfSettings()
 class DdfResult:
     """Each array has one entry per account."""
 
-    risk: NDArray[np.float64]  # a rank, not a probability: 1 for a seed, over 0.5 if flagged, 0 if cleared
-    is_seed: NDArray[np.bool_]
-    flagged: NDArray[np.bool_]  # the seeds, and the accounts found from them
-    shared_products: NDArray[np.intp]  # those that it reviewed within a period of another flagged account
+    risk: Floats  # a rank, not a probability: 1 for a seed, over 0.5 if flagged, 0 if cleared
+    is_seed: Flags
+    flagged: Flags  # the seeds, and the accounts found from them
+    shared_products: Indices  # those that it reviewed within a period of another flagged account
     seed_evidence: Mapping[int, str]
 
     def reason(self, account: int) -> str:
@@ -59,28 +63,17 @@ def detect(
     `items` line up with the graph's reviews. `known` holds moderators' labels by account number, true for fraud; an
     account that they cleared is never a seed and never flagged.
     """
-    require_lined_up(items, graph)
-    if not all(0 <= account < graph.n_accounts for account in known):
-        raise ValueError("A label names an account that is not in the graph.")
     evidence = {account: why for account, why in find_seeds(items, graph, settings).items() if account not in known}
     evidence |= {account: "A moderator marked this account's reviews as spam" for account in known if known[account]}
     if not evidence:
         return None
 
-    # SciPy's optimiser is loaded only by a scan that has something to learn.
-    from scipy.special import expit
-
-    from chaffwall.classifiers.graph.ddf.expansion import expand
-    from chaffwall.classifiers.graph.ddf.neighbours import Neighbours
-
     is_seed, is_cleared = np.zeros((2, graph.n_accounts), np.bool_)
     is_seed[list(evidence)] = True
     is_cleared[[account for account in known if not known[account]]] = True
-    neighbours = Neighbours.build(graph, settings.period_days)
+    company = Company.build(graph, settings.period_days)
     _, features = account_features(items, graph)
-    log_odds, flagged = expand(
-        features, neighbours, is_seed, is_cleared, settings, np.random.default_rng(seed), progress
-    )
+    log_odds, flagged = expand(features, company, is_seed, is_cleared, settings, np.random.default_rng(seed), progress)
     risk = (flagged + expit(log_odds).clip(0.001, 0.999)) / 2
     risk[is_seed], risk[is_cleared] = 1, 0
-    return DdfResult(risk, is_seed, flagged, neighbours.products_shared_with(flagged), evidence)
+    return DdfResult(risk, is_seed, flagged, company.products_shared_with(flagged), evidence)

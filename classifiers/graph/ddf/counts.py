@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from chaffwall.classifiers.graph.grouping import Indices
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 
 
 class Calendar(NamedTuple):
     """Per account; all zero for an account with no dated review."""
 
-    active_days: NDArray[np.intp]
+    active_days: Indices
     busiest_day: NDArray[np.int64]  # reviews on it
     streak: NDArray[np.int64]  # the most consecutive days with a review
     streak_start: NDArray[np.int64]
@@ -33,7 +34,7 @@ def calendar(graph: ReviewGraph) -> Calendar:
 
 def distinct_pairs(
     first: NDArray[np.integer[Any]], second: NDArray[np.integer[Any]]
-) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.intp]]:
+) -> tuple[NDArray[np.int64], NDArray[np.int64], Indices]:
     """The distinct (first, second) pairs in order, and how often each occurs."""
     lowest = int(second.min(initial=0))
     span = int(second.max(initial=0)) - lowest + 1
@@ -41,7 +42,7 @@ def distinct_pairs(
     return keys // span, keys % span + lowest, counts
 
 
-def count_distinct(account: NDArray[np.int32], values: Iterable[str | None], n_accounts: int) -> NDArray[np.intp]:
+def count_distinct(account: NDArray[np.int32], values: Iterable[str | None], n_accounts: int) -> Indices:
     """How many different values each account's reviews carry, blanks aside."""
     numbers: dict[str, int] = {}
     codes = np.fromiter((numbers.setdefault(value, len(numbers)) if value else -1 for value in values), np.int64)

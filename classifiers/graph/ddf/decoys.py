@@ -8,33 +8,34 @@ not yet found are in the draw, so the estimate is cautious; it assumes that hone
 import numpy as np
 from numpy.typing import NDArray
 
-from chaffwall.classifiers.graph.ddf.neighbours import Neighbours
+from chaffwall.classifiers.graph.ddf.company import Company
 from chaffwall.classifiers.graph.ddf.settings import DdfSettings
+from chaffwall.classifiers.probability import Flags, Floats
 
 _DECOY_VISITS = 3_000_000
 _FEWEST_SHUFFLES, _MOST_SHUFFLES = 2, 100
 
 
 def beyond_chance(
-    neighbours: Neighbours,
+    company: Company,
     voices: NDArray[np.float32],
-    witness: NDArray[np.float64],
-    under_test: NDArray[np.bool_],
+    witness: Floats,
+    under_test: Flags,
     settings: DdfSettings,
     random: np.random.Generator,
-) -> NDArray[np.bool_]:
+) -> Flags:
     """The most accounts, best score first, that can be flagged with the estimated precision above the floor.
 
     An account must also have met witnesses, which are flagged accounts. Without that test a shop's own panel of
     product testers is flagged, merely for resembling a crew elsewhere on the site.
     """
-    visits = under_test[neighbours.visitor]
-    visitor = neighbours.visitor[visits]
-    heard, met = neighbours.messages(voices)[visits], neighbours.meets(witness)[visits]
+    visits = under_test[company.visitor]
+    visitor = company.visitor[visits]
+    heard, met = company.messages(voices)[visits], company.meets(witness)[visits]
 
-    def scores(visitor: NDArray[np.int64]) -> NDArray[np.float64]:
+    def scores(visitor: NDArray[np.int64]) -> Floats:
         eligible = np.bincount(visitor[met], minlength=len(witness)) >= settings.shared_products
-        return np.where(eligible, neighbours.scale * np.bincount(visitor, heard, len(witness)), -np.inf)
+        return np.where(eligible, company.scale * np.bincount(visitor, heard, len(witness)), -np.inf)
 
     real = scores(visitor)
     ranked = np.sort(real[real > -np.inf])[::-1]

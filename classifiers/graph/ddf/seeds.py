@@ -6,9 +6,10 @@ import numpy as np
 
 from chaffwall.classifiers.graph.ddf.counts import calendar, count_distinct
 from chaffwall.classifiers.graph.ddf.settings import DdfSettings
-from chaffwall.classifiers.graph.ddf.simhash import fingerprints, has_near_copy, read_batches
+from chaffwall.classifiers.graph.ddf.simhash import fingerprints, has_near_copy, long_words
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.ratings import is_extreme
 
 _MONTH = 31  # the paper's period; over years, anyone gets through twenty browsers
 
@@ -22,12 +23,12 @@ def find_seeds(items: Sequence[Item], graph: ReviewGraph, settings: DdfSettings)
         return {}
     account, stars, n = graph.account[rows], graph.stars[rows], graph.n_accounts
     rated = np.bincount(account, np.isfinite(stars), n)
-    one_sided = np.bincount(account, (stars <= 1) | (stars >= 5), n) >= settings.extreme_share * rated
+    one_sided = np.bincount(account, is_extreme(stars), n) >= settings.extreme_share * rated
     reviews = [items[row] for row in rows.tolist()]
     devices = count_distinct(account, (review.device for review in reviews), n)
     seeds = {}
     if settings.copies is not None:
-        prints = np.concatenate([fingerprints(words) for _, words in read_batches([r.content for r in reviews])])
+        prints = fingerprints(long_words(review.content) for review in reviews)
         copies = np.bincount(account[has_near_copy(prints)], minlength=n)
         for seed in np.flatnonzero(one_sided & (copies >= settings.copies)).tolist():
             seeds[seed] = f"Posted on {days.streak[seed]} days in a row, and {copies[seed]} reviews are near copies"

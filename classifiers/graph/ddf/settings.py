@@ -18,11 +18,3 @@ class DdfSettings:
     shared_products: int = 2  # on which an account must have met flagged accounts before it can be flagged
     precision_floor: float = 0.9  # for each round, on a cautious estimate: simulations then reach about 0.99
     rounds: int = 12
-
-    def __post_init__(self) -> None:
-        for name in ("consecutive_days", "devices", "copies", "period_days", "shared_products", "rounds"):
-            if (value := getattr(self, name)) is not None and value < 1:
-                raise ValueError(f"{name} must be at least 1, not {value}.")
-        for name in ("extreme_share", "precision_floor"):
-            if not 0 <= (value := getattr(self, name)) <= 1:
-                raise ValueError(f"{name} must be between 0 and 1, not {value}.")

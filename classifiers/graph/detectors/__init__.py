@@ -5,7 +5,8 @@ from typing import TypeAlias
 
 from chaffwall.classifiers.graph.detectors import burst, fbox, fraudar, gang, meetings, prior, speagle
 from chaffwall.classifiers.graph.priors import Priors
-from chaffwall.classifiers.graph.review_graph import Floats, ReviewGraph
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.probability import Floats
 
 Detector: TypeAlias = Callable[[ReviewGraph, Priors], Floats | None]
 

@@ -6,11 +6,12 @@ A rush over the whole site, such as a sale or an import, raises what is expected
 
 import numpy as np
 
-from chaffwall.classifiers.graph.grouping import ranges
+from chaffwall.classifiers.graph.grouping import Indices, ranges
 from chaffwall.classifiers.graph.priors import Priors
-from chaffwall.classifiers.graph.review_graph import Floats, Indices, ReviewGraph
-from chaffwall.classifiers.graph.scaling import absolute_score
-from chaffwall.classifiers.graph.surprise import binomial_surprise
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.scaling import absolute_score, binomial_surprise
+from chaffwall.classifiers.probability import Floats
+from chaffwall.classifiers.ratings import is_praise, is_scorn
 
 WINDOW_DAYS = (1, 2, 4, 8, 16, 32)
 SURROUNDING_DAYS = 180
@@ -26,7 +27,7 @@ def score(graph: ReviewGraph, priors: Priors) -> Floats | None:
         return None
     day = (graph.day[dated] - graph.day[dated].min()).astype(np.intp)
     stars = graph.stars[dated]
-    stream = graph.product[dated].astype(np.intp) * 3 + (stars > 3) + 2 * (stars < 3)
+    stream = graph.product[dated].astype(np.intp) * 3 + is_praise(stars) + 2 * is_scorn(stars)
     surprise = np.zeros(len(graph))
     surprise[dated] = _surprise(stream, day)
     return absolute_score(surprise, half_at=HALF_SCORE_SURPRISE)

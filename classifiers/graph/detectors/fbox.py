@@ -3,10 +3,12 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from chaffwall.classifiers.graph.grouping import Indices
 from chaffwall.classifiers.graph.priors import Priors
-from chaffwall.classifiers.graph.review_graph import Floats, Indices, ReviewGraph
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.scaling import relative_score
 from chaffwall.classifiers.graph.spectrum import leading_directions
+from chaffwall.classifiers.probability import Floats
 
 RANK = 50
 FLAGGED_SHARE = 0.2

@@ -6,8 +6,9 @@ import numpy as np
 
 from chaffwall.classifiers.graph.peeling import densest_block
 from chaffwall.classifiers.graph.priors import Priors
-from chaffwall.classifiers.graph.review_graph import Floats, Mask, ReviewGraph
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.scaling import LOWEST_SCORE, relative_score
+from chaffwall.classifiers.probability import Flags, Floats
 
 SMALLEST_STEP = 0.01  # the search ends at a block whose density is this near the one before
 
@@ -21,7 +22,7 @@ def score(graph: ReviewGraph, priors: Priors) -> Floats:
     return relative_score(scores[graph.account])
 
 
-def blocks(graph: ReviewGraph) -> Iterator[tuple[Mask, float]]:
+def blocks(graph: ReviewGraph) -> Iterator[tuple[Flags, float]]:
     """Each block's accounts and its density. A block's edges are deleted before the next is sought."""
     matrix = graph.adjacency
     account = np.repeat(np.arange(graph.n_accounts), np.diff(matrix.indptr))

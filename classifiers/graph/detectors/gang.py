@@ -9,9 +9,10 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, cg
 
 from chaffwall.classifiers.graph.priors import Priors
-from chaffwall.classifiers.graph.review_graph import Floats, ReviewGraph
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.scaling import relative_score
 from chaffwall.classifiers.graph.spectrum import gram_operator, leading_directions
+from chaffwall.classifiers.probability import Floats
 
 EDGE_WEIGHT = 0.016
 HIGHEST_GAIN = 0.98  # the weight times the largest singular value; propagation diverges at 1

@@ -6,11 +6,11 @@ shared accounts' reviews of both. Neither ratings nor dates are needed.
 
 import numpy as np
 
-from chaffwall.classifiers.graph.grouping import group_mean, ranges
+from chaffwall.classifiers.graph.grouping import Indices, group_mean, ranges
 from chaffwall.classifiers.graph.priors import Priors
-from chaffwall.classifiers.graph.review_graph import Floats, Indices, ReviewGraph
-from chaffwall.classifiers.graph.scaling import absolute_score
-from chaffwall.classifiers.graph.surprise import poisson_surprise
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.scaling import absolute_score, poisson_surprise
+from chaffwall.classifiers.probability import Floats
 
 QUIET_REVIEWERS = 100
 MOST_PARTNERS = 32  # a review is paired with this many of its account's others, which keeps the work linear

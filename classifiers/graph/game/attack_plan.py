@@ -10,9 +10,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from chaffwall.classifiers.graph.game.rules import Rules, Unplayable
-from chaffwall.classifiers.graph.grouping import group_mean
+from chaffwall.classifiers.graph.grouping import Indices
 from chaffwall.classifiers.graph.priors import Priors
-from chaffwall.classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.probability import Flags, Floats
 
 # The paper's attack on YelpChi: 100 accounts add 450 fakes to 67,395 reviews.
 FAKES_PER_REVIEW = 450 / 67_395
@@ -26,7 +27,7 @@ MOST_REFRESHES = 30  # more targets than this are attacked in batches, which kee
 
 
 @dataclass(frozen=True)
-class Campaign:
+class AttackPlan:
     graph: ReviewGraph
     rules: Rules
     elite_reviews: int
@@ -37,8 +38,8 @@ class Campaign:
     start_day: float  # NaN on a graph without dates
 
     @classmethod
-    def pair(cls, graph: ReviewGraph, rules: Rules, is_spam: Mask | None = None) -> tuple[Self, Self]:
-        """A campaign to train on and one to test on. They share their targets and no account."""
+    def pair(cls, graph: ReviewGraph, rules: Rules, is_spam: Flags | None = None) -> tuple[Self, Self]:
+        """A plan to train on and one to test on. They share their targets and no account."""
         if len(graph) < FEWEST_REVIEWS:
             raise Unplayable(
                 f"The game needs at least {FEWEST_REVIEWS} reviews with an author and a product; "
@@ -103,12 +104,11 @@ class Campaign:
 
 def _room_to_move(graph: ReviewGraph, rules: Rules, elite_reviews: int) -> Floats:
     """Decides among equally quiet products: nobody buys praise for one that has five stars already."""
-    elite = graph.only(graph.account_degree[graph.account] >= elite_reviews)
-    ratings = [group_mean(reviews.product, reviews.stars, graph.n_products) for reviews in (graph, elite)]
+    ratings = [graph.ratings(), graph.ratings(without=graph.account_degree[graph.account] < elite_reviews)]
     return np.asarray(np.nansum(ratings, axis=0) * (-1 if rules.goal == "promote" else 1))
 
 
-def _elite_accounts(graph: ReviewGraph, rules: Rules, is_spam: Mask | None, *, needed: int) -> tuple[int, Indices]:
+def _elite_accounts(graph: ReviewGraph, rules: Rules, is_spam: Flags | None, *, needed: int) -> tuple[int, Indices]:
     trusted = np.ones(graph.n_accounts, bool)
     if is_spam is not None:
         trusted[graph.account[is_spam]] = False

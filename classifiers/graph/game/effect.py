@@ -9,8 +9,10 @@ from typing import Self
 
 import numpy as np
 
-from chaffwall.classifiers.graph.game.attack_plan import Campaign
-from chaffwall.classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
+from chaffwall.classifiers.graph.game.attack_plan import AttackPlan
+from chaffwall.classifiers.graph.grouping import Indices
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.probability import Flags, Floats
 
 RATING_WORTH = 0.035
 ELITE_RATING_WORTH = 0.036
@@ -30,38 +32,38 @@ class Change:
 
 @dataclass(frozen=True)
 class Ledger:
-    """The star totals of a campaign's graph before any attack."""
+    """The star totals of a plan's graph before any attack."""
 
-    campaign: Campaign
+    plan: AttackPlan
     totals: Floats
     rated: Indices
     before: Floats
 
     @classmethod
-    def of(cls, campaign: Campaign) -> Self:
-        totals = _totals(campaign, campaign.graph)
+    def of(cls, plan: AttackPlan) -> Self:
+        totals = _totals(plan, plan.graph)
         rated = np.flatnonzero(totals[1])
-        return cls(campaign, totals, rated, _revenue(totals, rated, campaign.targets))
+        return cls(plan, totals, rated, _revenue(totals, rated, plan.targets))
 
     def change(self, surviving_fakes: ReviewGraph, deleted: ReviewGraph | None = None) -> Change:
         """The change once these fakes are added and these genuine reviews deleted."""
-        totals = self.totals + _totals(self.campaign, surviving_fakes)
+        totals = self.totals + _totals(self.plan, surviving_fakes)
         if deleted is not None:
-            totals -= _totals(self.campaign, deleted)
-        direction = 1 if self.campaign.rules.goal == "promote" else -1
-        return Change(*direction * (_revenue(totals, self.rated, self.campaign.targets) - self.before))
+            totals -= _totals(self.plan, deleted)
+        direction = 1 if self.plan.rules.goal == "promote" else -1
+        return Change(*direction * (_revenue(totals, self.rated, self.plan.targets) - self.before))
 
 
-def by_elite(campaign: Campaign, reviews: ReviewGraph) -> Mask:
+def by_elite(plan: AttackPlan, reviews: ReviewGraph) -> Flags:
     """Elite status is settled before the attack, so no new account has it."""
-    degree = campaign.graph.account_degree
-    return (reviews.account < len(degree)) & (degree.take(reviews.account, mode="clip") >= campaign.elite_reviews)
+    degree = plan.graph.account_degree
+    return (reviews.account < len(degree)) & (degree.take(reviews.account, mode="clip") >= plan.elite_reviews)
 
 
-def _totals(campaign: Campaign, reviews: ReviewGraph) -> Floats:
+def _totals(plan: AttackPlan, reviews: ReviewGraph) -> Floats:
     """Per product: stars, ratings, stars from elite accounts and ratings from them."""
     rated = ~np.isnan(reviews.stars)
-    stars, elite = np.where(rated, reviews.stars, 0), by_elite(campaign, reviews)
+    stars, elite = np.where(rated, reviews.stars, 0), by_elite(plan, reviews)
     columns = stars, rated, stars * elite, rated & elite
     return np.array([np.bincount(reviews.product, column, reviews.n_products) for column in columns], float)
 

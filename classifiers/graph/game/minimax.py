@@ -16,8 +16,8 @@ from numpy.random import Generator
 from scipy.special import softmax
 
 from chaffwall.classifiers.graph.game.simulation import Simulation
-from chaffwall.classifiers.graph.review_graph import Floats
 from chaffwall.classifiers.item import Progress, no_progress
+from chaffwall.classifiers.probability import Floats
 
 ROUNDS = 12
 CANDIDATES = 40

@@ -4,7 +4,7 @@ Defenders: `none`; each detector alone; `equal` and `paper`, the paper's five de
 weights; `equal_all` and `nash`, every detector under equal and under minimax weights.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from zlib import crc32
@@ -15,18 +15,18 @@ from threadpoolctl import threadpool_limits
 
 from chaffwall.classifiers.graph.detectors import DETECTORS, PAPER_DETECTORS, run_detectors
 from chaffwall.classifiers.graph.game import minimax, reinforcement
-from chaffwall.classifiers.graph.game.attack_plan import Campaign
+from chaffwall.classifiers.graph.game.attack_plan import AttackPlan
 from chaffwall.classifiers.graph.game.attacks import ATTACKS, PAPER_ATTACKS, mixed
 from chaffwall.classifiers.graph.game.effect import Ledger
 from chaffwall.classifiers.graph.game.result import AttackSize, GameResult, MixedTest, Table
-from chaffwall.classifiers.graph.game.rules import Camouflage, Goal, Rules, Screening, Unplayable
+from chaffwall.classifiers.graph.game.rules import Rules, Unplayable
 from chaffwall.classifiers.graph.game.simulation import Simulation
-from chaffwall.classifiers.graph.review_graph import Floats, Mask, ReviewGraph
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.item import Progress, no_progress
+from chaffwall.classifiers.probability import Flags, Floats
 from chaffwall.classifiers.spreading import spread
 
-__all__ = ["DEFAULT_WEIGHTS", "GameResult", "Unplayable", "nash_score", "play"]
-
+USUAL_RULES = Rules()
 # For a graph that has had no game. Bursts come first, because honest reviewers of related products also meet.
 DEFAULT_WEIGHTS = dict.fromkeys(DETECTORS, 0.01) | {"burst": 0.7, "meetings": 0.25}
 MIXED_DRAWS = 10
@@ -44,24 +44,17 @@ def nash_score(scores: Mapping[str, Floats | None], weights: Mapping[str, float]
 
 def play(
     graph: ReviewGraph,
+    rules: Rules = USUAL_RULES,
     *,
-    camouflage: Camouflage = "weak",
+    is_spam: Flags | None = None,
     seed: int = 0,
     progress: Progress = no_progress,
-    goal: Goal = "promote",
-    screening: Screening = "inspected",
-    screened_share: float = 0.01,
-    elite_reviews: int | None = None,
-    episodes: int = 50,
-    without: Iterable[str] = (),
-    is_spam: Mask | None = None,
 ) -> GameResult:
     """Train on one set of accounts and test on another. Accounts with a review in `is_spam` are not for sale."""
-    rules = Rules(camouflage, goal, screening, screened_share, elite_reviews, episodes, tuple(without))
     if unknown := set(rules.without) - {*DETECTORS, *ATTACKS}:
         raise Unplayable(f"There is no detector or attack {min(unknown)!r}: {', '.join([*DETECTORS, *ATTACKS])}.")
     with threadpool_limits(1):
-        training, testing = Campaign.pair(graph, rules, is_spam)
+        training, testing = AttackPlan.pair(graph, rules, is_spam)
         invited = [name for name in DETECTORS if name not in rules.without]
         detectors = [name for name, score in run_detectors(graph, invited).items() if score is not None]
         attacks = [name for name in ATTACKS if name not in rules.without]
@@ -71,7 +64,7 @@ def play(
             raise Unplayable("At least one of the paper's detectors and one of its attacks must stay in the game.")
 
         # A real attacker picks the camouflage and the date, so the weights must also hold against a second choice.
-        other = replace(training, rules=replace(rules, camouflage="weak" if camouflage == "strong" else "strong"))
+        other = replace(training, rules=replace(rules, camouflage="weak" if rules.camouflage == "strong" else "strong"))
         ledgers = Ledger.of(training), Ledger.of(other.starting_at(SECOND_START_QUANTILE))
         probes = minimax.probes(len(detectors), _dice(seed, "probes"))
         steps = [
@@ -112,7 +105,7 @@ def _dice(seed: int, purpose: str) -> Generator:
 
 
 def _rehearse(ledger: Ledger, attack: str, detectors: Sequence[str], probes: Floats, rng: Generator) -> Simulation:
-    return Simulation.run(ledger, ATTACKS[attack](ledger.campaign, rng), detectors).shortlisted(probes)
+    return Simulation.run(ledger, ATTACKS[attack](ledger.plan, rng), detectors).shortlisted(probes)
 
 
 def _test(
@@ -124,13 +117,13 @@ def _test(
     progress: Progress,
 ) -> tuple[Table, Table, dict[str, MixedTest]]:
     """Every defender's effect and catch under each attack alone, and its results under random mixes of them."""
-    campaign = ledger.campaign
-    plans = [partial(ATTACKS[name], campaign, _dice(seed, f"testing {name}")) for name in attacks]
-    pure = spread(plans, "Planning attacks from fresh accounts", progress)
+    plan = ledger.plan
+    planning = [partial(ATTACKS[name], plan, _dice(seed, f"testing {name}")) for name in attacks]
+    pure = spread(planning, "Planning attacks from fresh accounts", progress)
     # Dealt from an even deck: with one target, independent draws could miss the best attack altogether.
-    deck = np.arange(MIXED_DRAWS * len(campaign.targets)) % len(attacks)
+    deck = np.arange(MIXED_DRAWS * len(plan.targets)) % len(attacks)
     choices = _dice(seed, "mixes").permutation(deck).reshape(MIXED_DRAWS, -1)
-    every = [*pure, *(mixed(campaign, pure, choice) for choice in choices)]
+    every = [*pure, *(mixed(plan, pure, choice) for choice in choices)]
     steps = [partial(_defend, ledger, fakes, detectors, defenders) for fakes in every]
     alone, in_mixes = np.split(np.array(spread(steps, "Testing the defenders", progress)), [len(pure)])
 

@@ -16,8 +16,9 @@ from chaffwall.classifiers.graph.game.attacks import mixed
 from chaffwall.classifiers.graph.game.effect import Change, Ledger, by_elite
 from chaffwall.classifiers.graph.game.simulation import Simulation
 from chaffwall.classifiers.graph.grouping import group_mean
-from chaffwall.classifiers.graph.review_graph import Floats, ReviewGraph
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.item import Progress, no_progress
+from chaffwall.classifiers.probability import Floats
 from chaffwall.classifiers.spreading import spread
 
 FIRST_WEIGHT = 0.2
@@ -46,9 +47,9 @@ def train(
     rng: Generator,
     progress: Progress = no_progress,
 ) -> list[Episode]:
-    campaign = ledger.campaign
-    n_targets, n_attacks, n_episodes = len(campaign.targets), len(attacks), campaign.rules.episodes
-    rate = np.interp(n_targets * campaign.per_target, *RATE_BY_FAKES)
+    plan = ledger.plan
+    n_targets, n_attacks, n_episodes = len(plan.targets), len(attacks), plan.rules.episodes
+    rate = np.interp(n_targets * plan.per_target, *RATE_BY_FAKES)
     weights = np.full(len(detectors), FIRST_WEIGHT)
     appeal = np.full(n_attacks, FIRST_WEIGHT)
     episodes: list[Episode] = []
@@ -56,7 +57,7 @@ def train(
         progress("Playing the paper's episodes", len(episodes), n_episodes)
         chances = EXPLORATION / n_attacks + (1 - EXPLORATION) * appeal / appeal.sum()
         choices = rng.choice(n_attacks, (min(EPISODES_AT_ONCE, n_episodes - len(episodes)), n_targets), p=chances)
-        mixes = (mixed(campaign, list(attacks.values()), choice) for choice in choices)
+        mixes = (mixed(plan, list(attacks.values()), choice) for choice in choices)
         simulations = spread([partial(Simulation.run, ledger, fakes, detectors) for fakes in mixes])
         for choice, simulation in zip(choices, simulations, strict=True):
             survives, change = simulation.screen(weights)
@@ -80,10 +81,10 @@ def train(
 
 def costs(ledger: Ledger, survivors: ReviewGraph, change: Change) -> Floats:
     """Each surviving fake's share of the gain on its target."""
-    targets = ledger.campaign.targets
+    targets = ledger.plan.targets
     order = np.argsort(targets)
     target = order[targets.searchsorted(survivors.product, sorter=order)]
-    elite = by_elite(ledger.campaign, survivors)
+    elite = by_elite(ledger.plan, survivors)
     share = change.from_rating[target] / np.bincount(target)[target]
     elite_share = elite * change.from_elite_rating[target] / np.maximum(np.bincount(target, elite)[target], 1)
     return np.where(change.effect[target] > 0, share + elite_share, 0)

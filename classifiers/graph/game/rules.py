@@ -1,7 +1,7 @@
 """The settings of a game."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias
 
 Camouflage: TypeAlias = Literal["weak", "medium", "strong"]
 Goal: TypeAlias = Literal["promote", "demote"]
@@ -23,13 +23,8 @@ class Rules:
     without: tuple[str, ...] = ()  # detectors and attacks to leave out
 
     def __post_init__(self) -> None:
-        for value, choices in (self.camouflage, Camouflage), (self.goal, Goal), (self.screening, Screening):
-            if value not in get_args(choices):
-                raise Unplayable(f"{value!r} is not one of {', '.join(get_args(choices))}.")
         if not 0 < self.screened_share < 1:
             raise Unplayable("The screened share must be above 0 and below 1.")
-        if self.episodes < 1:
-            raise Unplayable("The game needs at least one episode.")
 
     def budget(self, reviews: int) -> int:
         """How many of this many reviews are screened."""

@@ -8,7 +8,9 @@ import numpy as np
 
 from chaffwall.classifiers.graph.detectors import run_detectors
 from chaffwall.classifiers.graph.game.effect import Change, Ledger
-from chaffwall.classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
+from chaffwall.classifiers.graph.grouping import Indices
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.probability import Flags, Floats
 
 
 @dataclass(frozen=True)
@@ -21,24 +23,24 @@ class Simulation:
 
     @classmethod
     def run(cls, ledger: Ledger, fakes: ReviewGraph, detectors: Sequence[str]) -> Self:
-        graph = ledger.campaign.graph
+        graph = ledger.plan.graph
         attacked = graph.joined(fakes)
         found = run_detectors(attacked, detectors).values()
         scores = np.array([np.zeros(len(attacked)) if score is None else score for score in found])
-        budget = ledger.campaign.rules.budget(len(attacked))
+        budget = ledger.plan.rules.budget(len(attacked))
         return cls(ledger, fakes, np.arange(len(graph)), scores, budget)
 
     @property
     def fake_scores(self) -> Floats:
         return self.scores[:, len(self.genuine) :]
 
-    def screen(self, weights: Floats) -> tuple[Mask, Change]:
+    def screen(self, weights: Floats) -> tuple[Flags, Change]:
         """Which fakes survive, and what the attack then achieves. Weights of all zeros screen nothing."""
         screened = highest(weights @ self.scores, self.budget if weights.any() else 0)
         survives = ~screened[len(self.genuine) :]
-        campaign, deleted = self.ledger.campaign, None
-        if campaign.rules.screening == "blind":
-            deleted = campaign.graph.only(self.genuine[screened[: len(self.genuine)]])
+        plan, deleted = self.ledger.plan, None
+        if plan.rules.screening == "blind":
+            deleted = plan.graph.only(self.genuine[screened[: len(self.genuine)]])
         return survives, self.ledger.change(self.fakes.only(survives), deleted)
 
     def effect_by_recall(self, weights: Floats, recalls: Floats) -> list[float]:
@@ -59,11 +61,11 @@ class Simulation:
         return replace(self, genuine=self.genuine[kept[:n]], scores=np.ascontiguousarray(self.scores[:, kept]))
 
 
-def highest(scores: Floats, count: int) -> Mask:
+def highest(scores: Floats, count: int) -> Flags:
     """The `count` highest scores, the earliest on ties: a genuine review is screened before a fake."""
     if not 0 < count < len(scores):
         return np.full(len(scores), count > 0)
     cut = np.partition(scores, -count)[-count]
-    chosen: Mask = scores > cut
+    chosen: Flags = scores > cut
     chosen[np.flatnonzero(scores == cut)[: count - np.count_nonzero(chosen)]] = True
     return chosen

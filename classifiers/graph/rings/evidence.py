@@ -13,8 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaln, gammaln
 
-from chaffwall.classifiers.graph.grouping import ranges
-from chaffwall.classifiers.graph.review_graph import Indices
+from chaffwall.classifiers.graph.grouping import Indices, ranges
 from chaffwall.classifiers.graph.rings.growth import WINDOW_COST, Block, is_blind, sittings
 from chaffwall.classifiers.graph.rings.timelines import NEGATIVE, Timelines
 

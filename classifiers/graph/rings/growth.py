@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaln
 
-from chaffwall.classifiers.graph.grouping import ranges
-from chaffwall.classifiers.graph.review_graph import Floats, Indices
+from chaffwall.classifiers.graph.grouping import Indices, ranges
 from chaffwall.classifiers.graph.rings.timelines import NEGATIVE, POSITIVE, UNRATED, Timelines
+from chaffwall.classifiers.probability import Floats
 
 WIDTHS = np.array([1, 3, 7, 14, 30, 60, 120, 240, 480, 1_000_000])  # days
 WINDOW_COST = float(np.log(len(WIDTHS)))

@@ -7,10 +7,10 @@ as everyone does, arrive with the product, and go on for years. The weights are 
 import numpy as np
 from scipy.special import logsumexp
 
-from chaffwall.classifiers.graph.review_graph import Mask
 from chaffwall.classifiers.graph.rings.evidence import Evidence, outsiders
 from chaffwall.classifiers.graph.rings.growth import Block, is_blind
 from chaffwall.classifiers.graph.rings.timelines import NEGATIVE, POSITIVE, UNRATED, Timelines
+from chaffwall.classifiers.probability import Flags
 
 RING_DISSENT = 0.01
 CROWD_DISSENT = 0.7  # as a share of the site's: people who get a product free, or chose it twice, are kinder
@@ -76,7 +76,7 @@ def circumstances(lines: Timelines, block: Block) -> float:
     return nats - STRONG_HINT * bool(for_years)
 
 
-def _came_too_early(lines: Timelines, block: Block) -> Mask:
+def _came_too_early(lines: Timelines, block: Block) -> Flags:
     """By target: whether its other reviewers began only long afterwards. At a real launch they follow soon."""
     places, target = outsiders(lines, block)
     targets, first, counts = np.unique(target, return_index=True, return_counts=True)

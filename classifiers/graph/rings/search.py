@@ -1,16 +1,18 @@
 """Grow each promising seed into a block, and keep the blocks that pass the test."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chaffwall.classifiers.graph.review_graph import Indices, ReviewGraph
+from chaffwall.classifiers.graph.grouping import Indices
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.rings.evidence import FEWEST_MEMBERS, FEWEST_TARGETS, LEAST_EVIDENCE, Evidence, weigh
 from chaffwall.classifiers.graph.rings.growth import Block, choose_members, grow
 from chaffwall.classifiers.graph.rings.intent import STRONG_HINT, intent
 from chaffwall.classifiers.graph.rings.seeds import find_seeds
+from chaffwall.classifiers.graph.rings.story import Story, tell
 from chaffwall.classifiers.graph.rings.timelines import UNRATED, Timelines
 from chaffwall.classifiers.item import Progress, no_progress
 
@@ -21,7 +23,7 @@ SURE_MEMBER, DOUBTFUL_MEMBER = 1.5, -5.0  # log odds; only the sure are accused
 
 
 @dataclass(frozen=True)
-class Ring:
+class FoundRing:
     """Numbers are the graph's. `reviews` are the members' reviews of the targets; their other reviews are not."""
 
     accounts: Indices
@@ -29,15 +31,18 @@ class Ring:
     reviews: Indices
     evidence: Evidence
 
+    def story(self, graph: ReviewGraph, products: Sequence[str]) -> Story:
+        return tell(self.reviews, self.evidence.expected, graph, products)
+
     def describe_member(self) -> str:
         return (
             f"One of {len(self.accounts)} accounts that keep reviewing the same {len(self.products)} products together"
         )
 
 
-def find_rings(graph: ReviewGraph, *, progress: Progress = no_progress) -> list[Ring]:
+def find_rings(graph: ReviewGraph, *, progress: Progress = no_progress) -> list[FoundRing]:
     """The strongest first. Two rings may share an account, but no review."""
-    lines = Timelines.from_graph(graph)
+    lines = Timelines(graph)
     found = [(block, evidence, intent(lines, block, evidence)) for block, evidence in _unlikely_blocks(lines, progress)]
     # Part of an honest crowd may agree by luck.
     in_crowd = np.zeros(len(lines), np.bool_)
@@ -57,7 +62,7 @@ def find_rings(graph: ReviewGraph, *, progress: Progress = no_progress) -> list[
             taken[places] = True
             accounts, products = (np.unique(part[places]).astype(np.int64) for part in (lines.account, lines.product))
             if len(accounts) >= FEWEST_MEMBERS:
-                rings.append(Ring(accounts, products, np.sort(lines.review[places]), evidence))
+                rings.append(FoundRing(accounts, products, np.sort(lines.review[places]), evidence))
     return rings
 
 

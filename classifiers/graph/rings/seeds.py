@@ -8,8 +8,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from chaffwall.classifiers.graph.review_graph import Floats, Indices
+from chaffwall.classifiers.graph.grouping import Indices
 from chaffwall.classifiers.graph.rings.timelines import Timelines
+from chaffwall.classifiers.probability import Floats
 
 NEIGHBOURS = 12  # on each side
 BATCH_REVIEWS = 20_000

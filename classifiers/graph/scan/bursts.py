@@ -3,15 +3,20 @@
 Hindsight adds the burst's first reviews, which arrived before there was anything to see.
 """
 
+from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
-from chaffwall.classifiers.activity import RECENT, Activity
+from chaffwall.classifiers.activity import NO_ACTIVITY, RECENT, Activity
 from chaffwall.classifiers.graph.arrival.burst import QUIET_PACE, Burst, find_burst
-from chaffwall.classifiers.graph.grouping import group_min
-from chaffwall.classifiers.graph.review_graph import Floats, Indices, ReviewGraph
+from chaffwall.classifiers.graph.grouping import Indices
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.probability import Floats
+from chaffwall.classifiers.ratings import is_praise, is_scorn
 
 LEAST_DETECTOR_SCORE = 0.3
 
@@ -26,45 +31,26 @@ def usual_pace(graph: ReviewGraph, products: Indices, days: Floats) -> Floats:
 
 def find_bursts(items: Sequence[Item], graph: ReviewGraph, detector: Floats | None) -> dict[int, Burst]:
     """By review, the largest burst that it is part of."""
-    if detector is None:
-        return {}
-    notable = np.flatnonzero(detector >= LEAST_DETECTOR_SCORE)
-    if not len(notable):
-        return {}
+    notable = np.flatnonzero(False if detector is None else detector >= LEAST_DETECTOR_SCORE)
     paces = usual_pace(graph, graph.product[notable].astype(np.intp), graph.day[notable])
     pace_at = dict(zip(notable[paces <= QUIET_PACE].tolist(), paces[paces <= QUIET_PACE].tolist(), strict=True))
     reviews = np.flatnonzero(np.isin(graph.product, graph.product[list(pace_at)]) & np.isfinite(graph.day))
-    times = np.array([items[review].created_at for review in reviews.tolist()], np.float64)
-    order = np.lexsort((times, graph.product[reviews]))
-    reviews, times = reviews[order], times[order]
-    starts = np.searchsorted(graph.product[reviews], graph.product[reviews])
-    stars = np.nan_to_num(np.floor(graph.stars[reviews] + 0.5)).astype(np.intp)
-    tallies = np.cumsum(np.append(0, stars)[:, None] == np.arange(1, 6), axis=0)  # of the reviews before each
-    first_day = group_min(graph.account, graph.day, graph.n_accounts)
-    debuts = graph.day[reviews] == first_day[graph.account[reviews]]
-
+    debuts = graph.day == graph.account_first_day[graph.account]
     bursts: dict[int, Burst] = {}
-    for place in np.flatnonzero(np.isin(reviews, list(pace_at))).tolist():
-        start, review = int(starts[place]), int(reviews[place])
-        recent = slice(max(start, place - RECENT), place)
-        columns = (column[recent].tolist() for column in (times, stars, debuts))
-        arrival = Item(
-            rating=items[review].rating,
-            verified=items[review].verified,
-            account=items[review].account,
-            created_at=float(times[place]),
-            account_activity=Activity(int(not debuts[place])),
-            product_activity=Activity(
-                place - start, (tallies[place] - tallies[start]).tolist(), float(times[start]), *columns
-            ),
-        )
-        if (burst := find_burst(arrival, pace_at[review])) is None:
-            continue
-        so_far = slice(recent.start, place + 1)
-        on_its_side = stars[so_far] > 3 if burst.positive else (stars[so_far] > 0) & (stars[so_far] < 3)
-        allies = reviews[so_far][on_its_side & (times[place] - times[so_far] < burst.window)][-burst.reviews :]
-        for ally in allies.tolist():
-            excused = items[ally].verified and not items[review].verified  # it takes a run to hold one
-            if ally in pace_at and not excused and (ally not in bursts or bursts[ally].reviews < burst.reviews):
-                bursts[ally] = burst
+    in_order = sorted(reviews.tolist(), key=lambda review: (graph.product[review], items[review].created_at))
+    for _, own in groupby(in_order, graph.product.__getitem__):
+        activity, latest = NO_ACTIVITY, deque[int](maxlen=RECENT + 1)
+        for review in own:
+            item, debut = items[review], bool(debuts[review])
+            arrival = replace(item, account_activity=Activity(int(not debut)), product_activity=activity)
+            activity = activity.after(item.rating, item.created_at, debut=debut)
+            latest.append(review)
+            if review not in pace_at or (burst := find_burst(arrival, pace_at[review])) is None:
+                continue
+            on_side, since = is_praise if burst.positive else is_scorn, (item.created_at or 0) - burst.window
+            allies = [ally for ally in latest if on_side(graph.stars[ally]) and (items[ally].created_at or 0) > since]
+            for ally in allies[-burst.reviews :]:
+                excused = items[ally].verified and not item.verified  # it takes a run to hold one
+                if ally in pace_at and not excused and (ally not in bursts or bursts[ally].reviews < burst.reviews):
+                    bursts[ally] = burst
     return bursts

@@ -11,18 +11,20 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from chaffwall.classifiers.graph import ddf as ddf_method
 from chaffwall.classifiers.graph.arrival.burst import Burst
-from chaffwall.classifiers.graph.arrival.opinion import burst_log_odds
+from chaffwall.classifiers.graph.arrival.opinion import burst_log_odds, own_log_odds
+from chaffwall.classifiers.graph.ddf import DdfResult, DdfSettings, detect
 from chaffwall.classifiers.graph.detectors import run_detectors
 from chaffwall.classifiers.graph.game.playing import DEFAULT_WEIGHTS, nash_score
-from chaffwall.classifiers.graph.grouping import group_mean
-from chaffwall.classifiers.graph.review_graph import Floats, Indices, Mask, ReviewGraph
-from chaffwall.classifiers.graph.rings.search import Ring, find_rings
+from chaffwall.classifiers.graph.grouping import Indices
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.rings.search import FoundRing, find_rings
 from chaffwall.classifiers.graph.scan.bursts import find_bursts
-from chaffwall.classifiers.graph.scan.features import Circumstances
-from chaffwall.classifiers.graph.scan.labels import HAM, SPAM, UNLABELLED, Learned, known_accounts, learn_mix
+from chaffwall.classifiers.graph.scan.labels import LearnedRanking, known_accounts, learn_mix
+from chaffwall.classifiers.graph.scan.reviews import HAM, SPAM, UNLABELLED
 from chaffwall.classifiers.item import Item, Progress, Reason, no_progress
+from chaffwall.classifiers.probability import Flags, Floats
+from chaffwall.classifiers.ratings import is_extreme
 
 # In log odds.
 RING_REVIEW, RING_MEMBER, DDF_FLAG, LEARNED_SUSPECT = 3.5, 2.5, 1.0, 1.4
@@ -35,15 +37,14 @@ class Scan:
     graph: ReviewGraph
     detectors: dict[str, Floats | None]
     nash: Floats | None
-    ddf: ddf_method.DdfResult | None
-    rings: list[Ring]  # the strongest first
+    ddf: DdfResult | None
+    rings: list[FoundRing]  # the strongest first
     account_ring: Indices  # an index into `rings`, or -1
     review_ring: Indices  # the same, for the reviews of a ring's targets; -1 if moderators cleared the ring
     bursts: dict[int, Burst]  # by review
-    learned: Learned | None
-    own_log_odds: Floats
-    ranking_log_odds: Floats  # before any cause is counted
-    suspect: Mask
+    learned: LearnedRanking | None
+    shift: Floats  # log odds beyond `own_log_odds`, before any cause is counted
+    suspect: Flags
     score: Floats
 
     @property
@@ -56,12 +57,8 @@ class Scan:
     def products_by_harm(self) -> Indices:
         """Those whose rating suspect reviews moved most come first; then the most suspected, then the largest."""
         graph = self.graph
-        every, unsuspected = (
-            group_mean(graph.product, stars, graph.n_products)
-            for stars in (graph.stars, np.where(self.suspect, np.nan, graph.stars))
-        )
         # With no other review left, the comparison is with a middling rating.
-        moved = np.nan_to_num(np.abs(every - np.nan_to_num(unsuspected, nan=3.0)))
+        moved = np.nan_to_num(np.abs(graph.ratings() - np.nan_to_num(graph.ratings(without=self.suspect), nan=3.0)))
         return np.lexsort((-graph.product_degree, -np.bincount(graph.product, self.suspect, graph.n_products), -moved))
 
     def reasons(self, review: int) -> list[Reason]:
@@ -86,7 +83,7 @@ def scan(
     binding: bool = False,
     account_labels: Mapping[int, bool] | None = None,
     weights: Mapping[str, float] | None = None,
-    ddf_settings: ddf_method.DdfSettings | None = None,
+    ddf_settings: DdfSettings | None = None,
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> Scan:
@@ -104,10 +101,7 @@ def scan(
     known = known_accounts(graph, decided) | dict(account_labels or {})
     trusted = np.isin(graph.account, [account for account, fraud in (account_labels or {}).items() if not fraud])
     decided = np.where(trusted & (decided == UNLABELLED), np.int8(HAM), decided)
-    settings = ddf_settings or ddf_method.DdfSettings()
-    ddf = (
-        ddf_method.detect(items, graph, known=known, settings=settings, seed=seed, progress=progress) if items else None
-    )
+    ddf = detect(items, graph, known=known, settings=ddf_settings or DdfSettings(), seed=seed, progress=progress)
 
     account_ring, review_ring = np.full(graph.n_accounts, -1), np.full(len(graph), -1)
     for number, ring in reversed(list(enumerate(rings))):
@@ -116,8 +110,10 @@ def scan(
             review_ring[ring.reviews] = number
     is_member = np.isin(graph.account, graph.account[review_ring >= 0])
 
-    circumstances = Circumstances.of(graph)
-    own = circumstances.own_log_odds()
+    active_days, stars_off = graph.active_days[graph.account], np.nan_to_num(graph.stars_off)
+    own = own_log_odds(
+        graph.account_degree[graph.account].astype(float), active_days, is_extreme(graph.stars), stars_off
+    )
     ranking = unlabelled = own + _detector_log_odds(detectors, nash)
     cause = np.full(len(graph), -np.inf)
     if ddf:
@@ -129,30 +125,18 @@ def scan(
     learned = None
     if labels is not None:  # DDF's risk is no feature: it may have been seeded from these labels
         columns = [score for score in (*detectors.values(), nash) if score is not None]
-        learned = learn_mix(items, circumstances, columns, unlabelled, labels, cause > 0, seed=seed, progress=progress)
+        learned = learn_mix(items, graph, columns, unlabelled, labels, cause > 0, seed=seed, progress=progress)
     if learned:
         ranking = learned.log_odds
         # However well it predicts, having written one review is no cause.
-        sure = (ranking >= LEARNED_SUSPECT) & (circumstances.account_reviews > 1)
+        sure = (ranking >= LEARNED_SUSPECT) & (graph.account_degree[graph.account] > 1)
         cause[sure] = np.maximum(cause[sure], ranking[sure])
 
     suspect = (cause > 0) & (decided != HAM) | (decided == SPAM)
     without_cause = _below_even(ranking + RING_MEMBER * is_member)
-    log_odds = np.where(suspect, np.maximum(cause, 0) + expit(ranking), without_cause)
+    score = expit(np.where(suspect, np.maximum(cause, 0) + expit(ranking), without_cause))
     return Scan(
-        graph,
-        detectors,
-        nash,
-        ddf,
-        rings,
-        account_ring,
-        review_ring,
-        bursts,
-        learned,
-        own,
-        ranking,
-        suspect,
-        expit(log_odds),
+        graph, detectors, nash, ddf, rings, account_ring, review_ring, bursts, learned, ranking - own, suspect, score
     )
 
 

@@ -12,11 +12,11 @@ from random import Random
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.graph.simulated import texts as text
 from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.probability import Flags
 
 FRAUD_ROLES = ("blatant", "camouflaged", "crowdsourced")
 HONEST_ROLES = ("launch_rush", "office", "prolific", "honest")
@@ -28,7 +28,7 @@ _STAR_ODDS = ((22, 16, 20, 20, 22), (7, 6, 12, 25, 50), (2, 2, 5, 19, 72))  # po
 @dataclass(frozen=True)
 class Marketplace:
     items: list[Item]  # in time order
-    is_spam: NDArray[np.bool_]  # per review: paid for. A fraudster's camouflage is not.
+    is_spam: Flags  # per review: paid for. A fraudster's camouflage is not.
     roles: dict[str, str]  # by account: one of FRAUD_ROLES or HONEST_ROLES
     crews: list[frozenset[str]]  # the fraudsters of each operator
 

@@ -1,8 +1,8 @@
 import pytest
 
 from chaffwall.classifiers.graph.game.attacks import PAPER_ATTACKS
-from chaffwall.classifiers.graph.game.playing import Unplayable
-from chaffwall.services.graph import scan_job, scans
+from chaffwall.classifiers.graph.game.rules import Unplayable
+from chaffwall.services.graph import scan_job, status
 from tests.shop import honest_shop, records, review, slow_ring
 from tests.support import sqlite_only
 
@@ -207,7 +207,7 @@ def test_rings_are_for_the_sites_own_moderators(client, db, ring_reviews, run_sc
 def test_a_scan_is_due_when_reviews_or_labels_have_changed(client, db, site, run_scan):
     def due():
         with db.read() as connection:
-            return scans.scan_is_due(connection, site)
+            return status.scan_is_due(connection, site)
 
     client.post("/v1/comments", json={"content": "Thanks"})
     assert not due()
@@ -227,7 +227,7 @@ def test_the_game_is_replayed_only_when_the_graph_has_changed_enough(client, db,
     send(client, shop[:1_000]), send(client, shop[1_000:])
     assert run_scan()["game"].startswith("Played")
     game = client.get("/v1/graph").json()["game"]
-    assert game["weights"] == scans.weights_of(db, site)
+    assert game["weights"] == status.weights_of(db, site)
     defended, undefended = (sum(game["effect"][name][attack] for attack in PAPER_ATTACKS) for name in ("nash", "none"))
     assert defended < undefended / 2
     assert run_scan()["game"].startswith("Not replayed")

@@ -8,7 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from chaffwall.demo import filling
-from chaffwall.services.graph import rings, scans
+from chaffwall.services.graph import rings, status
 from chaffwall.services.learning import models
 from chaffwall.services.moderating import labels, lists, submissions
 from chaffwall.services.operations import jobs
@@ -166,7 +166,7 @@ def fill_with_hostile_text(page, db, site, run_jobs):
     with db.write(site.id) as connection:
         label_store.replace_suspects(connection, site.id, [(1, HOSTILE)])
     lists.add(db, site, "block", "author", HOSTILE, HOSTILE)
-    scans.request(db, site, "test")
+    status.request_scan(db, site, "test")
 
     page.goto(f"{SITE}/settings/keys")
     page.get_by_label("Name").fill(HOSTILE)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from chaffwall.classifiers.probability import likely_range
 from chaffwall.console import charts
 from chaffwall.services.access import sites
-from chaffwall.services.graph import product_history
+from chaffwall.services.graph import products
 from chaffwall.services.learning import thresholds
 from chaffwall.services.moderating import labels, submissions
 from chaffwall.services.reports import overview
@@ -58,7 +58,7 @@ def test_a_products_rating_over_time(admin, db, site):
     rows = submit(db, site, [{**review, "rating": stars, "created_at": days_ago(age)} for stars, age in given])
     labels.give(db, site, [rows[2].id], "spam", "test")
 
-    assert [rating[1:] for rating in product_history.ratings(db, site, "a/b")] == [(2, 2), (11 / 3, 3)]
+    assert [means[:2] for means in products.history(db, site, "a/b").values()] == [(2, 2), (3.67, 3)]
     assert html(admin.get(f"{SITE}/product", params={"id": "a/b"})).css_first("h1").text() == "Kettle"
 
 

@@ -1,4 +1,4 @@
-"""Attacks, each giving the fake reviews that it would post. To add one, write its file and list it here."""
+"""Attacks, each giving the fake reviews that it would post. To add one, write its function and list it here."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,31 +8,26 @@ from typing import TypeAlias
 import numpy as np
 from numpy.random import Generator
 
-from chaffwall.classifiers.graph.game.attack_plan import Campaign
-from chaffwall.classifiers.graph.game.attacks import drip, incbp, incds, incpr, random, scatter, singleton, sleeper
-from chaffwall.classifiers.graph.review_graph import Indices, ReviewGraph
+from chaffwall.classifiers.graph.game.attack_plan import AttackPlan
+from chaffwall.classifiers.graph.game.attacks import paper, patient
+from chaffwall.classifiers.graph.grouping import Indices
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
 
-Attack: TypeAlias = Callable[[Campaign, Generator], ReviewGraph]
+Attack: TypeAlias = Callable[[AttackPlan, Generator], ReviewGraph]
 
+_OF_PAPER = paper.incbp, paper.incds, paper.incpr, paper.random, paper.singleton
 ATTACKS: dict[str, Attack] = {
-    "incbp": incbp.attack,
-    "incds": incds.attack,
-    "incpr": incpr.attack,
-    "random": random.attack,
-    "singleton": singleton.attack,
-    "drip": drip.attack,
-    "scatter": scatter.attack,
-    "sleeper": sleeper.attack,
+    attack.__name__: attack for attack in (*_OF_PAPER, patient.drip, patient.scatter, patient.sleeper)
 }
-PAPER_ATTACKS = ("incbp", "incds", "incpr", "random", "singleton")
+PAPER_ATTACKS = tuple(attack.__name__ for attack in _OF_PAPER)
 
 
-def mixed(campaign: Campaign, attacks: Sequence[ReviewGraph], choice: Indices) -> ReviewGraph:
+def mixed(plan: AttackPlan, attacks: Sequence[ReviewGraph], choice: Indices) -> ReviewGraph:
     """For each target, the reviews of the attack chosen for it. New accounts are numbered without gaps."""
-    known = next_account = campaign.graph.n_accounts
+    known = next_account = plan.graph.n_accounts
     parts = []
     for index, fakes in enumerate(attacks):
-        part = fakes.only(np.isin(fakes.product, campaign.targets[choice == index]))
+        part = fakes.only(np.isin(fakes.product, plan.targets[choice == index]))
         new = part.account >= known
         created, number = np.unique(part.account[new], return_inverse=True)
         part.account[new] = next_account + number

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import nbinom
 
 from chaffwall.classifiers.graph.arrival.burst import _chance_of
-from chaffwall.classifiers.graph.arrival.opinion import assess_arrival
+from chaffwall.classifiers.graph.arrival.opinion import AccountNote, ProductNote, assess_arrival
 from chaffwall.classifiers.item import Item, Reason
 from chaffwall.classifiers.reviews.earlier import extend_activity, replay_activity
 from tests.shop import honest_shop, review
@@ -17,15 +17,15 @@ from tests.shop import honest_shop, review
 QUIET_PAST = [(40 * n, 4.0) for n in range(6)]
 
 
-def arrivals(timed_ratings, product_belief=None, verified=None):
+def arrivals(timed_ratings, product_note=None, verified=None):
     items = [review(f"new-{n}", "lamp", day, rating) for n, (day, rating) in enumerate(timed_ratings)]
     items = [replace(item, verified=verified) for item in items]
     replay_activity(items)
-    return [assess_arrival(item, None, product_belief) for item in items]
+    return [assess_arrival(item, None, product_note) for item in items]
 
 
-def holds(timed_ratings, product_belief=None, verified=None):
-    return [arrival.hold for arrival in arrivals(timed_ratings, product_belief, verified)]
+def holds(timed_ratings, product_note=None, verified=None):
+    return [bool(arrival.reasons) for arrival in arrivals(timed_ratings, product_note, verified)]
 
 
 @pytest.mark.parametrize("rating", [5.0, 1.0])
@@ -58,7 +58,7 @@ def test_a_steadily_busy_product_is_never_held(a_day):
 def test_a_quiet_product_that_became_busy_is_let_go():
     busy = QUIET_PAST + [(900 + n / 10, 5.0) for n in range(300)]
     assert not any(holds(busy)[-100:])
-    assert not any(holds(busy[:60], {"pace": 10.0}))
+    assert not any(holds(busy[:60], ProductNote(pace=10.0)))
 
 
 def test_a_new_product_is_held_only_when_new_accounts_all_give_one_rating():
@@ -83,23 +83,23 @@ def test_it_takes_a_run_to_hold_verified_buyers_and_at_a_launch_not_even_that():
 
 
 def test_a_first_review_is_not_held_for_being_one_whatever_the_scan_learned():
-    arrival = arrivals([*((40 * n, 5.0) for n in range(6)), (300, 1.0)], {"lean": 9.0})[-1]
-    assert not arrival.hold
+    arrival = arrivals([*((40 * n, 5.0) for n in range(6)), (300, 1.0)], ProductNote(9.0))[-1]
+    assert not arrival.reasons
     assert arrival.graph < 0.5
 
 
 def test_an_honest_shop_has_no_burst():
     items = honest_shop()
     replay_activity(items)
-    assert not any(assess_arrival(item, None, None).hold for item in items)
+    assert not any(assess_arrival(item, None, None).reasons for item in items)
 
 
 def test_it_abstains_until_something_is_known_and_then_follows_the_scan():
     item = review("ann", "lamp", 0)
-    assert assess_arrival(item, None, None) == (None, None, False, [])
-    assert assess_arrival(item, {"lean": 1.0}, None).graph > assess_arrival(item, {"lean": 0.0}, None).graph
-    held = assess_arrival(item, {"ddf": 0.9, "hold": ["ddf", "Why"]}, None)
-    assert held == (0.5, 0.9, True, [Reason("ddf", "Why")])
+    assert assess_arrival(item, None, None) == (None, None, [])
+    assert assess_arrival(item, AccountNote(1.0), None).graph > assess_arrival(item, AccountNote(), None).graph
+    held = assess_arrival(item, AccountNote(ddf=0.9, hold=("ddf", "Why")), None)
+    assert held == (0.5, 0.9, [Reason("ddf", "Why")])
 
 
 @pytest.mark.parametrize(("count", "earlier", "ratio"), [(5, 1, 0.01), (8, 40, 0.02), (20, 6, 0.3)])
@@ -124,7 +124,7 @@ def test_reviews_in_any_order_get_a_finite_signal_and_a_reason_for_each_hold(row
         item = Item("review", rating=rating, target="lamp", account=account, created_at=at)
         extend_activity(item, accounts, products)
         arrival = assess_arrival(item, None, None)
-        assert arrival.hold == bool(arrival.reasons) == ((arrival.graph or 0) >= 0.5)
+        assert bool(arrival.reasons) == ((arrival.graph or 0) >= 0.5)
 
 
 def test_a_server_can_use_it_without_the_scans_libraries():

@@ -174,16 +174,3 @@ def test_any_small_graph_gives_finite_risks_or_abstains(items, labels):
     if result is not None:
         assert ((result.risk >= 0) & (result.risk <= 1)).all()
         assert set(accounts[result.is_seed]) == {account for account in labels if labels[account]}
-
-
-def test_arguments_that_do_not_fit_are_refused():
-    graph, _, _ = ReviewGraph.from_items(spree())
-
-    with pytest.raises(ValueError, match="28 reviews, but 0 items"):
-        detect([], graph, known={})
-    with pytest.raises(ValueError, match="not in the graph"):
-        detect(spree(), graph, known={-1: True})
-    with pytest.raises(ValueError, match="period_days must be at least 1"):
-        DdfSettings(period_days=0)
-    with pytest.raises(ValueError, match="precision_floor must be between"):
-        DdfSettings(precision_floor=95)

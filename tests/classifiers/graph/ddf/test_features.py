@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from chaffwall.classifiers.graph.ddf.counts import calendar
 from chaffwall.classifiers.graph.ddf.features import account_features
-from chaffwall.classifiers.graph.ddf.simhash import fingerprints, has_near_copy, read_words
+from chaffwall.classifiers.graph.ddf.simhash import fingerprints, has_near_copy, long_words
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.item import Item
 
@@ -58,7 +58,7 @@ def test_an_empty_graph_has_the_names_and_no_rows():
     ],
 )
 def test_copies_are_found_but_stock_phrases_are_not(first, second, alike):
-    assert has_near_copy(fingerprints(read_words([first, second]))).tolist() == [alike, alike]
+    assert has_near_copy(fingerprints(map(long_words, [first, second]))).tolist() == [alike, alike]
 
 
 def test_fingerprints_a_few_bits_apart_are_found_among_many():
@@ -71,8 +71,8 @@ def test_fingerprints_a_few_bits_apart_are_found_among_many():
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.lists(st.text(st.characters(), max_size=40) | st.text("abc 好用", min_size=30, max_size=90), max_size=5))
 def test_a_fingerprint_is_the_majority_of_its_own_words(texts):
-    for text, fingerprint in zip(texts, fingerprints(read_words(texts)), strict=True):
-        words = read_words([text]).hashes.tolist()
+    for text, fingerprint in zip(texts, fingerprints(map(long_words, texts)), strict=True):
+        words = fingerprints([word] * 4 for word in long_words(text)).tolist()
         majority = sum(1 << bit for bit in range(64) if 2 * sum(word >> bit & 1 for word in words) > len(words))
         assert fingerprint == (majority if len(words) >= 4 else 0)
 

@@ -2,19 +2,19 @@ import numpy as np
 import pytest
 from scipy.optimize import check_grad
 
+from chaffwall.classifiers.graph.ddf.company import Company
 from chaffwall.classifiers.graph.ddf.gcn import Gcn
-from chaffwall.classifiers.graph.ddf.neighbours import Neighbours
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.item import Item
 
 
 def neighbours_of(posts):
     items = (Item(account=str(a), target=str(p), created_at=day * 86_400, rating=stars) for a, p, day, stars in posts)
-    return Neighbours.build(ReviewGraph.from_items(items)[0], 14)
+    return Company.build(ReviewGraph.from_items(items)[0], 14)
 
 
-def as_matrix(neighbours):
-    return np.array([neighbours.propagate(row) for row in np.eye(len(neighbours.scale))])
+def as_matrix(company):
+    return np.array([company.propagate(row) for row in np.eye(len(company.scale))])
 
 
 @pytest.fixture

@@ -118,14 +118,6 @@ def test_peeling_with_its_shortcut_matches_the_plain_greedy_peel(seed):
     assert np.flatnonzero(np.concatenate([accounts, products])).tolist() == nodes
 
 
-def test_the_compiled_peel_gives_the_same_scores(monkeypatch):
-    rows = shop_rows(1000)
-    interpreted = score("fraudar", rows)
-    monkeypatch.setattr(peeling, "COMPILE_FROM_EDGES", 0)
-
-    assert score("fraudar", rows).tolist() == interpreted.tolist()
-
-
 def test_fraudar_ranks_blocks_by_density():
     sizes = {"big": 6, "middle": 4, "small": 2}
     graph = bare((f"{k}{who}", f"{k}{what}") for k, n in sizes.items() for who in range(n) for what in range(n))

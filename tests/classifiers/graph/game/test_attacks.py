@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from chaffwall.classifiers.graph.detectors.gang import account_beliefs
-from chaffwall.classifiers.graph.game.attack_plan import Campaign
-from chaffwall.classifiers.graph.game.attacks import ATTACKS, incds, mixed
+from chaffwall.classifiers.graph.game.attack_plan import AttackPlan
+from chaffwall.classifiers.graph.game.attacks import ATTACKS, mixed, paper
 from chaffwall.classifiers.graph.game.rules import Rules
 from chaffwall.classifiers.graph.priors import Priors
 from tests.classifiers.graph.graphs import graph_of, shop_rows
@@ -15,8 +15,8 @@ SHOP = graph_of(shop_rows(9000))
 
 
 def launch(name, **rules):
-    campaign, _ = Campaign.pair(SHOP, Rules(**rules))
-    return campaign, ATTACKS[name](campaign, np.random.default_rng(0))
+    plan, _ = AttackPlan.pair(SHOP, Rules(**rules))
+    return plan, ATTACKS[name](plan, np.random.default_rng(0))
 
 
 def pairs(graph):
@@ -25,7 +25,7 @@ def pairs(graph):
 
 def test_training_and_testing_share_the_quietest_targets_and_no_account():
     is_spam = SHOP.account % 7 == 0
-    training, testing = Campaign.pair(SHOP, Rules(), is_spam)
+    training, testing = AttackPlan.pair(SHOP, Rules(), is_spam)
     everyone = np.concatenate([training.accounts, training.reserve, testing.accounts, testing.reserve])
 
     assert len(set(everyone)) == len(everyone)
@@ -37,25 +37,25 @@ def test_training_and_testing_share_the_quietest_targets_and_no_account():
 
 @pytest.mark.parametrize(("reviews", "targets", "each"), [(600, 1, 4), (9000, 4, 15), (67_395, 30, 15)])
 def test_the_attack_grows_with_the_graph(reviews, targets, each):
-    campaign, _ = Campaign.pair(graph_of(shop_rows(reviews)), Rules())
+    plan, _ = AttackPlan.pair(graph_of(shop_rows(reviews)), Rules())
 
-    assert (len(campaign.targets), campaign.per_target) == (targets, each)
+    assert (len(plan.targets), plan.per_target) == (targets, each)
 
 
 @pytest.mark.parametrize(("goal", "stars"), [("promote", 1), ("demote", 5)])
 def test_among_equally_quiet_products_the_target_has_most_room_to_move(goal, stars):
     graph = graph_of([(f"new{s}", f"quiet{s}", s, 18_000) for s in (3, 1, 5, 4)] + shop_rows(500) * 2)
 
-    campaign, _ = Campaign.pair(graph, Rules(goal=goal))
+    plan, _ = AttackPlan.pair(graph, Rules(goal=goal))
 
-    assert graph.stars[graph.product == campaign.targets[0]].tolist() == [stars]
+    assert graph.stars[graph.product == plan.targets[0]].tolist() == [stars]
 
 
 @pytest.mark.parametrize("name", ATTACKS)
 def test_every_attack_fills_each_target_from_accounts_that_have_not_reviewed_it(name):
-    campaign, fakes = launch(name)
+    plan, fakes = launch(name)
 
-    assert Counter(fakes.product.tolist()) == dict.fromkeys(campaign.targets.tolist(), 15)
+    assert Counter(fakes.product.tolist()) == dict.fromkeys(plan.targets.tolist(), 15)
     assert len(pairs(fakes) - pairs(SHOP)) == 60
     assert (fakes.account >= SHOP.n_accounts).tolist() == [name == "singleton"] * 60
     assert np.ptp(fakes.day) > 300 if name in ("drip", "sleeper") else np.ptp(fakes.day) == 0
@@ -76,9 +76,9 @@ def test_camouflage_varies_the_stars_and_spreads_the_days(camouflage, goal, star
     [("incpr", lambda graph: Priors.of(graph).account), ("incbp", lambda g: account_beliefs(g, Priors.of(g)))],
 )
 def test_incremental_attacks_choose_on_the_graph_as_they_have_left_it(name, key):
-    campaign, fakes = launch(name)
-    keys, last = key(SHOP.joined(fakes.only(np.arange(45)))), campaign.targets[-1]
-    free = set(campaign.accounts) - set(SHOP.account[SHOP.product == last])
+    plan, fakes = launch(name)
+    keys, last = key(SHOP.joined(fakes.only(np.arange(45)))), plan.targets[-1]
+    free = set(plan.accounts) - set(SHOP.account[SHOP.product == last])
 
     assert set(fakes.account[45:]) == set(sorted(free, key=keys.__getitem__)[:15])
 
@@ -87,7 +87,7 @@ def test_incds_density_worked_by_hand():
     graph = graph_of((who, what, 5, 0) for who, what in ["ap", "aq", "bp", "ct"])
 
     # With both on it, t has 3 reviews; p has 2 and q has 1.
-    assert incds.density(graph, np.array([0, 1]), 2) == pytest.approx([3 / 6, 2 / 5])
+    assert paper.density(graph, np.array([0, 1]), 2) == pytest.approx([3 / 6, 2 / 5])
 
 
 def test_scatter_keeps_its_accounts_from_meeting_twice():
@@ -99,11 +99,11 @@ def test_scatter_keeps_its_accounts_from_meeting_twice():
 
 
 def test_a_mix_takes_each_target_from_its_attack_and_leaves_no_idle_account():
-    campaign, elite = launch("random")
+    plan, elite = launch("random")
     _, new = launch("singleton")
 
-    fakes = mixed(campaign, [elite, new], np.array([0, 1, 0, 1]))
+    fakes = mixed(plan, [elite, new], np.array([0, 1, 0, 1]))
 
-    assert pairs(fakes) & pairs(elite) == pairs(elite.only(np.isin(elite.product, campaign.targets[::2])))
+    assert pairs(fakes) & pairs(elite) == pairs(elite.only(np.isin(elite.product, plan.targets[::2])))
     assert fakes.n_accounts == SHOP.n_accounts + 30
     assert SHOP.joined(fakes).account_degree.min() == 1

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 
 from chaffwall.classifiers.graph.game import minimax, reinforcement
-from chaffwall.classifiers.graph.game.attack_plan import Campaign
+from chaffwall.classifiers.graph.game.attack_plan import AttackPlan
 from chaffwall.classifiers.graph.game.effect import Ledger
 from chaffwall.classifiers.graph.game.rules import Rules
 from chaffwall.classifiers.graph.game.simulation import Simulation, highest
@@ -22,7 +22,7 @@ FROM_RATING, FROM_ELITE = 0.035 * (2 - 2 / 3), 0.036 * 5
 
 
 def ledger(**rules):
-    return Ledger.of(Campaign(GRAPH, Rules(**rules), 2, np.array([0]), 2, np.array([1]), np.array([]), 0))
+    return Ledger.of(AttackPlan(GRAPH, Rules(**rules), 2, np.array([0]), 2, np.array([1]), np.array([]), 0))
 
 
 def simulation(scores, **rules):

@@ -7,7 +7,8 @@ from joblib import parallel_config
 from chaffwall.classifiers.graph.detectors import DETECTORS, PAPER_DETECTORS
 from chaffwall.classifiers.graph.game import minimax
 from chaffwall.classifiers.graph.game.attacks import ATTACKS, PAPER_ATTACKS
-from chaffwall.classifiers.graph.game.playing import DEFAULT_WEIGHTS, Unplayable, nash_score, play
+from chaffwall.classifiers.graph.game.playing import DEFAULT_WEIGHTS, nash_score, play
+from chaffwall.classifiers.graph.game.rules import Rules, Unplayable
 from tests.classifiers.graph.graphs import graph_of, shop_rows
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -20,7 +21,7 @@ def short_search(monkeypatch):
 
 
 def test_nash_at_least_halves_the_worst_case_of_the_papers_defenders():
-    result = play(graph_of(shop_rows(4600)), camouflage="strong", episodes=10)
+    result = play(graph_of(shop_rows(4600)), Rules("strong", episodes=10))
 
     rival = min(result.worst_case(name, PAPER_ATTACKS) for name in (*PAPER_DETECTORS, "equal", "paper"))
     assert rival > 0.1
@@ -35,16 +36,16 @@ def test_nash_at_least_halves_the_worst_case_of_the_papers_defenders():
 
 @pytest.mark.usefixtures("short_search")
 def test_one_seed_gives_one_result_in_any_number_of_processes():
-    alone = play(SMALL_SHOP, episodes=6, seed=3).to_json()
+    alone = play(SMALL_SHOP, Rules(episodes=6), seed=3).to_json()
 
     with parallel_config(n_jobs=2):
-        assert play(SMALL_SHOP, episodes=6, seed=3).to_json() == alone
-    assert play(SMALL_SHOP, episodes=6, seed=4).to_json()["paper"] != alone["paper"]
+        assert play(SMALL_SHOP, Rules(episodes=6), seed=3).to_json() == alone
+    assert play(SMALL_SHOP, Rules(episodes=6), seed=4).to_json()["paper"] != alone["paper"]
 
 
 @pytest.mark.usefixtures("short_search")
 def test_a_detector_that_cannot_run_is_null_and_has_no_weight():
-    result = play(graph_of((who, what, stars, None) for who, what, stars, _ in shop_rows(600)), episodes=2)
+    result = play(graph_of((who, what, stars, None) for who, what, stars, _ in shop_rows(600)), Rules(episodes=2))
 
     assert set(result.effect["burst"].values()) == {None}
     assert result.worst_case("burst") is None
@@ -65,7 +66,7 @@ def test_a_detector_that_cannot_run_is_null_and_has_no_weight():
     ids=["nobody left to buy", "half rated and half dated", "repeated reviews"],
 )
 def test_awkward_graphs_give_finite_results(rows):
-    result = play(graph_of(rows), episodes=2, goal="demote", screening="blind").to_json()
+    result = play(graph_of(rows), Rules(episodes=2, goal="demote", screening="blind")).to_json()
 
     assert json.loads(json.dumps(result, allow_nan=False)) == result
 
@@ -81,13 +82,12 @@ def test_awkward_graphs_give_finite_results(rows):
         (shop_rows(600), {"elite_reviews": 500}, "500 or more reviews"),
         (shop_rows(600), {"without": ["gnag"]}, "no detector or attack 'gnag'"),
         (shop_rows(600), {"without": PAPER_ATTACKS}, "must stay in the game"),
-        (shop_rows(600), {"camouflage": "heavy"}, "not one of weak"),
         (shop_rows(600), {"screened_share": float("nan")}, "screened share"),
     ],
 )
 def test_an_unplayable_game_says_why(rows, options, cause):
     with pytest.raises(Unplayable, match=cause):
-        play(graph_of(rows), **options)
+        play(graph_of(rows), Rules(**options))
 
 
 def test_nash_score_is_the_weighted_mean_of_the_detectors_that_ran():

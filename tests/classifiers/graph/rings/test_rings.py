@@ -10,7 +10,6 @@ from benchmarks.planted_rings import CROWDS, accused
 from benchmarks.planting import Planter, Shape
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.rings.search import find_rings
-from chaffwall.classifiers.graph.rings.story import tell
 from chaffwall.classifiers.item import Item
 from tests.shop import START, honest_shop, review, slow_ring
 
@@ -108,10 +107,8 @@ def test_a_huge_product_is_never_turned_into_pairs():
 
 def test_the_story_says_how_far_the_ring_moved_a_rating():
     earlier = [review(f"buyer-{n}", "lamp", 50 * n, 2.0) for n in range(4)]
-    graph, accounts, products = ReviewGraph.from_items(
-        SHOP + earlier + slow_ring(8, ("lamp", "product-90", "product-91"))
-    )
-    [story] = tell(find_rings(graph), graph, accounts, products)
+    graph, _, products = ReviewGraph.from_items(SHOP + earlier + slow_ring(8, ("lamp", "product-90", "product-91")))
+    [story] = [ring.story(graph, products) for ring in find_rings(graph)]
     lamp = next(target for target in story.products if target.target_id == "lamp")
     assert (lamp.ring_reviews, lamp.all_reviews, lamp.rating, lamp.rating_without, lamp.moved) == (8, 12, 4, 2, 2)
     assert sum(day.reviews for day in story.timeline) == 24

@@ -8,8 +8,8 @@ from sklearn.metrics import roc_auc_score
 
 from chaffwall.classifiers.graph.arrival.opinion import assess_arrival
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
-from chaffwall.classifiers.graph.scan.labels import HAM, SPAM, UNLABELLED
-from chaffwall.classifiers.graph.scan.notes import account_beliefs, product_beliefs
+from chaffwall.classifiers.graph.scan.notes import account_notes, product_notes
+from chaffwall.classifiers.graph.scan.reviews import HAM, SPAM, UNLABELLED
 from chaffwall.classifiers.graph.scan.scoring import scan
 from chaffwall.classifiers.reviews.earlier import replay_activity
 from tests.shop import honest_shop, review, slow_ring
@@ -39,13 +39,11 @@ def labels_for(items, first):
     ],
     ids=["none", "one", "twenty", "repeated", "one product", "bare", "partly dated"],
 )
-def test_odd_graphs_get_finite_scores_and_beliefs(items):
+def test_odd_graphs_get_finite_scores_and_notes(items):
     result = scanned(items, labels=labels_for(items, []), binding=True)
     assert ((result.score > 0) & (result.score < 0.5)).sum() == len(items)
-    beliefs = [*account_beliefs(result), *product_beliefs(result, 19_700)]
-    assert (
-        np.isfinite([belief["lean"] for belief in beliefs]).sum() == result.graph.n_accounts + result.graph.n_products
-    )
+    notes = [*account_notes(result), *product_notes(result, 19_700)]
+    assert np.isfinite([note.shift for note in notes]).sum() == result.graph.n_accounts + result.graph.n_products
 
 
 def test_a_throwaway_account_ranks_high_but_is_not_suspect():
@@ -76,7 +74,7 @@ def test_binding_labels_settle_and_others_do_not_touch_their_own_rows():
     cleared = scanned(items, labels=labels, binding=True)
     assert len(cleared.rings) == 1
     assert not cleared.suspect.any()
-    assert not any("hold" in belief for belief in account_beliefs(cleared))
+    assert not any(note.hold for note in account_notes(cleared))
 
 
 def test_an_account_that_a_moderator_cleared_is_not_suspect():
@@ -99,8 +97,8 @@ def test_the_online_signal_ranks_like_the_next_scan():
     replay_activity(items)
     graph, accounts, products = ReviewGraph.from_items(items[:-150])
     last = scan(items[:-150], graph)
-    by_account = dict(zip(accounts, account_beliefs(last), strict=True))
-    by_product = dict(zip(products, product_beliefs(last, graph.day[-1]), strict=True))
+    by_account = dict(zip(accounts, account_notes(last), strict=True))
+    by_product = dict(zip(products, product_notes(last, graph.day[-1]), strict=True))
     online = [assess_arrival(i, by_account.get(i.account), by_product.get(i.target)).graph for i in items[-150:]]
     assert spearmanr(online, scanned(items).score[-150:]).statistic > 0.85
 
@@ -109,5 +107,5 @@ def test_a_products_pace_ignores_a_burst_unless_moderators_passed_it():
     steady = [review(f"a{n}", "kettle", 272 + n / 3) for n in range(3 * 29)]
     items = steady + [review(f"b{n}", "lamp", 299) for n in range(21)]
     result = scanned(items)
-    assert [belief["pace"] for belief in product_beliefs(result, 19_300)] == [3, 0]
-    assert [belief["pace"] for belief in product_beliefs(result, 19_300, np.ones(len(items), bool))] == [3, 3]
+    assert [note.pace for note in product_notes(result, 19_300)] == [3, 0]
+    assert [note.pace for note in product_notes(result, 19_300, np.ones(len(items), bool))] == [3, 3]

@@ -8,11 +8,14 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from chaffwall.classifiers.graph.ddf.counts import distinct_pairs
+from chaffwall.classifiers.graph.grouping import Indices
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.probability import Flags
+from chaffwall.classifiers.ratings import is_praise
 
 
 @dataclass(frozen=True)
-class Neighbours:
+class Company:
     """With B the account-by-(product, period) matrix, propagation is S (B W B' - its diagonal) S.
 
     The paper's matrix has an edge for each pair in a cell, so 10,000 reviews of one product make 50 million. Here they
@@ -31,7 +34,7 @@ class Neighbours:
         dated = np.isfinite(graph.day)
         day = np.where(dated, graph.day - graph.day[dated].min(initial=np.inf), 0)
         # A critic is no neighbour of those who praise. Undated reviews share a period of their own.
-        side = graph.product.astype(np.int64) * 2 + (graph.stars <= 3)
+        side = graph.product.astype(np.int64) * 2 + (np.isfinite(graph.stars) & ~is_praise(graph.stars))
         periods = [np.where(dated, (day + shift) // period_days + 1, 0) for shift in (0, period_days / 2)]
         span = 2 * int(periods[1].max(initial=0)) + 2
         keys, cell = np.unique(
@@ -64,10 +67,10 @@ class Neighbours:
         heard = self.visits @ (self.weight * (self.cells.T @ sent))
         return np.asarray(heard - (self.visits @ self.weight) * sent[self.visitor])
 
-    def meets(self, witness: NDArray[Any]) -> NDArray[np.bool_]:
+    def meets(self, witness: NDArray[Any]) -> Flags:
         """Whether each visit shares one period with other accounts whose weights as witnesses add up to 1."""
         most = np.maximum.reduceat((self.cells.T @ witness)[self.visits.indices], self.visits.indptr[:-1])
         return np.asarray(most - witness[self.visitor] >= 1)
 
-    def products_shared_with(self, group: NDArray[np.bool_]) -> NDArray[np.intp]:
+    def products_shared_with(self, group: Flags) -> Indices:
         return np.bincount(self.visitor[self.meets(group)], minlength=len(group))

@@ -12,41 +12,41 @@ from chaffwall.services.operations import jobs
 from chaffwall.store import labels
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
-from chaffwall.store.graph import scans
+from chaffwall.store.graph import last_scan
 from chaffwall.store.jobs import Job
 from chaffwall.store.submissions import tallies
 
-JOB = "graph-scan"
+SCAN_JOB = "graph-scan"
 STALE_SECONDS = DAY  # a product's usual pace changes even when nothing arrives
 
 
 @dataclass(frozen=True)
-class Overview:
+class GraphStatus:
     """`game` has the shape that `chaffwall graph game --json` prints. If there is none, `game_refusal` may say why."""
 
-    scanned_at: datetime | None = None
-    scan: dict[str, Any] | None = None
-    played_at: datetime | None = None
-    game: dict[str, Any] | None = None
-    game_refusal: str | None = None
+    scanned_at: datetime | None
+    scan: dict[str, Any] | None
+    played_at: datetime | None
+    game: dict[str, Any] | None
+    game_refusal: str | None
 
 
-def request(db: Database, site: Site, actor: str, *, replay_game: bool = False) -> Job:
-    return jobs.request(db, site, JOB, actor, {"replay_game": True} if replay_game else None)
+def request_scan(db: Database, site: Site, actor: str, *, replay_game: bool = False) -> Job:
+    return jobs.request(db, site, SCAN_JOB, actor, {"replay_game": True} if replay_game else None)
 
 
-def overview(db: Database, site: Site) -> Overview:
+def get(db: Database, site: Site) -> GraphStatus:
     with db.read() as connection:
-        last = scans.last(connection, site.id)
-    if last is None:
-        return Overview()
-    played_at = None if last.played_at is None else datetime.fromtimestamp(last.played_at, UTC)
-    return Overview(datetime.fromtimestamp(last.scanned_at, UTC), last.summary, played_at, last.game, last.game_refusal)
+        scanned, summary, played, game, refusal = last_scan.read(
+            connection, site.id, "scanned_at", "summary", "played_at", "game", "game_refusal"
+        )
+    scanned, played = (at and datetime.fromtimestamp(at, UTC) for at in (scanned, played))
+    return GraphStatus(scanned, summary, played, game, refusal)
 
 
 def weights_of(db: Database, site: Site) -> dict[str, float] | None:
     """The detectors' weights from the last game, if one has been played."""
-    game = overview(db, site).game
+    game = get(db, site).game
     return game["weights"] if game else None
 
 
@@ -58,5 +58,5 @@ def present_state(connection: Connection, site: Site) -> str:
 
 def scan_is_due(connection: Connection, site: Site) -> bool:
     state = present_state(connection, site)
-    scanned_state, scanned_at = scans.last_state(connection, site.id) or ("", 0.0)
-    return state != scanned_state or (bool(state) and time.time() - scanned_at > STALE_SECONDS)
+    scanned_state, scanned_at = last_scan.read(connection, site.id, "scanned_state", "scanned_at")
+    return state != (scanned_state or "") or (bool(state) and time.time() - scanned_at > STALE_SECONDS)

@@ -1,6 +1,7 @@
 """A site's last graph scan and last game."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import orjson
 from sqlalchemy import Connection, select, update
@@ -11,25 +12,10 @@ from chaffwall.store.tables import graph_scans
 _SAVE_SCAN = Upsert(graph_scans, "scanned_at", "scanned_state", "summary")
 
 
-class LastScan(NamedTuple):
-    scanned_at: float
-    scanned_state: str
-    summary: dict[str, Any]
-    played_at: float | None
-    played_reviews: int | None
-    game: dict[str, Any] | None
-    game_refusal: str | None
-
-
-def last(connection: Connection, site_id: int) -> LastScan | None:
-    row = connection.execute(select(*graph_scans.c[LastScan._fields]).where(graph_scans.c.site_id == site_id)).first()
-    return LastScan(*row) if row else None
-
-
-def last_state(connection: Connection, site_id: int) -> tuple[str, float] | None:
-    query = select(graph_scans.c.scanned_state, graph_scans.c.scanned_at).where(graph_scans.c.site_id == site_id)
-    row = connection.execute(query).first()
-    return (row[0], row[1]) if row else None
+def read(connection: Connection, site_id: int, *columns: str) -> Sequence[Any]:
+    """These columns of `graph_scans`; all `None` before the first scan."""
+    row = connection.execute(select(*graph_scans.c[columns]).where(graph_scans.c.site_id == site_id)).first()
+    return row or [None] * len(columns)
 
 
 def save_scan(connection: Connection, site_id: int, at: float, state: str, summary: dict[str, Any]) -> None:

@@ -1,0 +1,50 @@
+"""The reviews that a scan works on, kept small, since it may hold millions."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.item import Item
+
+UNLABELLED, HAM, SPAM = -1, 0, 1
+_CODES = {None: UNLABELLED, "ham": HAM, "spam": SPAM}
+
+
+@dataclass(frozen=True)
+class Reviews:
+    """Those that have an account and a target. All but the last two fields line up."""
+
+    ids: list[Any]
+    items: list[Item]
+    labels: NDArray[np.int8]
+    graph: ReviewGraph
+    accounts: list[str]  # by their numbers in the graph
+    products: list[str]
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[str | None, Item, str | None]]) -> Self:
+        """From ids, items and labels. Items lose what no graph method reads, and share each name, rating and date."""
+        ids, items, labels = [], [], []
+        seen: dict[Any, Any] = {}
+        shared = seen.setdefault
+        for id_, item, label in rows:
+            if item.account is None or item.target is None:
+                continue
+            item.kind, item.profile = "review", None
+            item.title = item.context = item.author_url = ""
+            item.account, item.target = shared(item.account, item.account), shared(item.target, item.target)
+            item.rating = shared(item.rating, item.rating)
+            if item.created_at is not None and not item.created_at % 60:  # exact times seldom repeat
+                item.created_at = shared(item.created_at, item.created_at)
+            if item.author_name or item.network or item.device:
+                item.author_name = shared(item.author_name, item.author_name)
+                item.network, item.device = shared(item.network, item.network), shared(item.device, item.device)
+            ids.append(id_)
+            items.append(item)
+            labels.append(_CODES[label])
+        seen.clear()
+        return cls(ids, items, np.array(labels, np.int8), *ReviewGraph.from_items(items))
