@@ -5,7 +5,7 @@ import ipaddress
 import socket
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -14,12 +14,15 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    ValidationError,
     field_validator,
     model_validator,
 )
 
 from chaffwall.classifiers.item import Item, Kind
+from chaffwall.errors import Refusal, describe_faults
 
+M = TypeVar("M", bound=BaseModel)
 Label: TypeAlias = Literal["spam", "ham"]
 Verdict: TypeAlias = Literal["ham", "hold", "spam"]
 Role: TypeAlias = Literal["submit", "moderator", "akismet", "admin"]
@@ -93,6 +96,13 @@ class Input(BaseModel):
                 value = [storable(part) if isinstance(part, str) else part for part in value]
             cleaned[name] = value
         return cleaned
+
+
+def validated(shape: type[M], fields: object) -> M:
+    try:
+        return shape.model_validate(fields)
+    except ValidationError as error:
+        raise Refusal(describe_faults(error.errors(include_input=False))) from None
 
 
 class Record(Input):

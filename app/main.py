@@ -29,6 +29,7 @@ from chaffwall.api.routes import (
     webhooks,
 )
 from chaffwall.console import application as console
+from chaffwall.error_handling import handle_errors
 from chaffwall.services.runtime import Runtime
 from chaffwall.settings import Settings, load_settings
 
@@ -74,7 +75,7 @@ def create_routes(settings: Settings) -> FastAPI:
         static_url="/docs/static",
         swagger_ui_parameters={"validatorUrl": None},
     )
-    problems.install(app)
+    handle_errors(app, lambda _, status, detail: problems.problem(status, detail))
     for router in _KEYED_ROUTERS:
         app.include_router(router, dependencies=[BEARER], responses=problems.DOCUMENTED)
     app.include_router(probes.router)

@@ -70,7 +70,7 @@ def build(settings: Settings, rows: int) -> dict[str, str]:
     """Fills the database, and returns the address of each page to time."""
     db = open_database(settings)
     site = sites.named(db, sites.DEFAULT_SITE)
-    users.add_owner(db, keys.Caller(site, "admin", "benchmark", every_site=True), "benchmark", _PASSWORD)
+    users.add(db, keys.Caller(site, "admin", "benchmark", every_site=True), "benchmark", _PASSWORD, "owner")
     filling.fill(db, site, reviews=470, comments=400)
     scan_job.scan_site(Work(db, settings, site, "benchmark"))
     ring = rings.page(db, site, limit=1)[0][0]

@@ -9,14 +9,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-import typer.main
 from pydantic import TypeAdapter
 
 from chaffwall.akismet.routes import router as akismet_router
 from chaffwall.classifiers.graph.detectors import DETECTORS, run_detectors
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.simulated.marketplace import simulate_marketplace
-from chaffwall.cli.main import cli
+from chaffwall.cli.main import COMMANDS, load_command
 from chaffwall.domain import Record
 from chaffwall.main import create_routes
 from chaffwall.services.access.sites import SiteSettings
@@ -35,11 +34,13 @@ EXAMPLE = re.compile(r"^```sh\n(.*?)^```\n(?:\n```json\n(.*?)^```)?", re.MULTILI
 STRICT_CURL = 'curl() { command curl --disable --noproxy "*" --silent --show-error --fail-with-body "$@"; }\n'
 
 
-def commands(command=None, words=()):
-    command = command or typer.main.get_command(cli)
-    if not hasattr(command, "commands"):
-        return {" ".join(words): command}
-    return {k: v for name, below in command.commands.items() for k, v in commands(below, (*words, name)).items()}
+def commands():
+    found = {}
+    for name in COMMANDS:
+        command = load_command(name)
+        below = getattr(command, "commands", None)
+        found |= {f"{name} {word}": inner for word, inner in below.items()} if below else {name: command}
+    return found
 
 
 def anchors(page):

@@ -33,15 +33,7 @@ async def comment_check(call: Call) -> Response:
     return text(answer.body, headers)
 
 
-async def submit_spam(call: Call) -> Response:
-    return await _submit(call, "spam")
-
-
-async def submit_ham(call: Call) -> Response:
-    return await _submit(call, "ham")
-
-
-async def _submit(call: Call, label: Label) -> Response:
+async def submit(call: Call, label: Label) -> Response:
     mention, _ = read_comment(call.form)
     if not call.form.flag(b"is_test") and not is_test_spam(mention.record):
         reported = await moderating.report(call.runtime, call.caller, mention, label)

@@ -29,7 +29,7 @@ async def check(runtime: Runtime, site: Site, mention: Mention, *, is_recheck: b
     """The answer is the outcome's `submission.standing`."""
     record = mention.record
     if is_recheck or mention.guid or record.external_id:
-        versions, record = await asyncio.to_thread(_find, runtime.db, site, mention, is_repeat=is_recheck)
+        versions, record = await asyncio.to_thread(runtime.db.ask, find, site, mention, is_repeat=is_recheck)
         if versions and is_recheck and not mention.is_edit and same_text(record, versions[-1]):
             return Outcome("retry", await _judge_again(runtime, site, versions[-1]))
         return await _judge(runtime, Offer(site, (record,)))
@@ -58,7 +58,7 @@ async def hold_unread(runtime: Runtime, site: Site, outcome: Outcome) -> Submiss
 
 async def report(runtime: Runtime, caller: Caller, mention: Mention, label: Label) -> Reported:
     """Labels the version with this text, which is stored first if it was never checked."""
-    versions, record = await asyncio.to_thread(_find, runtime.db, caller.site, mention, is_repeat=True)
+    versions, record = await asyncio.to_thread(runtime.db.ask, find, caller.site, mention, is_repeat=True)
     row = next((version for version in reversed(versions) if same_text(record, version)), None)
     if row is None:
         labelled = FileRecord.model_construct(**dict(record), label=label)
@@ -86,11 +86,6 @@ async def _judge_again(runtime: Runtime, site: Site, row: Submission) -> Submiss
 
 def _is_decided(row: Submission) -> bool:
     return bool(row.label or row.removed)
-
-
-def _find(db: Database, site: Site, mention: Mention, *, is_repeat: bool) -> tuple[list[Submission], Record]:
-    with db.read() as connection:
-        return find(connection, site, mention, is_repeat)
 
 
 def _tighten(db: Database, site: Site, submission_id: str, fresh: Submission) -> Submission:

@@ -1,6 +1,7 @@
 """The protocol's paths, and the small answers without which WordPress will not keep a key."""
 
 import secrets
+from functools import partial
 
 from fastapi import APIRouter
 from starlette.requests import Request
@@ -36,8 +37,8 @@ async def _test(request: Request) -> Response:
 DIRECT_POSTS: dict[str, Endpoint] = {"/1.1/comment-check": keyed(checks.comment_check)}
 _CHANGING: dict[str, Endpoint] = {
     **DIRECT_POSTS,
-    "/1.1/submit-spam": keyed(checks.submit_spam),
-    "/1.1/submit-ham": keyed(checks.submit_ham),
+    "/1.1/submit-spam": keyed(partial(checks.submit, label="spam")),
+    "/1.1/submit-ham": keyed(partial(checks.submit, label="ham")),
 }
 _ASKING: dict[str, Endpoint] = {
     "/1.1/verify-key": keyed(_verify_key, tries_key=True),

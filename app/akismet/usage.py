@@ -8,8 +8,8 @@ from chaffwall.classifiers.durations import DAY
 from chaffwall.errors import Unavailable
 from chaffwall.services.access.keys import Caller
 from chaffwall.store import akismet
-from chaffwall.store.akismet import Counted, Measure
 from chaffwall.store.engine.database import Database
+from chaffwall.store.tables import Counted, Measure
 
 _SAVE_SECONDS = 1.0
 
@@ -31,7 +31,7 @@ class AkismetUsage:
     async def totals(self, caller: Caller, days: range) -> dict[Counted, int]:
         """`days` count from the epoch."""
         await self._save()
-        return await asyncio.to_thread(self._read, caller, days)
+        return await asyncio.to_thread(self._db.ask, akismet.usage_of, caller.site.id, caller.actor, days)
 
     async def close(self) -> None:
         await self._save()
@@ -55,7 +55,3 @@ class AkismetUsage:
     def _write(self, counts: Counter[Counted]) -> None:
         with self._db.write(*{counted.site_id for counted in counts}) as connection:
             akismet.add_usage(connection, counts)
-
-    def _read(self, caller: Caller, days: range) -> dict[Counted, int]:
-        with self._db.read() as connection:
-            return akismet.usage_of(connection, caller.site.id, caller.actor, days)

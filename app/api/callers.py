@@ -1,6 +1,6 @@
 """Permissions as types. The gateway has already checked the key; these check its role."""
 
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from fastapi import Depends, Query, Request
 from fastapi.security import HTTPBearer
@@ -24,16 +24,11 @@ def permitted(request: Request, roles: tuple[Role, ...]) -> Caller:
     return caller
 
 
-async def _submitter(request: Request) -> Caller:
-    return permitted(request, SUBMITTERS)
+def _with_role(*roles: Role) -> Any:
+    async def caller(request: Request) -> Caller:
+        return permitted(request, roles)
 
-
-async def _moderator(request: Request) -> Caller:
-    return permitted(request, ("moderator", "admin"))
-
-
-async def _admin(request: Request) -> Caller:
-    return permitted(request, ("admin",))
+    return Depends(caller)
 
 
 async def _owner(request: Request) -> Caller:
@@ -52,9 +47,9 @@ async def _db(request: Request) -> Database:
     return (await _runtime(request)).db
 
 
-Submitter: TypeAlias = Annotated[Caller, Depends(_submitter)]
-Moderator: TypeAlias = Annotated[Caller, Depends(_moderator)]
-Admin: TypeAlias = Annotated[Caller, Depends(_admin)]
+Submitter: TypeAlias = Annotated[Caller, _with_role(*SUBMITTERS)]
+Moderator: TypeAlias = Annotated[Caller, _with_role("moderator", "admin")]
+Admin: TypeAlias = Annotated[Caller, _with_role("admin")]
 Owner: TypeAlias = Annotated[Caller, Depends(_owner)]
 CurrentRuntime: TypeAlias = Annotated[Runtime, Depends(_runtime)]
 Db: TypeAlias = Annotated[Database, Depends(_db)]

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from chaffwall import logs
 from chaffwall.api.problems import problem
 from chaffwall.api.routes import metrics
+from chaffwall.error_handling import FAILED
 from chaffwall.ids import new_id
 
 log = logging.getLogger(__name__)
@@ -52,7 +53,7 @@ class Observed:
             await self._app(scope, receive, send_with_id)
         except Exception:
             if status == _HUNG_UP:
-                await problem(500, "The server failed. Its log has the cause.")(scope, receive, send_with_id)
+                await problem(500, FAILED)(scope, receive, send_with_id)
             raise  # the server logs it, under this request's id
         finally:
             self._record(scope, status, perf_counter() - started)

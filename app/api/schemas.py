@@ -3,11 +3,11 @@
 from datetime import datetime
 from typing import Any, Generic, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from chaffwall.domain import Input, Label, Record, Verdict
-from chaffwall.store.jobs import Job, State
 from chaffwall.store.row import Folder
+from chaffwall.store.tables import Job
 
 T = TypeVar("T")
 
@@ -60,18 +60,23 @@ class WithdrawnOut(BaseModel):
     withdrawn: int
 
 
-class JobOut(BaseModel):
-    id: str
-    kind: str = Field(examples=["retrain"])
-    state: State
-    progress: dict[str, Any] | None
-    result: dict[str, Any] | None = Field(description="Once it has ended; a failed job's holds `error`.")
-    created_at: datetime
-    finished_at: datetime | None
+def shape_of(name: str, row: type, shown: str, **described: str) -> Any:
+    """The schema that shows these fields of a stored row, and no others. Its times become ISO 8601."""
+    fields: dict[str, Any] = {}
+    for field in shown.split():
+        hint = row.__annotations__[field]
+        if field.rpartition("_")[2] == "at":
+            hint = datetime if hint is float else datetime | None
+        fields[field] = hint, Field(description=described.get(field))
+    return create_model(name, **fields)
 
-    @classmethod
-    def of(cls, job: Job) -> Self:
-        return cls.model_validate(job._asdict())
+
+JobOut: Any = shape_of(
+    "JobOut",
+    Job,
+    "id kind state progress result created_at finished_at",
+    result="Once it has ended; a failed job's holds `error`.",
+)
 
 
 class Listing(BaseModel, Generic[T]):

@@ -3,21 +3,20 @@
 import inspect
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import typer
 
 from chaffwall.classifiers.item import Progress, no_progress
 from chaffwall.cli.output import printable
+from chaffwall.domain import FileRecord
 from chaffwall.errors import Refusal
-from chaffwall.files.options import FileOptions
+from chaffwall.files.dates import DateOrder
+from chaffwall.files.options import FileOptions, parse_pairs
+from chaffwall.files.reading import read_records
 from chaffwall.files.remarks import Remark, Repair, Skipped
-
-if TYPE_CHECKING:
-    from chaffwall.domain import FileRecord
 
 FORMATS = "CSV, XLSX, JSON, JSON Lines, WordPress or Disqus XML, or Isso's database; gzipped, zipped or not."
 FileArgument: TypeAlias = Annotated[Path, typer.Argument(metavar="FILE", help=FORMATS, show_default=False)]
@@ -31,7 +30,7 @@ def _options(
         typer.Option("--map", metavar="FIELD=COLUMN", help="Read a field from this column; FIELD= leaves it out."),
     ] = None,
     date_order: Annotated[
-        Literal["dmy", "mdy"] | None, typer.Option(help="How to read 01/02/2024, if the file does not show.")
+        DateOrder | None, typer.Option(help="How to read 01/02/2024, if the file does not show.")
     ] = None,
     spam_value: Annotated[
         list[str] | None, typer.Option(metavar="VALUE", help="A value of the label column that means spam.")
@@ -40,7 +39,6 @@ def _options(
         str | None, typer.Option(metavar="NAME", help="The text encoding, if it is detected wrongly.")
     ] = None,
 ) -> FileOptions:
-    from chaffwall.files.columns import parse_pairs
 
     return FileOptions(parse_pairs(mapping or ()), date_order, spam_value or [], encoding)
 
@@ -66,19 +64,18 @@ def report(remark: Remark) -> None:
 
 def stream_rows(
     paths: Iterable[Path], options: FileOptions, progress: Progress = no_progress
-) -> Iterator["FileRecord | Skipped"]:
+) -> Iterator[FileRecord | Skipped]:
     """Each row of the files in order. Skipped rows and repairs are also named on standard error."""
-    from chaffwall.files.reading import read_records
 
     for path in paths:
-        for entry in read_records(path, **asdict(options), progress=progress):
+        for entry in read_records(path, options, progress=progress):
             if isinstance(entry, Remark):
                 report(entry)
             if isinstance(entry, Skipped) or not isinstance(entry, Remark):
                 yield entry
 
 
-def stream_records(paths: Iterable[Path], options: FileOptions, progress: Progress) -> Iterator["FileRecord"]:
+def stream_records(paths: Iterable[Path], options: FileOptions, progress: Progress) -> Iterator[FileRecord]:
     """The rows that could be read."""
     for path in paths:
         read = skipped = False

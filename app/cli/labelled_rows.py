@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, NamedTuple, TypeAlias
+from typing import Annotated, NamedTuple, TypeAlias
 
+import numpy as np
 import typer
+from joblib import cpu_count
+from numpy.typing import NDArray
 
+from chaffwall.classifiers.evaluation.splits import CannotEvaluate
 from chaffwall.classifiers.item import Item, Profile
 from chaffwall.classifiers.reviews.earlier import replay_activity
+from chaffwall.domain import FileRecord
 from chaffwall.errors import Refusal
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    from chaffwall.domain import FileRecord
+from chaffwall.services.operations.cluster import spreading
+from chaffwall.settings import load_settings
 
 _DEFAULT_JOBS = 4  # each holds a copy of the data
 SeedOption: TypeAlias = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The same seed gives the same result.")]
@@ -25,10 +26,10 @@ JobsOption: TypeAlias = Annotated[
 
 class Labelled(NamedTuple):
     items: list[Item]
-    is_spam: "NDArray[np.bool_]"
+    is_spam: NDArray[np.bool_]
 
 
-def labelled_rows(records: Iterable["FileRecord"]) -> tuple[Labelled, Labelled]:
+def labelled_rows(records: Iterable[FileRecord]) -> tuple[Labelled, Labelled]:
     """The labelled submissions, then the labelled accounts.
 
     Unlabelled reviews still count as history, and an account's row lends its profile to that author's submissions.
@@ -52,7 +53,6 @@ def labelled_rows(records: Iterable["FileRecord"]) -> tuple[Labelled, Labelled]:
 
 
 def _with_labels(rows: Iterable[tuple[Item, str | None]]) -> Labelled:
-    import numpy as np
 
     labelled = [(item, label) for item, label in rows if label]
     return Labelled([item for item, _ in labelled], np.array([label == "spam" for _, label in labelled], bool))
@@ -61,11 +61,6 @@ def _with_labels(rows: Iterable[tuple[Item, str | None]]) -> Labelled:
 @contextmanager
 def measuring(jobs: int | None) -> Iterator[None]:
     """Spread the folds over `jobs` processes or a cluster, and refuse rows that cannot be measured."""
-    from joblib import cpu_count
-
-    from chaffwall.classifiers.evaluation.splits import CannotEvaluate
-    from chaffwall.services.operations.cluster import spreading
-    from chaffwall.settings import load_settings
 
     try:
         with spreading(load_settings(), jobs or min(_DEFAULT_JOBS, cpu_count())):

@@ -1,7 +1,7 @@
 """Who is signed in and which site they are working on, as types. The guard has already found the session."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, Self, TypeAlias
 
 from fastapi import Depends, Form, Query, Request, Response
 from pydantic import AfterValidator
@@ -20,19 +20,11 @@ from chaffwall.store.engine.database import Database
 class Desk:
     request: Request
     runtime: Runtime
+    db: Database
     caller: Caller
-
-    @property
-    def db(self) -> Database:
-        return self.runtime.db
-
-    @property
-    def site(self) -> Site:
-        return self.caller.site
-
-    @property
-    def actor(self) -> str:
-        return self.caller.actor
+    site: Site
+    actor: str
+    news: dict[str, str | None] = field(default_factory=dict)
 
     @property
     def is_admin(self) -> bool:
@@ -41,8 +33,12 @@ class Desk:
     def url(self, path: str, /, **query: object) -> str:
         return site_url(self.site.name, path, **query)
 
+    def saying(self, notice: str | None, *, secret: str | None = None) -> Self:
+        """For showing a page again after a change, with what became of it."""
+        return replace(self, news={"notice": notice, "secret": secret})
+
     def page(self, template: str, /, **values: Any) -> Response:
-        return render(self.request, template, desk=self, **values)
+        return render(self.request, template, desk=self, **self.news, **values)
 
 
 async def _visitor(request: Request) -> Visitor:
@@ -57,7 +53,7 @@ async def _moderator(request: Request, site: str) -> Desk:
     for known, role in visitor.roles.items():
         if known.name == site:
             caller = Caller(known, role, visitor.user.actor, visitor.user.every_site)
-            return Desk(request, request.state.runtime, caller)
+            return Desk(request, request.state.runtime, request.state.runtime.db, caller, known, caller.actor)
     raise NotFound("You have no site of that name.")
 
 

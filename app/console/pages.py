@@ -48,7 +48,7 @@ templates.globals.update(
 
 
 def render(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
-    common = {"visitor": getattr(request.state, "visitor", None), "desk": None, "notice": None}
+    common = {"visitor": getattr(request.state, "visitor", None), "desk": None, "notice": None, "secret": None}
     return HTMLResponse(templates.get_template(template).render(common | values), status)
 
 
@@ -62,6 +62,7 @@ def redirect(request: Request, url: str) -> Response:
 
 def refusal_page(request: Request, status: int, message: str) -> Response:
     """A script shows the message itself, beside the form that it sent."""
+    message = "There is no such page." if message == HTTPStatus.NOT_FOUND.phrase else message
     if is_scripted(request):
         return PlainTextResponse(storable(message), status)
     return render(request, "refusal.html", status, title=HTTPStatus(status).phrase, message=message)

@@ -1,11 +1,9 @@
 """From a file's column names and the owner's --map to a plan for reading its rows."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from chaffwall.domain import FileRecord
-from chaffwall.errors import Refusal
 from chaffwall.files.layouts import ANY_TABLE, KNOWN, OWN, OWN_COLUMNS, Layout, plain
 from chaffwall.files.remarks import quoted
 
@@ -23,24 +21,6 @@ class Plan:
         fields = self.columns.keys()
         about_account = "author_id" in fields and any(name.startswith(("profile", "target_id")) for name in fields)
         return about_account or bool(fields & {"content", "rating"}) or (self.layout is OWN and bool(fields))
-
-
-def parse_pairs(pairs: Iterable[str]) -> dict[str, str]:
-    mapping = {}
-    for pair in pairs:
-        field, equals, column = pair.partition("=")
-        if not equals:
-            raise Refusal(f"--map takes FIELD=COLUMN, such as content=Message, and {quoted(pair)} has no equals sign.")
-        mapping[field.strip()] = column.strip()
-    return mapping
-
-
-def check_mapping(mapping: Mapping[str, str]) -> None:
-    for field in mapping:
-        if field not in FileRecord.model_fields and not field.startswith("profile."):
-            close = get_close_matches(field, FileRecord.model_fields, n=1)
-            hint = f"Did you mean {close[0]}?" if close else f"Fields: {', '.join(FileRecord.model_fields)}."
-            raise Refusal(f"--map takes FIELD=COLUMN, and {quoted(field)} is not a field. {hint}")
 
 
 def plan_for(names: Sequence[str], mapping: Mapping[str, str]) -> Plan:

@@ -1,9 +1,10 @@
 """Flat rows as JSON Lines or CSV that `read_records` reads back exactly."""
 
+import codecs
 import csv
-import io
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
+from types import SimpleNamespace
 from typing import Literal, TypeAlias
 
 import orjson
@@ -16,25 +17,14 @@ Rows: TypeAlias = Iterable[Mapping[str, object]]
 
 # A program that overlooks the byte-order mark garbles the first name, so it is the one least wanted.
 _FIRST = ("version", "id")
-COLUMNS = (
-    *_FIRST,
-    *(name for name in FileRecord.model_fields if name not in _FIRST),
-    "verdict",
-    "score",
-    "reasons",
-    "model",
-)
+_VERDICT = ("verdict", "score", "reasons", "model")
+COLUMNS = (*_FIRST, *(name for name in FileRecord.model_fields if name not in _FIRST), *_VERDICT)
 _CHUNK = 2**16
 
 
-def jsonl_chunks(rows: Rows) -> Iterator[bytes]:
+def chunks(rows: Rows, format_: ExportFormat) -> Iterator[bytes]:
     chunk = bytearray()
-    for row in rows:
-        # Only LF ends a line of JSON, but many tools also split at these.
-        line = orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
-        if not line.isascii():
-            for separator in "\x85\u2028\u2029":
-                line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
+    for line in _csv_lines(rows) if format_ == "csv" else map(_json_line, rows):
         chunk += line
         if len(chunk) >= _CHUNK:
             yield bytes(chunk)
@@ -42,18 +32,18 @@ def jsonl_chunks(rows: Rows) -> Iterator[bytes]:
     yield bytes(chunk)
 
 
-def csv_chunks(rows: Rows) -> Iterator[bytes]:
-    chunk = io.StringIO()
-    chunk.write("\ufeff")  # without it Excel takes UTF-8 for Windows-1252
-    writer = csv.writer(chunk)
-    writer.writerow(COLUMNS)
-    for row in rows:
-        writer.writerow([_cell(row.get(column)) for column in COLUMNS])
-        if chunk.tell() >= _CHUNK:
-            yield chunk.getvalue().encode()
-            chunk.seek(0)
-            chunk.truncate()
-    yield chunk.getvalue().encode()
+def _json_line(row: Mapping[str, object]) -> bytes:
+    line = orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
+    # Only LF ends a line of JSON, but many tools also split at these.
+    for separator in "" if line.isascii() else "\x85\u2028\u2029":
+        line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
+    return line
+
+
+def _csv_lines(rows: Rows) -> Iterator[bytes]:
+    line_of = csv.writer(SimpleNamespace(write=str.encode)).writerow  # it returns what `write` does
+    yield codecs.BOM_UTF8 + line_of(COLUMNS)  # without the mark, Excel takes UTF-8 for Windows-1252
+    yield from (line_of([_cell(row.get(column)) for column in COLUMNS]) for row in rows)
 
 
 def _cell(value: object) -> str:
@@ -64,6 +54,3 @@ def _cell(value: object) -> str:
     if isinstance(value, float) and value >= 0:
         return repr(value)
     return protect(value if isinstance(value, str) else orjson.dumps(value).decode())
-
-
-WRITERS: dict[ExportFormat, Callable[[Rows], Iterator[bytes]]] = {"jsonl": jsonl_chunks, "csv": csv_chunks}

@@ -1,8 +1,7 @@
 """Any file that a site has, as records. The format is told from the content, never from the name."""
 
-import codecs
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
@@ -10,15 +9,14 @@ from typing import TypeAlias
 from chaffwall.classifiers.item import Progress, no_progress
 from chaffwall.domain import FileRecord
 from chaffwall.errors import Refusal
-from chaffwall.files.columns import check_mapping
-from chaffwall.files.dates import DateOrder
 from chaffwall.files.formats.isso import isso_rows
 from chaffwall.files.formats.json_rows import json_rows
 from chaffwall.files.formats.tables import csv_rows
 from chaffwall.files.formats.workbooks import workbook_rows
 from chaffwall.files.formats.xml_rows import xml_rows
+from chaffwall.files.options import FileOptions
 from chaffwall.files.records import RecordReader
-from chaffwall.files.remarks import Remark, Row, Unrecognised, quoted
+from chaffwall.files.remarks import Remark, Row, Unrecognised
 from chaffwall.files.sources import BLOCK, DAMAGE, MAX_UNPACKED, STRAY, Source, Unpacker
 
 _Parser: TypeAlias = Callable[[Source, Mapping[str, str]], Iterator[Row | Remark]]
@@ -27,31 +25,21 @@ _XML_AFTER_WARNINGS = re.compile(r"\A(?:PHP )?(?:Warning|Notice|Deprecated):.*?<
 
 
 def read_records(
-    path: Path,
-    *,
-    mapping: Mapping[str, str] | None = None,
-    date_order: DateOrder | None = None,
-    spam_values: Collection[str] = (),
-    encoding: str | None = None,
-    name: str | None = None,
-    max_bytes: int = MAX_UNPACKED,
-    progress: Progress = no_progress,
+    path: Path, options: FileOptions, *, name: str = "", max_bytes: int = MAX_UNPACKED, progress: Progress = no_progress
 ) -> Iterator[FileRecord | Remark]:
     """Each record in file order, among remarks: a `Skipped` row, a `Repair`, or advice on the whole file.
 
-    `mapping` goes from field to column; an empty column leaves the field out. `name` stands for the path in messages.
+    `name` stands for the path in messages.
     A `Refusal` can follow records, so whoever stores them reads to the end first.
     """
-    name, mapping = name or path.name, mapping or {}
-    check_mapping(mapping)
-    _check_encoding(encoding)
+    name, encoding = name or path.name, options.encoding
     unrecognised: list[Unrecognised] = []
     read_one = False
     try:
         for source in Unpacker(encoding, max_bytes).sources(path, name):
             try:
                 parser = _parser_for(source)
-                reader = RecordReader(source.name, partial(parser, source, mapping), mapping, date_order, spam_values)
+                reader = RecordReader(source.name, partial(parser, source, options.mapping), options)
                 for count, entry in enumerate(reader.records(typed=parser is json_rows)):
                     if not count % 2048:
                         progress(f"Reading {name}", source.position(), source.size)
@@ -68,13 +56,6 @@ def read_records(
     if not read_one:
         raise unrecognised[0] if unrecognised else Refusal(f"{name} is empty.")
     yield from (Remark(name, 0, f"left out: {refusal}") for refusal in unrecognised)
-
-
-def _check_encoding(encoding: str | None) -> None:
-    try:
-        "".encode(codecs.lookup(encoding or "utf-8").name)
-    except (LookupError, ValueError):
-        raise Refusal(f"--encoding {quoted(encoding)} is not an encoding. Try utf-8, utf-16 or cp1252.") from None
 
 
 def _parser_for(source: Source) -> _Parser:

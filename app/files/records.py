@@ -1,7 +1,7 @@
 """From rows under a file's own column names to validated records."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -11,8 +11,9 @@ from chaffwall.domain import FileRecord
 from chaffwall.errors import Refusal, TooLarge
 from chaffwall.files import values
 from chaffwall.files.columns import Plan, listed, plan_for
-from chaffwall.files.dates import DateOrder, DateReader
+from chaffwall.files.dates import DateReader
 from chaffwall.files.layouts import ANY_TABLE, OWN, Fields, plain
+from chaffwall.files.options import FileOptions
 from chaffwall.files.remarks import Remark, Row, Skipped, Unrecognised, place, quoted
 
 GIVE_UP_AFTER = 100  # rows, if none of them has a column that we know
@@ -33,17 +34,10 @@ _validate = FileRecord.__pydantic_validator__.validate_python
 class RecordReader:
     """Reads one source. `rows` starts it from the top, and is called again if the order of day and month is open."""
 
-    def __init__(
-        self,
-        name: str,
-        rows: Callable[[], Iterable[Row | Remark]],
-        mapping: Mapping[str, str],
-        date_order: DateOrder | None,
-        spam_values: Collection[str],
-    ) -> None:
-        self._name, self._rows, self._mapping = name, rows, mapping
-        self._spam_values = frozenset(map(values.word, spam_values))
-        self._readers = _READERS | {"created_at": DateReader(date_order, self._all_dates)}
+    def __init__(self, name: str, rows: Callable[[], Iterable[Row | Remark]], options: FileOptions) -> None:
+        self._name, self._rows, self._mapping = name, rows, options.mapping
+        self._spam_values = frozenset(map(values.word, options.spam_values))
+        self._readers = _READERS | {"created_at": DateReader(options.date_order, self._all_dates)}
         self._plan = lru_cache(maxsize=256)(self._new_plan)
         self._mapped: set[str] = set()
         self._unused: dict[str, None] = {}
@@ -166,7 +160,7 @@ class RecordReader:
             fields.setdefault("kind", layout.kind)
         return fields
 
-    def _outcome(self, column: str, value: object) -> values.Outcome | None:
+    def _outcome(self, column: str, value: object) -> values.Status | None:
         name = _plain(column)
         outcome = values.outcome_of(value, column=name, spam_values=self._spam_values)
         self._hidden_as_spam += name == "curated" and outcome == "removed"

@@ -16,13 +16,11 @@ from chaffwall.domain import FileRecord
 
 _BATCH_BYTES = 8_000_000
 # Ids are made from these, so the list must never change: a file imported again would be stored twice.
-_FIRST_FACTS = (
+_FACTS = (
     *("content", "kind", "title", "rating", "verified", "external_id", "target_id", "context", "author_id"),
     *("author_name", "author_email", "author_url", "user_role", "ip", "user_agent", "device_id", "honeypot", "profile"),
     *("id", "version", "created_at"),
 )
-_LATER_FACTS = tuple(name for name in FileRecord.model_fields if name not in (*_FIRST_FACTS, "label", "removed"))
-_LABELS = (None, "ham", "spam")
 
 
 def site_key(record: FileRecord) -> int:
@@ -36,7 +34,7 @@ class Spool:
     def __init__(self, file: IO[bytes], secret: bytes) -> None:
         self._file, self._hash = file, hashlib.blake2b(key=secret, digest_size=8)
         self._ends, self._keys, self._versions = array("q", [0]), array("q"), array("i")
-        self._times, self._opinions, self._digests = array("d"), bytearray(), bytearray()
+        self._times, self._labelled, self._digests = array("d"), bytearray(), bytearray()
         self._file_starts: list[int] = []
         self._time = -math.inf
         self.edited_keys: set[int] = set()
@@ -51,9 +49,9 @@ class Spool:
     def add(self, record: FileRecord) -> None:
         moment = record.created_at.timestamp() if record.created_at else None
         fields = record.__dict__ | {"created_at": moment}
-        facts = orjson.dumps([fields[name] for name in _FIRST_FACTS], option=orjson.OPT_SORT_KEYS)
-        later = orjson.dumps([fields[name] for name in _LATER_FACTS])
-        self._ends.append(self._ends[-1] + self._file.write(b"[%b,%b]" % (facts, later)))
+        facts = orjson.dumps([fields[name] for name in _FACTS], option=orjson.OPT_SORT_KEYS)
+        given = {name: value for name, value in fields.items() if value is not None}
+        self._ends.append(self._ends[-1] + self._file.write(orjson.dumps(given)))
         digest = self._hash.copy()
         digest.update(facts.replace(b"\\r\\n", b"\\n"))  # saving a file on Windows does not make its rows new
         self._digests += digest.digest()
@@ -62,7 +60,7 @@ class Spool:
         self._times.append(self._time)
         self._keys.append(site_key(record) if record.external_id else 0)
         self._versions.append(record.version or 0)
-        self._opinions.append(2 * _LABELS.index(record.label) + record.removed)
+        self._labelled.append(record.label is not None)
 
     def batches(self, size: int) -> Iterator[list[FileRecord]]:
         """To be called once. Rows that repeat each other under one id come once; rows without an id get one."""
@@ -79,13 +77,13 @@ class Spool:
             rows = rows[: 1 + np.searchsorted((ends[rows + 1] - ends[rows]).cumsum(), _BATCH_BYTES)]
             start += len(rows)
             yield [
-                _record(os.pread(descriptor, ends[row + 1] - ends[row], ends[row]), self._opinions[row], digest)
+                _record(os.pread(descriptor, ends[row + 1] - ends[row], ends[row]), digest)
                 for row, digest in zip(rows.tolist(), digests[rows].tolist(), strict=True)
             ]
 
     def _order(self, digests: NDArray[np.uint64], keys: NDArray[np.int64]) -> NDArray[np.intp]:
         # Of equal rows, the last with a label speaks.
-        rows = np.lexsort((np.frombuffer(self._opinions, np.uint8) > 1, digests))
+        rows = np.lexsort((np.frombuffer(self._labelled, bool), digests))
         is_last = np.ones(len(rows), dtype=bool)
         is_last[:-1] = digests[rows[1:]] != digests[rows[:-1]]
         rows = np.sort(rows[is_last])
@@ -111,14 +109,11 @@ def _occurrences(values: NDArray[Any]) -> NDArray[np.uint64]:
     return counts
 
 
-def _record(packed: bytes, opinions: int, digest: int) -> FileRecord:
-    facts, later = orjson.loads(packed)
-    fields = dict(zip(_FIRST_FACTS + _LATER_FACTS, facts + later, strict=True))
-    moment = fields["created_at"]
-    if moment is not None:
+def _record(packed: bytes, digest: int) -> FileRecord:
+    fields = orjson.loads(packed)
+    if (moment := fields.get("created_at")) is not None:
         fields["created_at"] = datetime.fromtimestamp(moment, UTC)
-    fields["label"], fields["removed"] = _LABELS[opinions >> 1], bool(opinions & 1)
-    if fields["id"] is None and (fields["external_id"] is None or fields["version"]):
+    if "id" not in fields and ("external_id" not in fields or "version" in fields):
         # It starts as `new_id` would have then, so that the index on ids grows at one end.
         fields["id"] = f"{max(0, int((moment or 0) * 1000)) >> 16:08x}{digest:016x}"
     return FileRecord.model_validate(fields)

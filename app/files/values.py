@@ -10,7 +10,7 @@ from chaffwall.errors import Refusal
 from chaffwall.files.cells import Exact
 from chaffwall.files.remarks import quoted
 
-Outcome: TypeAlias = Literal["spam", "ham", "removed"]
+Status: TypeAlias = Literal["spam", "ham", "removed"]
 
 _NOTHING = frozenset({"", "null", "none", "nan", "n/a", "#n/a", "na", "-", "\\n"})
 _YES = frozenset({"1", "true", "t", "yes", "y", "x", "wahr", "vrai", "verdadero", "ja", "oui"})
@@ -22,7 +22,7 @@ _WHOLE = re.compile(r"\d+\.0")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
-def _meaning(outcome: Outcome | None, words: Collection[str]) -> dict[str, Outcome | None]:
+def _meaning(outcome: Status | None, words: Collection[str]) -> dict[str, Status | None]:
     return dict.fromkeys(words, outcome)
 
 
@@ -38,7 +38,7 @@ _LABELS = (
     | _meaning("ham", (*_NO, "not spam", "non spam", "notspam", "legit", "legitimate", "genuine", "truthful", "nr"))
 )
 # Columns that say what a site shows. What it does not show is not thereby spam, and any other value is no label.
-_BY_COLUMN: dict[str, dict[str, Outcome | None]] = {
+_BY_COLUMN: dict[str, dict[str, Status | None]] = {
     **dict.fromkeys(("status", "state", "reviewstatus"), _STATUSES),
     **dict.fromkeys(("commentapproved", "approved", "published"), _STATUSES | _meaning("ham", _YES)),
     "curated": {"ok": "ham", "spam": "removed"},  # Judge.me says spam of whatever a shop hides
@@ -114,7 +114,7 @@ def profile_value_of(value: object) -> object:
     return {"true": True, "false": False}.get(text.casefold(), text)
 
 
-def outcome_of(value: object, *, column: str, spam_values: Collection[str]) -> Outcome | None:
+def outcome_of(value: object, *, column: str, spam_values: Collection[str]) -> Status | None:
     """What moderators made of a row. Once the owner has named the values for spam, a label's other values are ham."""
     text = word(value)
     if text in spam_values:

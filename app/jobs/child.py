@@ -18,7 +18,7 @@ from chaffwall.services.operations.jobs import Work
 from chaffwall.settings import Settings
 from chaffwall.store.access import sites
 from chaffwall.store.engine.database import Database
-from chaffwall.store.jobs import Job
+from chaffwall.store.tables import Job
 
 log = logging.getLogger(__name__)
 
@@ -45,8 +45,7 @@ def perform(db: Database, settings: Settings, job: Job) -> None:
                 jobs.change(db, job, progress={"stage": stage, "done": done, "total": total})
 
     try:
-        with db.read() as connection:
-            site = sites.get(connection, job.site_id)
+        site = db.ask(sites.get, job.site_id)
         work = Work(db, settings, site, job.actor, job.payload, progress, job)
         with spreading(settings) if job.kind in SPREAD else nullcontext():
             state, result = "done", pkgutil.resolve_name(JOBS[job.kind])(work)

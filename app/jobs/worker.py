@@ -18,7 +18,7 @@ from chaffwall.services.operations import jobs
 from chaffwall.settings import Settings
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
-from chaffwall.store.jobs import Job
+from chaffwall.store.tables import Job
 
 log = logging.getLogger(__name__)
 

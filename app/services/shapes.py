@@ -35,8 +35,8 @@ def verdict_shape(row: Submission) -> dict[str, Any]:
     }
 
 
-def record_shape(row: Submission) -> dict[str, Any]:
-    """What the site sent and moderators decided, as `FileRecord` reads it back."""
+def exported_shape(row: Submission) -> dict[str, Any]:
+    """What the site sent and moderators decided, as `FileRecord` reads it back, and the verdict."""
     return {
         "id": row.id,
         **{name: value for name, value in row.to_record() if not Record.model_fields[name].exclude},
@@ -45,16 +45,16 @@ def record_shape(row: Submission) -> dict[str, Any]:
         "rating": row.rating if row.rating is None or row.rating % 1 else int(row.rating),
         "created_at": iso_time(row.created_at),
         "removed": bool(row.removed),
-    }
-
-
-def stored_shape(row: Submission) -> dict[str, Any]:
-    return record_shape(row) | {
         "verdict": row.verdict,
         "score": row.score,
         "reasons": orjson.loads(row.reasons),
         "signals": orjson.loads(row.signals),
         "model": row.model,
+    }
+
+
+def stored_shape(row: Submission) -> dict[str, Any]:
+    return exported_shape(row) | {
         "judged": row.judged,
         "folder": row.folder,
         "account": row.account,

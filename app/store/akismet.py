@@ -1,24 +1,15 @@
 """What Akismet's protocol keeps: each key's counts, where it has been used from, and look-ups of earlier checks."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from typing import NamedTuple, get_args
 
 from sqlalchemy import Connection, or_, select
 
 from chaffwall.store.engine.dialects import Upsert
-from chaffwall.store.tables import callers, keys, submissions, usage
+from chaffwall.store.tables import Counted, Measure, callers, keys, submissions, usage
 
-Measure: TypeAlias = Literal["spam", "ham", "missed_spam", "false_positives"]
 MEASURES: tuple[Measure, ...] = get_args(Measure)
 _ADD_USAGE, _NOTE_CALLER = Upsert(usage, "total", adding=True), Upsert(callers, "site_id")
-
-
-class Counted(NamedTuple):
-    site_id: int
-    actor: str
-    day: int
-    blog: str
-    measure: Measure
 
 
 class Posting(NamedTuple):

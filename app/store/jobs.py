@@ -1,28 +1,10 @@
 """The job queue. A worker holds a job by a lease. Each change names its attempt, so a late worker changes nothing."""
 
 import time
-from typing import Any, Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import Connection, exists, func, insert, select, update
 
-from chaffwall.store.tables import jobs
-
-State: TypeAlias = Literal["queued", "running", "done", "failed"]
-
-
-class Job(NamedTuple):
-    id: str
-    site_id: int
-    kind: str
-    state: State
-    payload: dict[str, Any]
-    progress: dict[str, Any] | None
-    result: dict[str, Any] | None
-    actor: str
-    attempt: int
-    lease_until: float | None
-    created_at: float
-    finished_at: float | None
+from chaffwall.store.tables import Job, JobState, jobs
 
 
 def add(connection: Connection, job: Job) -> None:
@@ -39,7 +21,7 @@ def latest(connection: Connection, site_id: int, kind: str | None = None, limit:
     return [Job(*row) for row in connection.execute(query.where(jobs.c.kind == kind) if kind else query)]
 
 
-def census(connection: Connection, site_id: int, *, since: float) -> list[tuple[str, State, int, float]]:
+def census(connection: Connection, site_id: int, *, since: float) -> list[tuple[str, JobState, int, float]]:
     """For each kind and state of the unfinished and the recent jobs: how many, and when the oldest was asked for."""
     wanted = jobs.c.finished_at.is_(None) | (jobs.c.created_at >= since)
     query = select(jobs.c.kind, jobs.c.state, func.count(), func.min(jobs.c.created_at))

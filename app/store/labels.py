@@ -1,33 +1,14 @@
 """The append-only log of labels."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select
 
-from chaffwall.domain import Label
 from chaffwall.store.engine.dialects import BulkInsert, among
 from chaffwall.store.engine.paging import Page, paged
-from chaffwall.store.tables import labels, sites, suspect_labels
+from chaffwall.store.tables import LabelEvent, Subject, labels, sites, suspect_labels
 
-Subject: TypeAlias = Literal["submission", "account"]
-
-
-class Event(NamedTuple):
-    """A label given or, with `undoes`, withdrawn."""
-
-    site_id: int
-    number: int
-    subject: Subject
-    subject_id: str
-    label: Label | None
-    undoes: int | None
-    decision: str
-    actor: str
-    at: float
-
-
-_INSERT = BulkInsert(labels, Event._fields)
+_INSERT = BulkInsert(labels, LabelEvent._fields)
 _ABOUT = (
     labels.c.site_id == bindparam("site"),
     labels.c.subject == bindparam("about"),
@@ -42,32 +23,32 @@ def last_number(connection: Connection, site_id: int) -> int:
     return int(max(found[0] or 0, found[1]))
 
 
-def append(connection: Connection, events: Sequence[Event]) -> None:
+def append(connection: Connection, events: Sequence[LabelEvent]) -> None:
     _INSERT.add(connection, events)
 
 
-def about(connection: Connection, site_id: int, subject: Subject, ids: Collection[str]) -> list[Event]:
+def about(connection: Connection, site_id: int, subject: Subject, ids: Collection[str]) -> list[LabelEvent]:
     """Oldest first."""
     values = {"site": site_id, "about": subject, "ids": ids}
-    return sorted(Event._make(row) for row in connection.execute(select(labels).where(*_ABOUT), values))
+    return sorted(LabelEvent._make(row) for row in connection.execute(select(labels).where(*_ABOUT), values))
 
 
-def of_decision(connection: Connection, site_id: int, decision: str, *, after: int, limit: int) -> list[Event]:
+def of_decision(connection: Connection, site_id: int, decision: str, *, after: int, limit: int) -> list[LabelEvent]:
     return _given(connection, site_id, after, limit, labels.c.decision == decision)
 
 
 def by_actor(
     connection: Connection, site_id: int, actor: str, since: float, until: float, *, after: int, limit: int
-) -> list[Event]:
+) -> list[LabelEvent]:
     return _given(connection, site_id, after, limit, labels.c.actor == actor, labels.c.at >= since, labels.c.at < until)
 
 
 def _given(
     connection: Connection, site_id: int, after: int, limit: int, *conditions: ColumnElement[bool]
-) -> list[Event]:
+) -> list[LabelEvent]:
     query = select(labels).where(labels.c.site_id == site_id, labels.c.label.is_not(None), *conditions)
     query = query.where(labels.c.number > after).order_by(labels.c.number).limit(limit)
-    return [Event._make(row) for row in connection.execute(query)]
+    return [LabelEvent._make(row) for row in connection.execute(query)]
 
 
 def erase(connection: Connection, site_id: int, subject: Subject, ids: Collection[str]) -> None:
@@ -85,9 +66,11 @@ def replace_suspects(connection: Connection, site_id: int, suspects: Iterable[tu
         connection.execute(insert(suspect_labels), rows)
 
 
-def suspects(connection: Connection, site_id: int, *, cursor: int | None, limit: int) -> Page[tuple[Event, str]]:
+def suspects(connection: Connection, site_id: int, *, cursor: int | None, limit: int) -> Page[tuple[LabelEvent, str]]:
     """The labels that the last retraining set aside, newest first, each with the reason."""
     same = (suspect_labels.c.site_id == labels.c.site_id) & (suspect_labels.c.label_number == labels.c.number)
     query = select(labels, suspect_labels.c.reason).join(suspect_labels, same).where(labels.c.site_id == site_id)
     number = suspect_labels.c.label_number
-    return paged(connection, query, number, lambda row: (Event._make(row[:-1]), row[-1]), cursor=cursor, limit=limit)
+    return paged(
+        connection, query, number, lambda row: (LabelEvent._make(row[:-1]), row[-1]), cursor=cursor, limit=limit
+    )

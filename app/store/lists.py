@@ -1,29 +1,16 @@
 """Allow and block lists."""
 
-from typing import Literal, NamedTuple, TypeAlias
-
 from sqlalchemy import Connection, delete, insert, select
 
-from chaffwall.store.tables import list_entries
-
-Action: TypeAlias = Literal["allow", "block"]
-EntryKind: TypeAlias = Literal["author", "domain", "network", "word"]
+from chaffwall.store.tables import ListEntry, list_entries
 
 
-class Entry(NamedTuple):
-    id: str
-    action: Action
-    kind: EntryKind
-    value: str
-    created_at: float
+def of_site(connection: Connection, site_id: int) -> list[ListEntry]:
+    query = select(*list_entries.c[ListEntry._fields]).where(list_entries.c.site_id == site_id)
+    return [ListEntry(*row) for row in connection.execute(query.order_by(list_entries.c.kind, list_entries.c.value))]
 
 
-def of_site(connection: Connection, site_id: int) -> list[Entry]:
-    query = select(*list_entries.c[Entry._fields]).where(list_entries.c.site_id == site_id)
-    return [Entry(*row) for row in connection.execute(query.order_by(list_entries.c.kind, list_entries.c.value))]
-
-
-def put(connection: Connection, site_id: int, entry: Entry) -> None:
+def put(connection: Connection, site_id: int, entry: ListEntry) -> None:
     """A value is on one list at a time, so this takes it off the other."""
     same = (list_entries.c.site_id == site_id, list_entries.c.kind == entry.kind, list_entries.c.value == entry.value)
     connection.execute(delete(list_entries).where(*same))

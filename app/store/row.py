@@ -96,22 +96,9 @@ class Submission(NamedTuple):
         return Record.model_construct(**fields)
 
     def to_item(self) -> Item:
-        return Item(
-            self.kind,
-            self.content or "",
-            self.title or "",
-            self.rating,
-            self.verified,
-            self.target_id,
-            self.context or "",
-            self.account,
-            self.author_name or "",
-            self.author_url or "",
-            self.network,
-            self.device_id,
-            orjson.loads(self.profile) if self.profile else None,
-            self.created_at,
-        )
+        item = self.to_record().to_item()
+        item.account, item.network, item.created_at = self.account, self.network, self.created_at
+        return item
 
 
 _AS_SENT = [name for name in Record.model_fields if name in Submission._fields and name not in ("kind", "created_at")]

@@ -1,7 +1,7 @@
-"""Every table. Times are seconds since the epoch. A test keeps these and the migrations in step."""
+"""Every table and its row type. Times are seconds since the epoch. A test keeps these and the migrations in step."""
 
 from types import NoneType
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args, get_origin
 
 from sqlalchemy import (
     JSON,
@@ -15,10 +15,14 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     MetaData,
+    PrimaryKeyConstraint,
     Table,
     Text,
+    UniqueConstraint,
 )
+from sqlalchemy.schema import SchemaItem
 
+from chaffwall.domain import Label, Role
 from chaffwall.store.row import Int64, Submission
 
 metadata = MetaData()
@@ -29,6 +33,10 @@ def _site_column(*, primary_key: bool = False) -> Column[int]:
     return Column("site_id", Integer, ForeignKey("sites.id"), nullable=False, primary_key=primary_key)
 
 
+def _user_column(*, primary_key: bool = False) -> Column[str]:
+    return Column("user_id", Text, ForeignKey("users.id", ondelete="CASCADE"), nullable=False, primary_key=primary_key)
+
+
 def _partial_index(name: str, *columns: ColumnElement[object], where: ColumnElement[bool]) -> Index:
     return Index(name, *columns, sqlite_where=where, postgresql_where=where)
 
@@ -36,7 +44,21 @@ def _partial_index(name: str, *columns: ColumnElement[object], where: ColumnElem
 def _column_for(name: str, hint: Any) -> Column[Any]:
     types = {str: Text, int: Integer, Int64: BigInteger, float: Double, bool: Boolean, bytes: LargeBinary}
     options = get_args(hint) if NoneType in get_args(hint) else (hint,)
-    return Column(name, Text if get_origin(options[0]) is Literal else types[options[0]], nullable=len(options) > 1)
+    type_ = {Literal: Text, dict: JSON, list: JSON}.get(get_origin(options[0])) or types[options[0]]
+    return Column(name, type_, nullable=len(options) > 1)
+
+
+def _table(name: str, row: type, key: str, *more: SchemaItem) -> Table:
+    """A table with a column for each field of its row type. `key` names those of the primary key."""
+    usual: dict[str, Column[Any]] = {
+        "seq": Column("seq", _RowNumber),
+        "site_id": _site_column(),
+        "user_id": _user_column(),
+    }
+    columns = (
+        usual[field] if field in usual else _column_for(field, hint) for field, hint in row.__annotations__.items()
+    )
+    return Table(name, metadata, *columns, PrimaryKeyConstraint(*key.split()), *more)
 
 
 sites = Table(
@@ -54,19 +76,20 @@ sites = Table(
     Column("renewed_through", BigInteger),  # the last row that has been read afresh; NULL once all have
 )
 
-keys = Table(
-    "keys",
-    metadata,
-    Column("id", Text, primary_key=True),
-    _site_column(),
-    Column("digest", Text, nullable=False, unique=True),
-    Column("role", Text, nullable=False),
-    Column("name", Text, nullable=False),
-    Column("every_site", Boolean, nullable=False),
-    Column("options", JSON, nullable=False),
-    Column("created_at", Double, nullable=False),
-    Column("revoked_at", Double),
-)
+
+class Key(NamedTuple):
+    id: str
+    site_id: int
+    role: Role
+    name: str
+    every_site: bool
+    options: dict[str, Any]
+    created_at: float
+    revoked_at: float | None
+
+
+keys = _table("keys", Key, "id", Column("digest", Text, nullable=False, unique=True))
+
 
 submissions = Table(
     "submissions",
@@ -93,22 +116,29 @@ _partial_index(
     where=submissions.c.label_number.is_not(None),
 )
 
+
+Subject: TypeAlias = Literal["submission", "account"]
+
+
+class LabelEvent(NamedTuple):
+    """A label given or, with `undoes`, withdrawn."""
+
+    site_id: int
+    number: Int64
+    subject: Subject
+    subject_id: str
+    label: Label | None
+    undoes: Int64 | None
+    decision: str  # shared by the labels given in one step
+    actor: str
+    at: float
+
+
 # Append-only. A row gives a label to a submission or an account, or withdraws the row numbered `undoes`.
-labels = Table(
-    "labels",
-    metadata,
-    _site_column(primary_key=True),
-    Column("number", BigInteger, primary_key=True, autoincrement=False),
-    Column("subject", Text, nullable=False),  # "submission" or "account"
-    Column("subject_id", Text, nullable=False),
-    Column("label", Text),
-    Column("undoes", BigInteger),
-    Column("decision", Text, nullable=False),  # shared by the labels given in one step
-    Column("actor", Text, nullable=False),
-    Column("at", Double, nullable=False),
-    Index("labels_by_subject", "site_id", "subject_id"),
-    Index("labels_by_decision", "site_id", "decision"),
-)
+labels = _table("labels", LabelEvent, "site_id number")
+Index("labels_by_subject", *labels.c["site_id", "subject_id"])
+Index("labels_by_decision", *labels.c["site_id", "decision"])
+
 
 spam_bands = Table(
     "spam_bands",
@@ -164,17 +194,24 @@ tallies = Table(
     sqlite_with_rowid=False,
 )
 
-list_entries = Table(
-    "list_entries",
-    metadata,
-    Column("id", Text, primary_key=True),
-    _site_column(),
-    Column("action", Text, nullable=False),
-    Column("kind", Text, nullable=False),
-    Column("value", Text, nullable=False),
-    Column("created_at", Double, nullable=False),
-    Index("list_entries_by_value", "site_id", "kind", "value", unique=True),
-)
+
+ListAction: TypeAlias = Literal["allow", "block"]
+
+
+EntryKind: TypeAlias = Literal["author", "domain", "network", "word"]
+
+
+class ListEntry(NamedTuple):
+    id: str
+    action: ListAction
+    kind: EntryKind
+    value: str
+    created_at: float
+
+
+list_entries = _table("list_entries", ListEntry, "id", _site_column())
+Index("list_entries_by_value", *list_entries.c["site_id", "kind", "value"], unique=True)
+
 
 # One row for each retraining. Only one that promoted something has a bundle.
 models = Table(
@@ -193,76 +230,85 @@ models = Table(
     Index("models_by_site", "site_id", "created_at"),
 )
 
-jobs = Table(
-    "jobs",
-    metadata,
-    Column("id", Text, primary_key=True),
-    _site_column(),
-    Column("kind", Text, nullable=False),
-    Column("state", Text, nullable=False),
-    Column("payload", JSON, nullable=False),
-    Column("progress", JSON),
-    Column("result", JSON),
-    Column("actor", Text, nullable=False),
-    Column("attempt", Integer, nullable=False),
-    Column("lease_until", Double),
-    Column("created_at", Double, nullable=False),
-    Column("finished_at", Double),
-    Index("jobs_by_state", "state", "created_at"),
-    Index("jobs_by_site", "site_id", "kind", "created_at"),
-)
 
-audit = Table(
-    "audit",
-    metadata,
-    Column("seq", _RowNumber, primary_key=True),
-    _site_column(),
-    Column("actor", Text, nullable=False),
-    Column("action", Text, nullable=False),
-    Column("detail", JSON, nullable=False),
-    Column("at", Double, nullable=False),
-    Index("audit_by_site", "site_id", "seq"),
-)
+JobState: TypeAlias = Literal["queued", "running", "done", "failed"]
 
-users = Table(
-    "users",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("name", Text, nullable=False, unique=True),
-    Column("password_hash", Text, nullable=False),
-    Column("every_site", Boolean, nullable=False),  # an owner: an admin of every site
-    Column("created_at", Double, nullable=False),
-)
+
+class Job(NamedTuple):
+    id: str
+    site_id: int
+    kind: str
+    state: JobState
+    payload: dict[str, Any]
+    progress: dict[str, Any] | None
+    result: dict[str, Any] | None
+    actor: str
+    attempt: int
+    lease_until: float | None
+    created_at: float
+    finished_at: float | None
+
+
+jobs = _table("jobs", Job, "id", Index("jobs_by_state", "state", "created_at"))
+Index("jobs_by_site", *jobs.c["site_id", "kind", "created_at"])
+
+
+class AuditEntry(NamedTuple):
+    seq: int
+    actor: str
+    action: str
+    detail: dict[str, Any]
+    at: float
+
+
+audit = _table("audit", AuditEntry, "seq", _site_column(), Index("audit_by_site", "site_id", "seq"))
+
+
+class User(NamedTuple):
+    id: str
+    name: str
+    password_hash: str
+    every_site: bool  # an owner: an admin of every site
+    created_at: float
+
+    @property
+    def actor(self) -> str:
+        return f"user:{self.name}"
+
+
+users = _table("users", User, "id", UniqueConstraint("name"))
+
 
 user_roles = Table(
     "user_roles",
     metadata,
-    Column("user_id", Text, ForeignKey("users.id", ondelete="CASCADE"), primary_key=True),
+    _user_column(primary_key=True),
     _site_column(primary_key=True),
     Column("role", Text, nullable=False),
 )
 
-sessions = Table(
-    "sessions",
-    metadata,
-    Column("digest", Text, primary_key=True),
-    Column("user_id", Text, ForeignKey("users.id", ondelete="CASCADE"), nullable=False),
-    Column("address", Text, nullable=False),
-    Column("browser", Text, nullable=False),
-    Column("created_at", Double, nullable=False),
-    Index("sessions_by_user", "user_id"),
-)
 
-sign_in_attempts = Table(
-    "sign_in_attempts",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("name", Text, nullable=False),  # hashed: people type their password there by mistake
-    Column("network", Text, nullable=False),
-    Column("at", Double, nullable=False),
-    Index("sign_in_attempts_by_name", "name"),
-    Index("sign_in_attempts_by_network", "network"),
-)
+class Session(NamedTuple):
+    digest: str
+    user_id: str
+    address: str
+    browser: str
+    created_at: float
+
+
+sessions = _table("sessions", Session, "digest", Index("sessions_by_user", "user_id"))
+
+
+class Attempt(NamedTuple):
+    id: str
+    name: str  # hashed: people type their password there by mistake
+    network: str
+    at: float
+
+
+sign_in_attempts = _table("sign_in_attempts", Attempt, "id", Index("sign_in_attempts_by_name", "name"))
+Index("sign_in_attempts_by_network", sign_in_attempts.c.network)
+
 
 search_postings = Table(
     "search_postings",
@@ -331,56 +377,72 @@ product_order = Table(
     Column("target_id", Text, nullable=False),
 )
 
-webhooks = Table(
-    "webhooks",
-    metadata,
-    Column("id", Text, primary_key=True),
-    _site_column(),
-    Column("url", Text, nullable=False),
-    Column("form", Text, nullable=False),
-    Column("events", JSON, nullable=False),
-    Column("secret", Text, nullable=False),
-    Column("akismet_key", Text),
-    Column("created_at", Double, nullable=False),
-    Column("busy_until", Double, nullable=False),  # a worker's lease, or the rest after a failure
-    Index("webhooks_by_site", "site_id"),
-)
 
-deliveries = Table(
-    "webhook_deliveries",
-    metadata,
-    Column("seq", _RowNumber, primary_key=True),
-    Column("id", Text, nullable=False),
-    _site_column(),
-    Column("webhook_id", Text, nullable=False),
-    Column("event", Text, nullable=False),
-    Column("submission_id", Text),
-    Column("body", Text, nullable=False),
-    Column("created_at", Double, nullable=False),
-    Column("due_at", Double),  # only while pending
-    Column("state", Text, nullable=False),
-    Column("attempts", Integer, nullable=False),
-    Column("attempted_at", Double),
-    Column("status", Integer),
-    Column("error", Text),
-    Index("webhook_deliveries_by_site", "site_id", "seq"),
-    Index("webhook_deliveries_by_webhook", "webhook_id", "seq"),
-    Index("webhook_deliveries_by_age", "site_id", "created_at"),
-)
+EventType: TypeAlias = Literal["verdict.changed", "submission.held"]
+
+
+MessageForm: TypeAlias = Literal["standard", "akismet"]
+
+
+class Webhook(NamedTuple):
+    id: str
+    site_id: int
+    url: str
+    form: MessageForm
+    events: list[EventType]
+    secret: str
+    akismet_key: str | None  # the callback form proves itself by the key
+    created_at: float
+    busy_until: float = 0  # a worker's lease, or the rest after a failure
+
+
+webhooks = _table("webhooks", Webhook, "id", Index("webhooks_by_site", "site_id"))
+
+
+DeliveryState: TypeAlias = Literal["pending", "delivered", "failed", "replaced"]
+
+
+class Delivery(NamedTuple):
+    """A message and how its last attempt ended."""
+
+    id: str
+    site_id: int
+    webhook_id: str
+    event: str
+    submission_id: str | None
+    body: str
+    created_at: float
+    due_at: float | None  # only while pending
+    state: DeliveryState = "pending"
+    attempts: int = 0
+    attempted_at: float | None = None
+    status: int | None = None
+    error: str | None = None
+    seq: int = 0  # the database gives it
+
+
+deliveries = _table("webhook_deliveries", Delivery, "seq", Index("webhook_deliveries_by_site", "site_id", "seq"))
+Index("webhook_deliveries_by_webhook", *deliveries.c["webhook_id", "seq"])
+Index("webhook_deliveries_by_age", *deliveries.c["site_id", "created_at"])
+
 _D = deliveries.c
 _partial_index("webhook_deliveries_due", _D.webhook_id, _D.due_at, _D.seq, where=_D.due_at.is_not(None))
 _partial_index("webhook_deliveries_by_submission", _D.webhook_id, _D.submission_id, where=_D.due_at.is_not(None))
 
-usage = Table(
-    "akismet_usage",
-    metadata,
-    _site_column(primary_key=True),
-    Column("actor", Text, primary_key=True),  # the key, as labels name it
-    Column("day", Integer, primary_key=True, autoincrement=False),
-    Column("blog", Text, primary_key=True),
-    Column("measure", Text, primary_key=True),
-    Column("total", BigInteger, nullable=False),
-)
+
+Measure: TypeAlias = Literal["spam", "ham", "missed_spam", "false_positives"]
+
+
+class Counted(NamedTuple):
+    site_id: int
+    actor: str  # the key, as labels name it
+    day: int
+    blog: str
+    measure: Measure
+
+
+usage = _table("akismet_usage", Counted, " ".join(Counted._fields), Column("total", BigInteger, nullable=False))
+
 
 callers = Table(
     "akismet_callers",

@@ -1,7 +1,7 @@
 """The addresses that admins have set, and the outbox of messages for them, which is also the delivery log."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any
 
 from sqlalchemy import (
     Connection,
@@ -12,69 +12,20 @@ from sqlalchemy import (
     update,
 )
 
-from chaffwall.store.engine.dialects import Prepared, among
+from chaffwall.store.engine.dialects import BulkInsert, among
 from chaffwall.store.engine.paging import Page, paged
-from chaffwall.store.tables import deliveries, webhooks
-
-EventType: TypeAlias = Literal["verdict.changed", "submission.held"]
-Form: TypeAlias = Literal["standard", "akismet"]
-State: TypeAlias = Literal["pending", "delivered", "failed", "replaced"]
-
+from chaffwall.store.tables import Delivery, EventType, Webhook, deliveries, webhooks
 
 _D = deliveries.c
 _PENDING = _D.due_at.is_not(None)
 
 
-class Webhook(NamedTuple):
-    id: str
-    site_id: int
-    url: str
-    form: Form
-    events: list[EventType]
-    secret: str
-    akismet_key: str | None  # the callback form proves itself by the key
-    created_at: float
-
-
-class Message(NamedTuple):
-    id: str
-    site_id: int
-    webhook_id: str
-    event: str
-    submission_id: str | None
-    body: str
-    created_at: float
-
-
-class Delivery(NamedTuple):
-    """A message and how its last attempt ended."""
-
-    seq: int
-    id: str
-    webhook_id: str
-    event: str
-    submission_id: str | None
-    body: str
-    created_at: float
-    due_at: float | None
-    state: State
-    attempts: int
-    attempted_at: float | None
-    status: int | None
-    error: str | None
-
-
-_WEBHOOKS = select(*webhooks.c[Webhook._fields])
-_DELIVERIES = select(*_D[Delivery._fields])
-_ENQUEUE = Prepared(
-    insert(deliveries)
-    .values({name: bindparam(name) for name in (*Message._fields, "due_at", "state", "attempts")})
-    .inline()
-)
+_WEBHOOKS, _DELIVERIES = select(webhooks), select(deliveries)
+_ENQUEUE = BulkInsert(deliveries, Delivery._fields[:-1])
 
 
 def add(connection: Connection, webhook: Webhook) -> None:
-    connection.execute(insert(webhooks).values(**webhook._asdict(), busy_until=0))
+    connection.execute(insert(webhooks).values(webhook._asdict()))
 
 
 def of_site(connection: Connection, site_id: int) -> list[Webhook]:
@@ -86,8 +37,8 @@ def remove(connection: Connection, webhook_id: str) -> None:
     connection.execute(delete(webhooks).where(webhooks.c.id == webhook_id))
 
 
-def enqueue(connection: Connection, messages: Sequence[Message]) -> None:
-    _ENQUEUE.many(connection, [(*message, message.created_at, "pending", 0) for message in messages])
+def enqueue(connection: Connection, messages: Sequence[Delivery]) -> None:
+    _ENQUEUE.add(connection, [message[:-1] for message in messages])
 
 
 def replace_pending(connection: Connection, webhook_id: str, event: EventType, submissions: Collection[str]) -> None:

@@ -11,8 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from chaffwall.classifiers.accounts.missing import typical_values
-from chaffwall.classifiers.accounts.profiles import ProfileColumns, quote_field
+from chaffwall.classifiers.accounts.profiles import ProfileColumns, quote_field, typical_values
 from chaffwall.classifiers.item import Profile, Reason
 from chaffwall.classifiers.probability import sigmoid
 from chaffwall.classifiers.trees import FlatTrees

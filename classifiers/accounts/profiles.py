@@ -137,3 +137,9 @@ def _day(value: bool | float | str | None) -> float:
         return (date(*map(int, match.groups("1"))) - _EPOCH).days if match else math.nan
     except ValueError:
         return math.nan
+
+
+def typical_values(table: NDArray[np.float64], is_spam: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """Each column's median among honest rows, so that silence is never held against anyone."""
+    known = [column[~np.isnan(column)] for column in table[~is_spam].T]
+    return np.array([np.median(values) if len(values) else 0.0 for values in known])

@@ -21,18 +21,18 @@ from chaffwall.classifiers.training import retraining as training
 from chaffwall.classifiers.training.account_screening import suspect_accounts
 
 
-class Scored(NamedTuple):
+class FoldScores(NamedTuple):
     scores: dict[str, NDArray[np.float64]]  # by detector, with `verdict` among them; NaN is an abstention
     set_aside: int  # training labels
 
 
-Learner: TypeAlias = Callable[[Sequence[Item], NDArray[np.bool_], Sequence[Item], int, bool], Scored]
+Learner: TypeAlias = Callable[[Sequence[Item], NDArray[np.bool_], Sequence[Item], int, bool], FoldScores]
 """From training rows, their labels, test rows, a seed and whether to screen the labels, to the test rows' scores."""
 
 
 def score_submissions(
     train: Sequence[Item], is_spam: NDArray[np.bool_], test: Sequence[Item], seed: int, screen: bool
-) -> Scored:
+) -> FoldScores:
     kinds = np.array([item.kind for item in train])
     if not any(candidate.can_learn(is_spam[kinds == kind]) for kind in training.KINDS):
         raise CannotEvaluate(
@@ -48,12 +48,12 @@ def score_submissions(
         model, set_aside = training.fit(train, is_spam, use_starter=False, seed=seed), 0
     assessments = model.assess(test, read(test))
     scores = {name: np.array([a.signals[name] for a in assessments], np.float64) for name in assessments[0].signals}
-    return Scored(scores | {"verdict": np.array([assessment.score for assessment in assessments])}, set_aside)
+    return FoldScores(scores | {"verdict": np.array([assessment.score for assessment in assessments])}, set_aside)
 
 
 def score_accounts(
     train: Sequence[Item], is_spam: NDArray[np.bool_], test: Sequence[Item], seed: int, screen: bool
-) -> Scored:
+) -> FoldScores:
     """An account is an item with a profile. Its verdict is its risk or, without evidence, the base rate."""
     profiles = [item.profile for item in train]
     if screen:
@@ -66,7 +66,7 @@ def score_accounts(
         )
     risks, _ = AccountModel.fit(profiles, is_spam, seed=seed).assess([item.profile for item in test])
     verdict = np.where(np.isnan(risks), is_spam.mean(), risks)
-    return Scored({"account": risks, "verdict": verdict}, len(train) - len(profiles))
+    return FoldScores({"account": risks, "verdict": verdict}, len(train) - len(profiles))
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,7 +25,7 @@ _MOST_PERCENT = 10  # beyond this the attacker expects to be noticed
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class Accuracies:
     """Accuracies. `None` is a model that had too few labels to start."""
 
     share: float  # poisoned labels, against the number of true ones
@@ -42,7 +42,7 @@ class Experiment:
     of_accounts: bool
     seed: int = 0
 
-    def static(self, share: float, folds: int, progress: Progress = no_progress) -> dict[Attack, Outcome]:
+    def static(self, share: float, folds: int, progress: Progress = no_progress) -> dict[Attack, Accuracies]:
         """Each attack on every training fold at once."""
         parts = stratified_folds(self.is_spam, self.seed, folds)
         steps = [partial(self._static_fold, share, number, fold) for number, fold in enumerate(parts)]
@@ -51,11 +51,11 @@ class Experiment:
         if np.isnan(means[0, 1]):
             raise CannotEvaluate("Too few labels to train on, even before they are poisoned.")
         return {
-            attack: Outcome(float(row[0]), *(None if np.isnan(mean) else float(mean) for mean in row[1:]))
+            attack: Accuracies(float(row[0]), *(None if np.isnan(mean) else float(mean) for mean in row[1:]))
             for attack, row in zip(ATTACKS, means, strict=True)
         }
 
-    def over_frames(self, *, forget: bool, progress: Progress = no_progress) -> dict[Attack, list[Outcome]]:
+    def over_frames(self, *, forget: bool, progress: Progress = no_progress) -> dict[Attack, list[Accuracies]]:
         """The training rows arrive in twelve frames, in order of date if they have one; a fifth is held out for all.
 
         The model is retrained after each frame on all frames so far, as the service is or, with `forget`, on that frame
@@ -69,7 +69,7 @@ class Experiment:
         frames = np.array_split(np.array(arrival), FRAMES)
         percent = dict.fromkeys(ATTACKS, 1)
         batches: dict[Attack, list[tuple[list[Item], NDArray[np.bool_], NDArray[np.bool_]]]] = {a: [] for a in ATTACKS}
-        outcomes: dict[Attack, list[Outcome]] = {attack: [] for attack in ATTACKS}
+        outcomes: dict[Attack, list[Accuracies]] = {attack: [] for attack in ATTACKS}
         for number, frame in enumerate(frames):
             progress("Attacks over frames", number, FRAMES)
             first = number if forget else 0
@@ -85,7 +85,7 @@ class Experiment:
                 shares.append(float(np.concatenate(poisoned).sum() / len(seen)))
             clean, *attacked = spread(steps)
             for at, attack in enumerate(ATTACKS):
-                outcome = Outcome(shares[at], clean, *attacked[at * len(_DEFENCES) : (at + 1) * len(_DEFENCES)])
+                outcome = Accuracies(shares[at], clean, *attacked[at * len(_DEFENCES) : (at + 1) * len(_DEFENCES)])
                 outcomes[attack].append(outcome)
                 percent[attack] = _escalate(percent[attack], outcome.poisoned)
         return outcomes

@@ -6,7 +6,7 @@ from typing import Literal, Self, TypeAlias, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from chaffwall.classifiers.accounts.missing import typical_values
+from chaffwall.classifiers.accounts.profiles import typical_values
 
 Selector: TypeAlias = Literal["all", "chi-square", "anova", "information-gain"]
 SELECTORS: tuple[Selector, ...] = get_args(Selector)

@@ -1,15 +1,18 @@
 """Accounts' profiles, labels and risk."""
 
-from fastapi import APIRouter
+from typing import Annotated, TypeAlias
+
+from fastapi import APIRouter, Path
 from pydantic import BaseModel, Field
 
 from chaffwall.api.callers import CurrentRuntime, Moderator, Submitter
 from chaffwall.api.schemas import LabelIn, ReasonOut
 from chaffwall.domain import Id, Input, Label, Profile
-from chaffwall.errors import Refusal
 from chaffwall.services.moderating import accounts, labels
 
 router = APIRouter(prefix="/v1/accounts", tags=["Accounts"])
+
+_Name: TypeAlias = Annotated[Id, Path(min_length=1)]
 
 
 class AccountIn(Input):
@@ -28,17 +31,11 @@ class AccountOut(RiskOut):
     label: Label | None
 
 
-def _require_name(author_id: str) -> str:
-    if not author_id:
-        raise Refusal("author_id: it is missing from the address.")
-    return author_id
-
-
 # An id may hold slashes, so the routes that end in /label must come first.
 @router.put("/{author_id:path}/label")
-def label_account(author_id: Id, body: LabelIn, caller: Moderator, runtime: CurrentRuntime) -> AccountOut:
+def label_account(author_id: _Name, body: LabelIn, caller: Moderator, runtime: CurrentRuntime) -> AccountOut:
     """Mark an account as fake (`spam`) or real (`ham`). This trains the account model."""
-    labels.give_to_accounts(runtime.db, caller.site, {_require_name(author_id): body.label}, caller.actor)
+    labels.give_to_accounts(runtime.db, caller.site, {author_id: body.label}, caller.actor)
     return get_account(author_id, caller, runtime)
 
 
@@ -49,9 +46,9 @@ def undo_account_label(author_id: Id, caller: Moderator, runtime: CurrentRuntime
 
 
 @router.put("/{author_id:path}")
-def put_account(author_id: Id, body: AccountIn, caller: Submitter, runtime: CurrentRuntime) -> RiskOut:
+def put_account(author_id: _Name, body: AccountIn, caller: Submitter, runtime: CurrentRuntime) -> RiskOut:
     """Replace an account's profile. Its risk then feeds that author's verdicts."""
-    accounts.set_profiles(runtime.db, caller.site, {_require_name(author_id): body.profile})
+    accounts.set_profiles(runtime.db, caller.site, {author_id: body.profile})
     return RiskOut(**accounts.describe(runtime.db, caller.site, author_id, runtime.states))
 
 

@@ -1,18 +1,18 @@
 """Sites, their settings, keys and lists, and the audit trail."""
 
-from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body
-from pydantic import BaseModel, Field
+from pydantic import Field, create_model
 
 from chaffwall.api.callers import Admin, CurrentRuntime, Cursor, Db, Limit, Owner
-from chaffwall.api.schemas import Listing, PageOut, Strict
+from chaffwall.api.schemas import Listing, PageOut, Strict, shape_of
 from chaffwall.domain import Id, Role
 from chaffwall.services.access import keys, sites
 from chaffwall.services.access.sites import SiteSettings
 from chaffwall.services.moderating import lists
-from chaffwall.store.lists import Action, EntryKind
+from chaffwall.store import audit
+from chaffwall.store.tables import AuditEntry, EntryKind, Key, ListAction, ListEntry
 
 router = APIRouter(prefix="/v1/admin", tags=["Administering"])
 
@@ -29,37 +29,16 @@ class KeyIn(Strict):
     )
 
 
-class KeyOut(BaseModel):
-    id: str
-    role: Role
-    name: str
-    every_site: bool
-    options: dict[str, Any]
-    created_at: datetime
-    revoked_at: datetime | None
-
-
-class NewKeyOut(KeyOut):
-    key: str = Field(description="Shown this once.")
+KeyOut: Any = shape_of("KeyOut", Key, "id role name every_site options created_at revoked_at")
+NewKeyOut = create_model("NewKeyOut", __base__=KeyOut, key=(str, Field(description="Shown this once.")))
+EntryOut: Any = shape_of("EntryOut", ListEntry, "action kind value id created_at")
+AuditOut: Any = shape_of("AuditOut", AuditEntry, "seq actor action detail at")
 
 
 class EntryIn(Strict):
-    action: Action = Field(examples=["block"])
+    action: ListAction = Field(examples=["block"])
     kind: EntryKind = Field(examples=["domain"])
     value: Id = Field(examples=["casino.example"])
-
-
-class EntryOut(EntryIn):
-    id: str
-    created_at: datetime
-
-
-class AuditOut(BaseModel):
-    seq: int
-    actor: str
-    action: str
-    detail: dict[str, Any]
-    at: datetime
 
 
 @router.post("/sites", status_code=201)
@@ -86,16 +65,15 @@ def change_settings(
     return sites.change_settings(db, caller.site, body.model_dump(exclude_unset=True), caller.actor)
 
 
-@router.post("/keys", status_code=201)
-def issue_key(body: KeyIn, caller: Admin, db: Db) -> NewKeyOut:
-    options = keys.options_for(body.role, body.hold)
-    key, secret = keys.issue(db, caller.site, body.role, caller.actor, name=body.name, options=options)
-    return NewKeyOut(**key._asdict(), key=secret)
+@router.post("/keys", status_code=201, response_model=NewKeyOut)
+def issue_key(body: KeyIn, caller: Admin, db: Db) -> Any:
+    key, secret = keys.issue(db, caller.site, body.role, caller.actor, name=body.name, hold=body.hold)
+    return key._asdict() | {"key": secret}
 
 
-@router.get("/keys")
-def list_keys(caller: Admin, db: Db) -> Listing[KeyOut]:
-    return Listing(items=[KeyOut(**key._asdict()) for key in keys.of_site(db, caller.site)])
+@router.get("/keys", response_model=Listing[KeyOut])
+def list_keys(caller: Admin, db: Db) -> Any:
+    return Listing(items=keys.of_site(db, caller.site))
 
 
 @router.delete("/keys/{id}", status_code=204)
@@ -105,15 +83,15 @@ def revoke_key(id: Id, caller: Admin, runtime: CurrentRuntime) -> None:
     runtime.key_cache.forget()
 
 
-@router.post("/lists", status_code=201)
-def add_list_entry(body: EntryIn, caller: Admin, db: Db) -> EntryOut:
+@router.post("/lists", status_code=201, response_model=EntryOut)
+def add_list_entry(body: EntryIn, caller: Admin, db: Db) -> Any:
     """Allow or block an author, a domain, a network or whole words."""
-    return EntryOut(**lists.add(db, caller.site, body.action, body.kind, body.value, caller.actor)._asdict())
+    return lists.add(db, caller.site, body.action, body.kind, body.value, caller.actor)
 
 
-@router.get("/lists")
-def list_entries(caller: Admin, db: Db) -> Listing[EntryOut]:
-    return Listing(items=[EntryOut(**entry._asdict()) for entry in lists.entries(db, caller.site)])
+@router.get("/lists", response_model=Listing[EntryOut])
+def list_entries(caller: Admin, db: Db) -> Any:
+    return Listing(items=lists.entries(db, caller.site))
 
 
 @router.delete("/lists/{id}", status_code=204)
@@ -121,8 +99,7 @@ def remove_list_entry(id: Id, caller: Admin, db: Db) -> None:
     lists.remove(db, caller.site, id, caller.actor)
 
 
-@router.get("/audit")
-def list_audit_trail(caller: Admin, db: Db, limit: Limit = 50, cursor: Cursor = None) -> PageOut[AuditOut]:
+@router.get("/audit", response_model=PageOut[AuditOut])
+def list_audit_trail(caller: Admin, db: Db, limit: Limit = 50, cursor: Cursor = None) -> Any:
     """Who changed what, newest first."""
-    entries, after = sites.audit_trail(db, caller.site, cursor=cursor, limit=limit)
-    return PageOut[AuditOut].of([AuditOut(**entry._asdict()) for entry in entries], after)
+    return PageOut.of(*db.ask(audit.page, caller.site.id, cursor=cursor, limit=limit))

@@ -16,14 +16,14 @@ from chaffwall.services.shapes import stored_shape
 router = APIRouter(prefix="/v1", tags=["Review graph"])
 
 
-@router.post("/admin/graph-scan", status_code=202)
+@router.post("/admin/graph-scan", status_code=202, response_model=JobOut)
 def scan_graph(
     caller: Admin,
     db: Db,
     replay_game: Annotated[bool, Query(description="Even if the graph has changed little.")] = False,
-) -> JobOut:
+) -> Any:
     """Queue a scan of all reviews. It finds rings, and reopens suspect reviews that no moderator has decided."""
-    return JobOut.of(status.request_scan(db, caller.site, caller.actor, replay_game=replay_game))
+    return status.request_scan(db, caller.site, caller.actor, replay_game=replay_game)
 
 
 @router.get("/graph")

@@ -3,10 +3,10 @@
 import asyncio
 import hmac
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
+from types import SimpleNamespace
 
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Histogram, Metric, generate_latest
@@ -19,7 +19,6 @@ from chaffwall.errors import Unavailable
 from chaffwall.services.access import sites
 from chaffwall.services.reports import gauges
 from chaffwall.services.runtime import Runtime
-from chaffwall.store.access.sites import Site
 
 router = APIRouter(tags=["Probes"])
 
@@ -37,14 +36,6 @@ def request_timer(route: str, status: int) -> Histogram:
     return _REQUEST_SECONDS.labels(route, status)
 
 
-@dataclass(frozen=True)
-class _Gathered:
-    families: list[Metric]
-
-    def collect(self) -> list[Metric]:
-        return self.families
-
-
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 async def read_metrics(request: Request, runtime: CurrentRuntime) -> Response:
     """For `CHAFFWALL_METRICS_KEY` or an admin key. One site's admin sees that site's figures and no others."""
@@ -54,8 +45,8 @@ async def read_metrics(request: Request, runtime: CurrentRuntime) -> Response:
         await admit(request.scope, dict(request.scope["headers"]))
         caller = permitted(request, ("admin",))
         site = None if caller.every_site else caller.site
-    families = await asyncio.to_thread(lambda: list(_of_site(runtime, site) if site else _of_node(runtime)))
-    return Response(generate_latest(_Gathered(families)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    families = await asyncio.to_thread(lambda: list(gauges.read(runtime.db, [site]) if site else _of_node(runtime)))
+    return Response(generate_latest(SimpleNamespace(collect=lambda: families)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 def _has_metrics_key(request: Request, runtime: Runtime) -> bool:
@@ -68,18 +59,6 @@ def _of_node(runtime: Runtime) -> Iterator[Metric]:
     yield from MultiProcessCollector(None).collect() if shared else _REQUEST_SECONDS.collect()  # type: ignore[no-untyped-call]
     is_up = False
     with suppress(Unavailable):  # an outage is when the other figures matter most
-        yield from _families(gauges.read(runtime.db, sites.every(runtime.db)))
+        yield from gauges.read(runtime.db, sites.every(runtime.db))
         is_up = True
     yield GaugeMetricFamily("chaffwall_database_up", "Whether this node can read the database.", is_up)
-
-
-def _of_site(runtime: Runtime, site: Site) -> Iterable[Metric]:
-    return _families(gauges.read(runtime.db, [site]))
-
-
-def _families(read: Iterable[gauges.Gauge]) -> Iterator[Metric]:
-    for gauge in read:
-        family = GaugeMetricFamily(f"chaffwall_{gauge.name}", gauge.meaning, labels=gauge.labels)
-        for labels, value in gauge.values.items():
-            family.add_metric(labels, value)
-        yield family

@@ -1,29 +1,28 @@
 """Retraining, jobs, the models' history, and taking labels back in bulk."""
 
 import time
-from datetime import datetime
 from typing import Any
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from chaffwall.api.callers import Admin, Db, Limit
-from chaffwall.api.schemas import JobOut, Listing, Strict, WithdrawnOut
+from chaffwall.api.schemas import JobOut, Listing, Strict, WithdrawnOut, shape_of
 from chaffwall.domain import Id, Moment
 from chaffwall.services.learning import models
 from chaffwall.services.moderating import labels
 from chaffwall.services.operations import jobs
+from chaffwall.store.models import Training
 
 router = APIRouter(prefix="/v1/admin", tags=["Models"])
 
 
-class TrainingOut(BaseModel):
-    id: str
-    promoted: bool
-    has_bundle: bool = Field(description="Whether it can be rolled back to.")
-    summary: str
-    report: dict[str, Any]
-    created_at: datetime
+TrainingOut: Any = shape_of(
+    "TrainingOut",
+    Training,
+    "id promoted has_bundle summary report created_at",
+    has_bundle="Whether it can be rolled back to.",
+)
 
 
 class ModelOut(BaseModel):
@@ -44,20 +43,20 @@ class RevokeIn(Strict):
     until: Moment | None = None
 
 
-@router.post("/retrain", status_code=202)
-def retrain(caller: Admin, db: Db) -> JobOut:
+@router.post("/retrain", status_code=202, response_model=JobOut)
+def retrain(caller: Admin, db: Db) -> Any:
     """Queue a retraining. Each detector is promoted only if it is no worse on held-out recent labels."""
-    return JobOut.of(jobs.request(db, caller.site, "retrain", caller.actor))
+    return jobs.request(db, caller.site, "retrain", caller.actor)
 
 
-@router.get("/jobs")
-def list_jobs(caller: Admin, db: Db, limit: Limit = 50) -> Listing[JobOut]:
-    return Listing(items=[JobOut.of(job) for job in jobs.latest(db, caller.site, limit=limit)])
+@router.get("/jobs", response_model=Listing[JobOut])
+def list_jobs(caller: Admin, db: Db, limit: Limit = 50) -> Any:
+    return Listing(items=jobs.latest(db, caller.site, limit=limit))
 
 
-@router.get("/jobs/{id}")
-def get_job(id: Id, caller: Admin, db: Db) -> JobOut:
-    return JobOut.of(jobs.get(db, caller.site, id))
+@router.get("/jobs/{id}", response_model=JobOut)
+def get_job(id: Id, caller: Admin, db: Db) -> Any:
+    return jobs.get(db, caller.site, id)
 
 
 @router.get("/models")

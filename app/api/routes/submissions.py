@@ -1,13 +1,12 @@
 """Listing, labelling, removing and deleting submissions."""
 
-from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
+from pydantic import Field, create_model
 
 from chaffwall.api.callers import Cursor, Db, Limit, Moderator
-from chaffwall.api.schemas import DecisionOut, LabelIn, Listing, PageOut, SubmissionOut, WithdrawnOut
+from chaffwall.api.schemas import DecisionOut, LabelIn, Listing, PageOut, SubmissionOut, WithdrawnOut, shape_of
 from chaffwall.classifiers.item import Kind
 from chaffwall.domain import MAX_BATCH, Id, Label, Moment, Verdict
 from chaffwall.services.moderating import labels, search, submissions
@@ -15,6 +14,7 @@ from chaffwall.services.reports import stats
 from chaffwall.services.shapes import stored_shape
 from chaffwall.store.row import Folder
 from chaffwall.store.submissions import Filter
+from chaffwall.store.tables import LabelEvent
 
 router = APIRouter(prefix="/v1", tags=["Moderating"])
 
@@ -23,19 +23,13 @@ class LabelsIn(LabelIn):
     ids: list[Id] = Field(min_length=1, max_length=MAX_BATCH)
 
 
-class LabelEventOut(BaseModel):
-    number: int
-    subject: Literal["submission", "account"]
-    subject_id: str
-    label: Label | None
-    undoes: int | None = Field(description="The number of the label that this entry withdraws.")
-    decision: str
-    actor: str
-    at: datetime
-
-
-class SuspectOut(LabelEventOut):
-    reason: str
+LabelEventOut: Any = shape_of(
+    "LabelEventOut",
+    LabelEvent,
+    "number subject subject_id label undoes decision actor at",
+    undoes="The number of the label that this entry withdraws.",
+)
+SuspectOut = create_model("SuspectOut", __base__=LabelEventOut, reason=str)
 
 
 @router.get("/submissions", response_model=PageOut[SubmissionOut])
@@ -89,10 +83,10 @@ def undo_label(id: Id, caller: Moderator, db: Db) -> Any:
     return get_submission(id, caller, db)
 
 
-@router.get("/submissions/{id}/labels")
-def list_labels(id: Id, caller: Moderator, db: Db) -> Listing[LabelEventOut]:
+@router.get("/submissions/{id}/labels", response_model=Listing[LabelEventOut])
+def list_labels(id: Id, caller: Moderator, db: Db) -> Any:
     """Who labelled it and when, oldest first."""
-    return Listing(items=[LabelEventOut(**event._asdict()) for event in labels.log_of(db, caller.site, id)])
+    return Listing(items=labels.log_of(db, caller.site, id))
 
 
 @router.put("/submissions/{id}/removal", response_model=SubmissionOut)
@@ -127,11 +121,11 @@ def label_campaign(id: Id, body: LabelIn, caller: Moderator, db: Db) -> Decision
     return DecisionOut(decision=decision.id, labelled=decision.labelled)
 
 
-@router.get("/suspect-labels")
-def list_suspect_labels(caller: Moderator, db: Db, limit: Limit = 50, cursor: Cursor = None) -> PageOut[SuspectOut]:
+@router.get("/suspect-labels", response_model=PageOut[SuspectOut])
+def list_suspect_labels(caller: Moderator, db: Db, limit: Limit = 50, cursor: Cursor = None) -> Any:
     """The labels that the last retraining set aside as probably wrong. They are never rewritten."""
     found, after = labels.suspects(db, caller.site, cursor=cursor, limit=limit)
-    return PageOut[SuspectOut].of([SuspectOut(**event._asdict(), reason=reason) for event, reason in found], after)
+    return PageOut.of([event._asdict() | {"reason": reason} for event, reason in found], after)
 
 
 @router.get("/stats")

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import IO, Annotated, Literal
+from typing import IO, Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
@@ -14,9 +14,8 @@ from chaffwall.api.callers import Admin, Db
 from chaffwall.api.schemas import JobOut
 from chaffwall.domain import Id
 from chaffwall.errors import Refusal
-from chaffwall.files.columns import check_mapping, parse_pairs
 from chaffwall.files.export import ExportFormat
-from chaffwall.files.options import FileOptions
+from chaffwall.files.options import FileOptions, parse_pairs
 from chaffwall.services.transfer import exports, uploads
 
 router = APIRouter(prefix="/v1/admin", tags=["Importing and exporting"])
@@ -30,7 +29,12 @@ _FILE = {
 }
 
 
-@router.post("/import", status_code=202, openapi_extra={"requestBody": {"required": True, "content": _FILE}})
+@router.post(
+    "/import",
+    status_code=202,
+    openapi_extra={"requestBody": {"required": True, "content": _FILE}},
+    response_model=JobOut,
+)
 async def import_file(
     request: Request,
     caller: Admin,
@@ -40,20 +44,17 @@ async def import_file(
     date_order: Annotated[Literal["dmy", "mdy"] | None, Query(description="How to read 01/02/2024.")] = None,
     encoding: Annotated[Id | None, Query(description="The text encoding, if it is detected wrongly.")] = None,
     dry_run: Annotated[bool, Query(description="Count, but store nothing.")] = False,
-) -> JobOut:
+) -> Any:
     """Import one file of up to 1 GB, sent as the body or as a form's only file. The job's result is the summary.
 
     The parameters are the options of `chaffwall import`, which messages name: `--date-order` is `date_order` here.
     """
-    mapping = parse_pairs(pairs)
-    check_mapping(mapping)
-    options = FileOptions(mapping, date_order, spam_value, encoding)
+    options = FileOptions(parse_pairs(pairs), date_order, spam_value, encoding)
     with uploads.receiving():
         async with _received(request) as (file, name):
-            job = await run_in_threadpool(
+            return await run_in_threadpool(
                 uploads.request_import, db, caller.site, file, name, options, caller.actor, dry_run=dry_run
             )
-    return JobOut.of(job)
 
 
 @asynccontextmanager

@@ -1,7 +1,7 @@
 """The routes that return verdicts. They read their own bodies, because the gateway calls them directly."""
 
 import json
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 from fastapi import APIRouter, Request, Response
@@ -11,22 +11,21 @@ from chaffwall.api.callers import SUBMITTERS, permitted
 from chaffwall.api.gateway import Endpoint
 from chaffwall.api.schemas import VerdictOut
 from chaffwall.classifiers.item import Kind
-from chaffwall.domain import MAX_BATCH, Record
-from chaffwall.errors import Refusal, TooLarge, describe_faults
+from chaffwall.domain import MAX_BATCH, Record, validated
+from chaffwall.errors import Refusal, TooLarge
 from chaffwall.services.shapes import verdict_shape
 from chaffwall.services.verdicts.pipeline import Offer, Outcome
 
 router = APIRouter(prefix="/v1", tags=["Verdicts"])
 BODY_LIMITS = {"/v1/submissions/batch": 32_000_000}
 
-M = TypeVar("M", bound=BaseModel)
 _MAX_VALUES = 1_000_000  # once parsed, an empty object takes 25 times its length
 _FLAG = TypeAdapter(bool)
 _COMMENT = {"external_id": "c-17", "target_id": "rye-bread", "author_name": "Reader", "content": "Which flour is best?"}
 _REVIEW = {"external_id": "r-4", "target_id": "kettle", "author_id": "u-9", "rating": 2, "content": "The lid leaks."}
 
 
-class Batch(BaseModel):
+class BatchIn(BaseModel):
     items: list[Record] = Field(max_length=MAX_BATCH, fail_fast=True)
 
 
@@ -77,7 +76,7 @@ async def submit_batch(request: Request) -> Response:
     """Judge up to 1,000 records, in order. If one is invalid, the error names it and none is stored."""
     caller = permitted(request, SUBMITTERS)
     body = _parse(await request.body())
-    records = _validate(Batch, body).items
+    records = validated(BatchIn, body).items
     for index, (record, fields) in enumerate(zip(records, body["items"], strict=True)):
         _refuse_misnamed_text(record, fields, f"items[{index}].")
     outcomes = await _judge(request, Offer(caller.site, records, _is_dry_run(request)))
@@ -96,7 +95,7 @@ async def _submit_one(request: Request, kind: Kind) -> Response:
     caller = permitted(request, SUBMITTERS)
     fields = _parse(await request.body())
     fields["kind"] = kind
-    record = _validate(Record, fields)
+    record = validated(Record, fields)
     _refuse_misnamed_text(record, fields, "")
     [(status, submission)] = await _judge(request, Offer(caller.site, (record,), _is_dry_run(request)))
     return Response(
@@ -121,13 +120,6 @@ def _parse(body: bytes) -> dict[str, Any]:
     if not isinstance(fields, dict):
         raise Refusal("body: expected a JSON object.")
     return fields
-
-
-def _validate(shape: type[M], fields: dict[str, Any]) -> M:
-    try:
-        return shape.model_validate(fields)
-    except ValidationError as error:
-        raise Refusal(describe_faults(error.errors(include_input=False))) from None
 
 
 def _refuse_misnamed_text(record: Record, fields: dict[str, Any], place: str) -> None:

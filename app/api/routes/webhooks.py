@@ -1,15 +1,15 @@
 """Where a site is told of later changes, and what became of each message."""
 
-from datetime import datetime
+from typing import Any
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from chaffwall.api.callers import Admin, Cursor, Db, Limit
-from chaffwall.api.schemas import Listing, PageOut, Strict
+from chaffwall.api.schemas import Listing, PageOut, Strict, shape_of
 from chaffwall.domain import Id, Line
 from chaffwall.services.webhooks import endpoints
-from chaffwall.store.webhooks import EventType, Form, State
+from chaffwall.store.tables import Delivery, EventType, Webhook
 
 router = APIRouter(prefix="/v1/admin/webhooks", tags=["Webhooks"])
 
@@ -20,41 +20,30 @@ class WebhookIn(Strict):
     akismet_key: Id | None = Field(None, description="The site's `akismet` key, to send Akismet's callback instead.")
 
 
-class WebhookOut(BaseModel):
-    id: str
-    url: str
-    form: Form
-    events: list[EventType]
-    created_at: datetime
+_SHOWN = "id url form events created_at"
+WebhookOut: Any = shape_of("WebhookOut", Webhook, _SHOWN)
+NewWebhookOut: Any = shape_of(
+    "NewWebhookOut", Webhook, f"{_SHOWN} secret", secret="Verifies signatures. Shown this once."
+)
+DeliveryOut: Any = shape_of(
+    "DeliveryOut",
+    Delivery,
+    "id event submission_id state attempts status error created_at attempted_at due_at",
+    id="The `webhook-id` header, the same on every attempt.",
+    state="`replaced` means that newer news of the submission was queued instead.",
+    status="The last attempt's HTTP status.",
+)
 
 
-class NewWebhookOut(WebhookOut):
-    secret: str = Field(description="Verifies the signatures. Shown this once.")
-
-
-class DeliveryOut(BaseModel):
-    id: str = Field(description="The `webhook-id` header, the same on every attempt.")
-    event: str
-    submission_id: str | None
-    state: State = Field(description="`replaced` means that newer news of the submission was queued instead.")
-    attempts: int
-    status: int | None = Field(description="The last attempt's HTTP status.")
-    error: str | None
-    created_at: datetime
-    attempted_at: datetime | None
-    due_at: datetime | None
-
-
-@router.post("", status_code=201)
-def add_webhook(body: WebhookIn, caller: Admin, db: Db) -> NewWebhookOut:
+@router.post("", status_code=201, response_model=NewWebhookOut)
+def add_webhook(body: WebhookIn, caller: Admin, db: Db) -> Any:
     """Messages are signed as Standard Webhooks describes. Redirects are not followed."""
-    webhook = endpoints.add(db, caller.site, body.url, caller.actor, events=body.events, akismet_key=body.akismet_key)
-    return NewWebhookOut.model_validate(webhook._asdict())
+    return endpoints.add(db, caller.site, body.url, caller.actor, events=body.events, akismet_key=body.akismet_key)
 
 
-@router.get("")
-def list_webhooks(caller: Admin, db: Db) -> Listing[WebhookOut]:
-    return Listing(items=[WebhookOut.model_validate(hook._asdict()) for hook in endpoints.of_site(db, caller.site)])
+@router.get("", response_model=Listing[WebhookOut])
+def list_webhooks(caller: Admin, db: Db) -> Any:
+    return Listing(items=endpoints.of_site(db, caller.site))
 
 
 @router.delete("/{id}", status_code=204)
@@ -69,8 +58,7 @@ def ping_webhook(id: Id, caller: Admin, db: Db) -> None:
     endpoints.ping(db, caller.site, id)
 
 
-@router.get("/{id}/deliveries")
-def list_deliveries(id: Id, caller: Admin, db: Db, limit: Limit = 50, cursor: Cursor = None) -> PageOut[DeliveryOut]:
+@router.get("/{id}/deliveries", response_model=PageOut[DeliveryOut])
+def list_deliveries(id: Id, caller: Admin, db: Db, limit: Limit = 50, cursor: Cursor = None) -> Any:
     """The last 30 days, newest first."""
-    found, after = endpoints.deliveries(db, caller.site, id, cursor=cursor, limit=limit)
-    return PageOut[DeliveryOut].of([DeliveryOut.model_validate(delivery._asdict()) for delivery in found], after)
+    return PageOut.of(*endpoints.deliveries(db, caller.site, id, cursor=cursor, limit=limit))

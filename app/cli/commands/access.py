@@ -1,25 +1,24 @@
 """`chaffwall sites` and `chaffwall keys`."""
 
 import sys
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from chaffwall.cli.output import JsonOption, print_json, print_rows, print_table
-from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
+from chaffwall.cli.site_option import ACTOR, SiteOption, open_as_owner, open_site
+from chaffwall.domain import Role
 from chaffwall.errors import Refusal
+from chaffwall.services.access import keys, sites
+from chaffwall.services.shapes import iso_time
 
-commands = typer.Typer()
-site_commands = typer.Typer(help="Add and list sites, and change their settings.", no_args_is_help=True)
-key_commands = typer.Typer(help="Issue, list and revoke API keys.", no_args_is_help=True)
-commands.add_typer(site_commands, name="sites")
-commands.add_typer(key_commands, name="keys")
+site_commands = typer.Typer()
+key_commands = typer.Typer()
 
 
 @site_commands.command("add")
 def add_site(name: str) -> None:
     """Add a site, with data, models and keys of its own."""
-    from chaffwall.services.access import sites
 
     sites.create(open_site()[0], name, ACTOR)
     print(f"Added. Give it a key with: chaffwall keys add submit --site {name}")
@@ -28,7 +27,6 @@ def add_site(name: str) -> None:
 @site_commands.command("list")
 def list_sites(as_json: JsonOption = False) -> None:
     """Name every site."""
-    from chaffwall.services.access import sites
 
     print_rows(("name",), [(site.name,) for site in sites.every(open_site()[0])], as_json=as_json)
 
@@ -40,7 +38,6 @@ def site_settings(
     as_json: JsonOption = False,
 ) -> None:
     """Show a site's settings, after changing the ones given."""
-    from chaffwall.services.access import sites
 
     db, found = open_site(site)
     pairs = {name: value for name, _, value in (change.partition("=") for change in changes or ())}
@@ -53,22 +50,20 @@ def site_settings(
 
 @key_commands.command("add")
 def add_key(
-    role: Literal["submit", "moderator", "akismet", "admin"],
+    role: Role,
     name: Annotated[str, typer.Option(help="To remember it by.")] = "",
     every_site: Annotated[bool, typer.Option("--every-site", help="An admin key that may name any site.")] = False,
     hold: Annotated[
-        Literal["auto", "pending", "spam", "ham"],
+        keys.HoldAnswer,
         typer.Option(help="How an akismet key answers a hold. auto: pending to WordPress, spam to other clients."),
     ] = "auto",
     site: SiteOption = "default",
 ) -> None:
     """Issue a key and print it, this once."""
-    from chaffwall.services.access import keys
 
     if every_site and role != "admin":
         raise Refusal("Only an admin key can act on every site.")
-    options = keys.options_for(role, hold)
-    key, secret = keys.issue(*open_site(site), role, ACTOR, name=name, every_site=every_site, options=options)
+    key, secret = keys.issue(*open_site(site), role, ACTOR, name=name, every_site=every_site, hold=hold)
     print(f"Key {key.id}, shown only this once:", file=sys.stderr)
     print(secret)
 
@@ -76,8 +71,6 @@ def add_key(
 @key_commands.command("list")
 def list_keys(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """A site's keys, without their secrets."""
-    from chaffwall.services.access import keys
-    from chaffwall.services.shapes import iso_time
 
     rows = [
         (k.id, k.role, k.name, iso_time(k.created_at), iso_time(k.revoked_at)) for k in keys.of_site(*open_site(site))
@@ -88,8 +81,6 @@ def list_keys(site: SiteOption = "default", as_json: JsonOption = False) -> None
 @key_commands.command("revoke")
 def revoke_key(key_id: str, site: SiteOption = "default") -> None:
     """Revoke a key by its id. Every server refuses it within a second."""
-    from chaffwall.services.access import keys
 
-    db, found = open_site(site)
-    keys.revoke(db, keys.Caller(found, "admin", ACTOR, every_site=True), key_id)
+    keys.revoke(*open_as_owner(site), key_id)
     print("Revoked.")

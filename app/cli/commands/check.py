@@ -4,31 +4,26 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import orjson
 import typer
 
-from chaffwall.cli.file_options import (
-    FORMATS,
-    reads_files,
-    stream_rows,
-)
+from chaffwall.cli.file_options import FORMATS, reads_files, stream_rows
 from chaffwall.cli.output import JsonOption, printable, progress_bar
 from chaffwall.cli.site_option import SiteOption, open_site
-from chaffwall.errors import Refusal, describe_faults
+from chaffwall.domain import Record, storable, validated
+from chaffwall.errors import Refusal
 from chaffwall.files.options import FileOptions
 from chaffwall.files.remarks import Skipped
-
-if TYPE_CHECKING:
-    from chaffwall.domain import Record
-    from chaffwall.store.row import Submission
-
-commands = typer.Typer()
+from chaffwall.services.shapes import verdict_shape
+from chaffwall.services.verdicts.pipeline import Offer, Pipeline
+from chaffwall.settings import load_settings
+from chaffwall.store.row import Submission
 
 _BATCH, _BATCH_CHARACTERS = 1_000, 8_000_000
 
 
-@commands.command()
 @reads_files
 def check(
     options: FileOptions,
@@ -38,11 +33,10 @@ def check(
     site: SiteOption = "default",
     as_json: JsonOption = False,
 ) -> None:
-    """Give verdicts from the site's current model. Nothing is stored, and the records do not see each other."""
     if bool(files) == (text is not None) or (files and rating is not None):
         raise Refusal('Give either a FILE or --text "…". --rating goes with --text.')
 
-    def show(records: Iterable["Record | Skipped"]) -> None:
+    def show(records: Iterable[Record | Skipped]) -> None:
         rows = _judged(site, records)
         if as_json:
             _print_lines(rows)
@@ -52,7 +46,7 @@ def check(
             _print_verdict(row)
 
     if not files:
-        show([_typed(text, rating)])
+        show([validated(Record, {"content": text, "rating": rating})])
     elif sys.stdout.isatty():  # the verdicts show the progress, and a bar would draw over them
         show(stream_rows(files, options))
     else:
@@ -60,21 +54,8 @@ def check(
             show(stream_rows(files, options, progress))
 
 
-def _typed(text: str | None, rating: float | None) -> "Record":
-    from pydantic import ValidationError
-
-    from chaffwall.domain import Record
-
-    try:
-        return Record.model_validate({"content": text, "rating": rating})
-    except ValidationError as error:
-        raise Refusal(describe_faults(error.errors(include_input=False))) from None
-
-
-def _judged(site: str, records: Iterable["Record | Skipped"]) -> Iterator["Submission | Skipped"]:
+def _judged(site: str, records: Iterable[Record | Skipped]) -> Iterator[Submission | Skipped]:
     """A row that could not be read keeps its place."""
-    from chaffwall.services.verdicts.pipeline import Offer, Pipeline
-    from chaffwall.settings import load_settings
 
     db, found = open_site(site)
     pipeline = Pipeline(db, load_settings().trusted_proxies)
@@ -88,7 +69,7 @@ def _judged(site: str, records: Iterable["Record | Skipped"]) -> Iterator["Submi
         raise Refusal("No row could be read.")
 
 
-def _batches(records: Iterable["Record | Skipped"]) -> Iterator[list["Record | Skipped"]]:
+def _batches(records: Iterable[Record | Skipped]) -> Iterator[list[Record | Skipped]]:
     batch: list[Record | Skipped] = []
     characters = 0
     for record in records:
@@ -102,11 +83,7 @@ def _batches(records: Iterable["Record | Skipped"]) -> Iterator[list["Record | S
         yield batch
 
 
-def _print_lines(rows: Iterable["Submission | Skipped"]) -> None:
-    import orjson
-
-    from chaffwall.domain import storable
-    from chaffwall.services.shapes import verdict_shape
+def _print_lines(rows: Iterable[Submission | Skipped]) -> None:
 
     for row in rows:
         if isinstance(row, Skipped):
@@ -116,13 +93,13 @@ def _print_lines(rows: Iterable["Submission | Skipped"]) -> None:
         sys.stdout.buffer.write(orjson.dumps(shape) + b"\n")
 
 
-def _print_verdict(row: "Submission") -> None:
+def _print_verdict(row: Submission) -> None:
     print(f"{row.verdict} (score {row.score:.3f}, model {row.model})")
     for reason in row.why:
         print(printable(f"  {reason.signal}: {reason.text}"))
 
 
-def _print_table(rows: Iterable["Submission | Skipped"]) -> None:
+def _print_table(rows: Iterable[Submission | Skipped]) -> None:
     """Line by line, since a file may be too long to lay out at once."""
     verdicts: Counter[str] = Counter()
     for number, row in enumerate(rows, 1):

@@ -10,13 +10,14 @@ from typing import Annotated
 import typer
 
 from chaffwall.cli.commands.serve import serve
+from chaffwall.cli.site_option import ACTOR, open_as_owner
+from chaffwall.demo import filling
+from chaffwall.services.access import sites, users
+from chaffwall.services.graph import status
+from chaffwall.services.operations import jobs
 
-commands = typer.Typer()
 
-
-@commands.command()
 def demo(port: Annotated[int, typer.Option(min=1, max=65535)] = 8001) -> None:
-    """Serve a throwaway site full of simulated comments and reviews. Your own data is not touched."""
     for name in [name for name in os.environ if name.upper().startswith("CHAFFWALL_")]:
         del os.environ[name]
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the folder is deleted
@@ -32,15 +33,11 @@ def demo(port: Annotated[int, typer.Option(min=1, max=65535)] = 8001) -> None:
 
 
 def _prepare() -> str:
-    from chaffwall.cli.site_option import ACTOR, open_site
-    from chaffwall.demo import filling
-    from chaffwall.services.access import keys, sites, users
-    from chaffwall.services.graph import status
-    from chaffwall.services.operations import jobs
 
-    db, site = open_site()
+    db, owner = open_as_owner()
+    site = owner.site
     password = secrets.token_urlsafe(12)
-    users.add_owner(db, keys.Caller(site, "admin", ACTOR, every_site=True), "demo", password)
+    users.add(db, owner, "demo", password, "owner")
     sites.change_settings(db, site, {"sample_rate": 0.03}, ACTOR)
     filling.fill(db, site)
     status.request_scan(db, site, ACTOR)

@@ -2,35 +2,32 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
+import numpy as np
 import typer
 
+from chaffwall.classifiers.evaluation.cross_validation import cross_validate, score_accounts, score_submissions
+from chaffwall.classifiers.evaluation.metrics import Metrics
+from chaffwall.classifiers.evaluation.splits import CannotEvaluate, Split, make_folds, require_both_classes
 from chaffwall.classifiers.item import Progress
-from chaffwall.cli.file_options import (
-    FilesArgument,
-    reads_files,
-    stream_records,
-)
+from chaffwall.classifiers.papers.ensemble_comparison import compare_ensemble
+from chaffwall.classifiers.papers.slides import compare_configurations
+from chaffwall.cli.file_options import FilesArgument, reads_files, stream_records
 from chaffwall.cli.labelled_rows import JobsOption, Labelled, SeedOption, labelled_rows, measuring
 from chaffwall.cli.output import JsonOption, print_json, print_table, progress_bar
 from chaffwall.errors import Refusal
 from chaffwall.files.options import FileOptions
 
-if TYPE_CHECKING:
-    from chaffwall.classifiers.evaluation.splits import Split
-
-commands = typer.Typer()
 _METRICS = ("accuracy", "precision", "recall", "f1", "auc", "false_alarms", "missed", "judged")
 
 
-@commands.command()
 @reads_files
 def evaluate(
     options: FileOptions,
     files: FilesArgument,
     split: Annotated[
-        Literal["folds", "target", "author", "time"],
+        Split,
         typer.Option(help="Stratified 10-fold, up to ten folds of whole targets or authors, or the latest fifth."),
     ] = "folds",
     seed: SeedOption = 0,
@@ -41,7 +38,6 @@ def evaluate(
     jobs: JobsOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Cross-validate each detector and the verdict on labelled files, from scratch. Nothing is stored."""
     if compare == "slides" and split != "folds":
         raise Refusal("--compare slides always splits 70/30 at random: leave out --split.")
     with progress_bar() as progress, measuring(jobs):
@@ -63,11 +59,9 @@ def evaluate(
 
 
 def _cross_validate(
-    submissions: Labelled, accounts: Labelled, split: "Split", seed: int, progress: Progress
+    submissions: Labelled, accounts: Labelled, split: Split, seed: int, progress: Progress
 ) -> dict[str, Any]:
     """Labelled accounts beside labelled submissions get a report of their own. One part may be too small to measure."""
-    from chaffwall.classifiers.evaluation.cross_validation import cross_validate, score_accounts, score_submissions
-    from chaffwall.classifiers.evaluation.splits import CannotEvaluate, make_folds, require_both_classes
 
     reports: list[dict[str, Any]] = []
     failures = []
@@ -99,12 +93,7 @@ def _reviews_among(rows: Labelled) -> Labelled:
     return Labelled([rows.items[row] for row in chosen], rows.is_spam[chosen])
 
 
-def _compare_ensemble(reviews: Labelled, split: "Split", seed: int, progress: Progress) -> dict[str, Any]:
-    import numpy as np
-
-    from chaffwall.classifiers.evaluation.metrics import Metrics
-    from chaffwall.classifiers.evaluation.splits import make_folds
-    from chaffwall.classifiers.papers.ensemble_comparison import compare_ensemble
+def _compare_ensemble(reviews: Labelled, split: Split, seed: int, progress: Progress) -> dict[str, Any]:
 
     folds = make_folds(*reviews, split, seed)
     results = compare_ensemble(*reviews, folds, seed=seed, progress=progress)
@@ -117,9 +106,6 @@ def _compare_ensemble(reviews: Labelled, split: "Split", seed: int, progress: Pr
 
 
 def _compare_slides(rows: Labelled, seed: int) -> dict[str, Any]:
-    from chaffwall.classifiers.evaluation.metrics import Metrics
-    from chaffwall.classifiers.evaluation.splits import require_both_classes
-    from chaffwall.classifiers.papers.slides import compare_configurations
 
     require_both_classes(rows.is_spam)
     configurations = compare_configurations(*rows, seed=seed)

@@ -7,38 +7,30 @@ import typer
 
 from chaffwall.cli.output import JsonOption, print_json, printable, progress_bar
 from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
+from chaffwall.services.operations import backups, privacy
+from chaffwall.settings import load_settings
 
-commands = typer.Typer()
-authors = typer.Typer(help="Export or erase all that is stored of one author.", no_args_is_help=True)
-commands.add_typer(authors, name="authors")
+authors = typer.Typer()
 
 IdOption: TypeAlias = Annotated[str | None, typer.Option("--id", help="The author's `author_id`.")]
 EmailOption: TypeAlias = Annotated[str | None, typer.Option("--email", help="The author's e-mail address.")]
 
 
-@commands.command()
 def backup(
     file: Annotated[Path, typer.Argument(dir_okay=False, help="The file to write.")],
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite the file, once the new one is whole.")] = False,
 ) -> None:
-    """Copy every site's data, models and keys into one file. The server can keep running."""
-    from chaffwall.services.operations import backups
-    from chaffwall.settings import load_settings
 
     with progress_bar() as progress:
         backups.back_up(load_settings(), file, replace=replace, progress=progress)
     print(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB). It holds users' data and secrets: keep it private.")
 
 
-@commands.command()
 def restore(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A backup, or a SQLite database to move.")],
     replace: Annotated[bool, typer.Option("--replace", help="Delete all that the database holds now.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Load a backup into the configured database. With a SQLite database as the file, this moves it to PostgreSQL."""
-    from chaffwall.services.operations import backups
-    from chaffwall.settings import load_settings
 
     with progress_bar() as progress:
         counts = backups.restore(load_settings(), file, ACTOR, replace=replace, progress=progress)
@@ -54,7 +46,6 @@ def restore(
 @authors.command("export")
 def export_author(author_id: IdOption = None, email: EmailOption = None, site: SiteOption = "default") -> None:
     """Print an author's submissions, profile and labels as JSON."""
-    from chaffwall.services.operations import privacy
 
     print_json(privacy.export_author(*open_site(site), privacy.Author(author_id, email), ACTOR))
 
@@ -64,7 +55,6 @@ def erase_author(
     author_id: IdOption = None, email: EmailOption = None, site: SiteOption = "default", as_json: JsonOption = False
 ) -> None:
     """Delete an author's submissions, profile and labels for good."""
-    from chaffwall.services.operations import privacy
 
     erased = privacy.erase_author(*open_site(site), privacy.Author(author_id, email), ACTOR)
     if as_json:

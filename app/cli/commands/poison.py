@@ -5,21 +5,16 @@ from typing import Annotated
 
 import typer
 
-from chaffwall.cli.file_options import (
-    FileArgument,
-    reads_files,
-    stream_records,
-)
+from chaffwall.classifiers.papers.poisoning import Experiment
+from chaffwall.cli.file_options import FileArgument, reads_files, stream_records
 from chaffwall.cli.labelled_rows import JobsOption, SeedOption, labelled_rows, measuring
 from chaffwall.cli.output import JsonOption, print_json, print_table, progress_bar
 from chaffwall.files.options import FileOptions
 
-commands = typer.Typer()
 _COLUMNS = ("share poisoned", "clean", "undefended", "k-NN defence", "our defence")
 _ATTACKS = {"relabel": "Spam relabelled as ham", "craft": "Crafted entries"}
 
 
-@commands.command()
 @reads_files
 def poison(
     options: FileOptions,
@@ -32,8 +27,6 @@ def poison(
     jobs: JobsOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Poison a copy of a file's labels, and print clean, poisoned and defended accuracy. Nothing is stored."""
-    from chaffwall.classifiers.papers.poisoning import Experiment
 
     if not percent >= 0:
         raise typer.BadParameter("it must be a number", param_hint="--percent")

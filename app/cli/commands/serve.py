@@ -10,32 +10,26 @@ import tempfile
 import threading
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from starlette.types import ASGIApp
 
 from chaffwall import logs
 from chaffwall.errors import Refusal
-
-if TYPE_CHECKING:
-    from starlette.types import ASGIApp
-
-    from chaffwall.settings import Settings
+from chaffwall.settings import Settings, load_settings
 
 log = logging.getLogger(__name__)
-commands = typer.Typer()
 
 _MEMORY_FOLDER = Path("/dev/shm")  # a mapped file on a full disk kills the process that writes to it
 
 
-@commands.command()
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
     workers: Annotated[int, typer.Option(min=1, help="Serving processes.")] = 1,
 ) -> None:
-    """Run the API, the console and background jobs."""
-    # Serving multiplies tiny matrices, where a pool of BLAS threads only spins.
+    # Serving multiplies tiny matrices, where a pool of BLAS threads only spins. NumPy reads this on import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import uvicorn
 
@@ -74,9 +68,7 @@ def serve(
         )
 
 
-@commands.command()
 def worker() -> None:
-    """Run background jobs only, beside any number of servers and other workers."""
     from chaffwall.jobs.worker import Worker
     from chaffwall.services.operations.startup import open_database
 
@@ -91,9 +83,8 @@ def worker() -> None:
         stop.wait()
 
 
-def application() -> "ASGIApp":
+def application() -> ASGIApp:
     from chaffwall.main import create_app
-    from chaffwall.settings import load_settings
 
     settings = load_settings()
     logs.configure(settings.log_level)
@@ -105,8 +96,7 @@ def application() -> "ASGIApp":
     return app
 
 
-def _start_up() -> "Settings":
-    from chaffwall.settings import Settings, load_settings
+def _start_up() -> Settings:
 
     settings = load_settings()
     logs.configure(settings.log_level)

@@ -6,19 +6,17 @@ import typer
 
 from chaffwall.cli.output import JsonOption, print_json, print_table, progress_bar
 from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
+from chaffwall.services.learning.models import history, roll_back
+from chaffwall.services.operations.cluster import spreading
+from chaffwall.services.operations.jobs import Work
+from chaffwall.services.shapes import iso_time
+from chaffwall.settings import load_settings
 
-commands = typer.Typer()
-models = typer.Typer(help="List a site's models, or go back to an earlier one.", no_args_is_help=True)
-commands.add_typer(models, name="models")
+models = typer.Typer()
 
 
-@commands.command()
 def train(site: SiteOption = "default", as_json: JsonOption = False) -> None:
-    """Retrain now, and say what was promoted and why."""
     from chaffwall.services.learning.training import retrain_site
-    from chaffwall.services.operations.cluster import spreading
-    from chaffwall.services.operations.jobs import Work
-    from chaffwall.settings import load_settings
 
     db, found = open_site(site)
     with progress_bar() as progress, spreading(load_settings()):
@@ -35,8 +33,6 @@ def train(site: SiteOption = "default", as_json: JsonOption = False) -> None:
 @models.command("list")
 def list_models(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """The latest retrainings and what came of them."""
-    from chaffwall.services.learning.models import history
-    from chaffwall.services.shapes import iso_time
 
     current, trainings = history(*open_site(site))
     if as_json:
@@ -52,6 +48,5 @@ def rollback(
     site: SiteOption = "default",
 ) -> None:
     """Serve an earlier model."""
-    from chaffwall.services.learning.models import roll_back
 
     print(f"The site's model is {roll_back(*open_site(site), model, ACTOR)}.")

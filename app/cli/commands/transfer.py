@@ -1,24 +1,22 @@
 """`chaffwall import` and `chaffwall export`."""
 
 import sys
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
-from chaffwall.cli.file_options import (
-    FilesArgument,
-    reads_files,
-    report,
-)
+from chaffwall.cli.file_options import FilesArgument, reads_files, report
 from chaffwall.cli.output import JsonOption, print_json, print_table, printable, progress_bar
 from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
 from chaffwall.errors import Refusal
+from chaffwall.files.export import ExportFormat
 from chaffwall.files.options import FileOptions
+from chaffwall.services.operations.jobs import Work
+from chaffwall.services.transfer import exports
+from chaffwall.services.transfer.imports import import_files
+from chaffwall.settings import load_settings
 
-commands = typer.Typer()
 
-
-@commands.command("import")
 @reads_files
 def import_(
     options: FileOptions,
@@ -27,10 +25,6 @@ def import_(
     site: SiteOption = "default",
     as_json: JsonOption = False,
 ) -> None:
-    """Load history and labels, and replay them in time order. Importing a file again adds nothing."""
-    from chaffwall.services.operations.jobs import Work
-    from chaffwall.services.transfer.imports import import_files
-    from chaffwall.settings import load_settings
 
     db, found = open_site(site)
     with progress_bar() as progress:
@@ -72,13 +66,10 @@ def _print_summary(summary: dict[str, Any]) -> None:
         print("`chaffwall train` learns from these labels now; a running server does so by itself.")
 
 
-@commands.command()
 def export(
-    format_: Annotated[Literal["jsonl", "csv"], typer.Option("--format", help="JSON Lines or CSV.")] = "jsonl",
+    format_: Annotated[ExportFormat, typer.Option("--format", help="JSON Lines or CSV.")] = "jsonl",
     site: SiteOption = "default",
 ) -> None:
-    """Write every stored submission and described account to standard output, in a form that `import` reads back."""
-    from chaffwall.services.transfer import exports
 
     db, found = open_site(site)
     with progress_bar() as progress:

@@ -7,8 +7,10 @@ import typer
 
 from chaffwall.cli.output import JsonOption, print_rows
 from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
+from chaffwall.services.shapes import iso_time
+from chaffwall.services.webhooks import endpoints
 
-commands = typer.Typer(name="webhooks", help="Tell a site when a verdict changes later.", no_args_is_help=True)
+commands = typer.Typer()
 
 
 @commands.command()
@@ -21,7 +23,6 @@ def add(
     site: SiteOption = "default",
 ) -> None:
     """Add an address and print its signing secret, this once."""
-    from chaffwall.services.webhooks import endpoints
 
     hook = endpoints.add(
         *open_site(site), url, ACTOR, events=event or endpoints.DEFAULT_EVENTS, akismet_key=akismet_key
@@ -33,7 +34,6 @@ def add(
 @commands.command("list")
 def list_webhooks(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """A site's webhooks, without their secrets."""
-    from chaffwall.services.webhooks import endpoints
 
     rows = [
         (hook.id, hook.url, hook.form, hook.events if as_json else ", ".join(hook.events))
@@ -45,7 +45,6 @@ def list_webhooks(site: SiteOption = "default", as_json: JsonOption = False) -> 
 @commands.command()
 def remove(webhook_id: str, site: SiteOption = "default") -> None:
     """Remove a webhook, with its log and its waiting messages."""
-    from chaffwall.services.webhooks import endpoints
 
     endpoints.remove(*open_site(site), webhook_id, ACTOR)
     print("Removed.")
@@ -54,7 +53,6 @@ def remove(webhook_id: str, site: SiteOption = "default") -> None:
 @commands.command()
 def ping(webhook_id: str, site: SiteOption = "default") -> None:
     """Queue a message that changes nothing, to try the address and the secret."""
-    from chaffwall.services.webhooks import endpoints
 
     endpoints.ping(*open_site(site), webhook_id)
     print("Queued. A running server or worker sends it, and `chaffwall webhooks log` shows how it went.")
@@ -68,8 +66,6 @@ def log(
     as_json: JsonOption = False,
 ) -> None:
     """The latest messages, and how each one's last attempt ended."""
-    from chaffwall.services.shapes import iso_time
-    from chaffwall.services.webhooks import endpoints
 
     rows = [
         (iso_time(d.created_at), d.webhook_id, d.event, d.submission_id, d.state, d.attempts, d.status, d.error)

@@ -3,12 +3,6 @@
 import sys
 from importlib.resources import files
 
-import typer
 
-commands = typer.Typer()
-
-
-@commands.command()
-def wordpress_plugin() -> None:
-    """Print the plugin that points WordPress at Chaffwall. Save it as wp-content/mu-plugins/chaffwall.php."""
+def plugin() -> None:
     sys.stdout.buffer.write((files("chaffwall.akismet") / "wordpress" / "chaffwall.php").read_bytes())

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
 
-from chaffwall.console.desks import Desk, Field, Moderator
+from chaffwall.console.desks import Field, Moderator
 from chaffwall.console.routes.queue import View, listing
 from chaffwall.domain import Id, Label
 from chaffwall.errors import Conflict
@@ -16,7 +16,14 @@ router = APIRouter()
 
 @router.get("/account")
 def show_account(desk: Moderator, id: Id) -> Response:
-    return _page(desk, id)
+    account = accounts.describe(desk.db, desk.site, id, desk.runtime.states)
+    its_rings, _ = rings.page(desk.db, desk.site, account=id, limit=5)
+    return desk.page(
+        "account.html",
+        account=account,
+        rings=its_rings,
+        **listing(desk, View(folder="all", account=id)),
+    )
 
 
 @router.post("/account/label")
@@ -27,20 +34,8 @@ def label_account(
         raise Conflict("Another moderator has decided on this account since you loaded it. Reload the page.")
     if label == "undo":
         labels.undo(desk.db, desk.site, "account", id, desk.actor)
-        return _page(desk, id, "The label is withdrawn.")
+        return show_account(desk.saying("The label is withdrawn."), id)
     labels.give_to_accounts(desk.db, desk.site, {id: label}, desk.actor)
-    return _page(
-        desk, id, "Marked as fake. What it sends from now on is held." if label == "spam" else "Marked as real."
-    )
-
-
-def _page(desk: Desk, name: str, notice: str | None = None) -> Response:
-    account = accounts.describe(desk.db, desk.site, name, desk.runtime.states)
-    its_rings, _ = rings.page(desk.db, desk.site, account=name, limit=5)
-    return desk.page(
-        "account.html",
-        account=account,
-        rings=its_rings,
-        notice=notice,
-        **listing(desk, View(folder="all", account=name)),
+    return show_account(
+        desk.saying("Marked as fake. What it sends from now on is held." if label == "spam" else "Marked as real."), id
     )

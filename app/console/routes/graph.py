@@ -13,7 +13,7 @@ from chaffwall.errors import Conflict
 from chaffwall.services.graph import products, rings, status
 from chaffwall.services.moderating import queue
 from chaffwall.services.operations import jobs
-from chaffwall.store.jobs import Job
+from chaffwall.store.tables import Job
 
 router = APIRouter()
 _RINGS_SHOWN = 12
@@ -45,7 +45,18 @@ def _last_scan(desk: Desk) -> Job | None:
 
 @router.get("/rings/{id}")
 def show_ring(desk: Moderator, id: Id, cursor: Cursor = None) -> Response:
-    return _ring(desk, id, cursor)
+    ring = rings.get(desk.db, desk.site, id)
+    drawn, _ = rings.reviews(desk.db, desk.site, id, limit=_REVIEWS_DRAWN)
+    shown, after = rings.reviews(desk.db, desk.site, id, cursor=cursor, limit=queue.PAGE)
+    return desk.page(
+        "ring.html",
+        ring=ring,
+        seen=_state_of(ring),
+        cells={(row.account, row.target_id): row for row in drawn},
+        titles=products.titles(desk.db, desk.site, [product.target_id for product in ring.products]),
+        entries=queue.describe(desk.db, desk.site, desk.runtime.states, shown),
+        cursor=after,
+    )
 
 
 @router.post("/rings/{id}")
@@ -57,29 +68,13 @@ def decide_ring(desk: Moderator, id: Id, label: Annotated[Label | Literal["undo"
     if label == "undo":
         withdrawn = rings.undo(desk.db, desk.site, id, desk.actor)
         said = f"Withdrew {count(withdrawn, 'label')}." if withdrawn else "Its reviews were decided one by one."
-        return _ring(desk, id, None, said)
+        return show_ring(desk.saying(said), id)
     decision = rings.decide(desk.db, desk.site, id, label, desk.actor)
-    return _ring(desk, id, None, f"Marked {count(decision.labelled, 'review')} as {label}.")
+    return show_ring(desk.saying(f"Marked {count(decision.labelled, 'review')} as {label}."), id)
 
 
 def _state_of(ring: rings.Ring) -> str:
     return f"{ring.label}-{ring.reviews}-{ring.undecided}"
-
-
-def _ring(desk: Desk, ring_id: str, cursor: int | None, notice: str | None = None) -> Response:
-    ring = rings.get(desk.db, desk.site, ring_id)
-    drawn, _ = rings.reviews(desk.db, desk.site, ring_id, limit=_REVIEWS_DRAWN)
-    shown, after = rings.reviews(desk.db, desk.site, ring_id, cursor=cursor, limit=queue.PAGE)
-    return desk.page(
-        "ring.html",
-        ring=ring,
-        seen=_state_of(ring),
-        cells={(row.account, row.target_id): row for row in drawn},
-        titles=products.titles(desk.db, desk.site, [product.target_id for product in ring.products]),
-        entries=queue.describe(desk.db, desk.site, desk.runtime.states, shown),
-        cursor=after,
-        notice=notice,
-    )
 
 
 @router.get("/products")

@@ -9,8 +9,7 @@ from chaffwall.console.desks import Admin
 from chaffwall.console.pages import HOME, redirect
 from chaffwall.domain import storable
 from chaffwall.errors import Refusal, describe_faults
-from chaffwall.files.columns import check_mapping, parse_pairs
-from chaffwall.files.options import FileOptions
+from chaffwall.files.options import FileOptions, parse_pairs
 from chaffwall.services.operations import jobs
 from chaffwall.services.transfer import uploads
 
@@ -52,7 +51,6 @@ def _options(form: FormData) -> FileOptions:
         [line.strip() for line in given.get(name, "").splitlines() if line.strip()] for name in ("map", "spam_values")
     )
     mapping = parse_pairs(pairs)
-    check_mapping(mapping)
     plain = {name: given[name] for name in ("date_order", "encoding") if given.get(name)}
     try:
         return TypeAdapter(FileOptions).validate_python({**plain, "mapping": mapping, "spam_values": spam_values})

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from chaffwall.classifiers.durations import DAY
-from chaffwall.console.desks import Admin, Cursor, Desk, Field, Moderator
+from chaffwall.console.desks import Admin, Cursor, Field, Moderator
 from chaffwall.console.formats import count, who
 from chaffwall.domain import Id
 from chaffwall.errors import Forbidden, Refusal
@@ -22,25 +22,21 @@ _TRAININGS_SHOWN = 20
 
 @router.get("/models")
 def show_models(desk: Moderator) -> Response:
-    return _models(desk)
+    job = next(iter(jobs.latest(desk.db, desk.site, kind="retrain", limit=1)), None)
+    current, trainings = models.history(desk.db, desk.site, _TRAININGS_SHOWN)
+    return desk.page("models.html", current=current, trainings=trainings, job=job)
 
 
 @router.post("/models/retrain")
 def retrain(desk: Admin) -> Response:
     jobs.request(desk.db, desk.site, "retrain", desk.actor)
-    return _models(desk)
+    return show_models(desk)
 
 
 @router.post("/models/roll-back")
 def roll_back(desk: Admin, model: Field) -> Response:
     models.roll_back(desk.db, desk.site, model, desk.actor)
-    return _models(desk, "Rolled back. That model judges from now on.")
-
-
-def _models(desk: Desk, notice: str | None = None) -> Response:
-    job = next(iter(jobs.latest(desk.db, desk.site, kind="retrain", limit=1)), None)
-    current, trainings = models.history(desk.db, desk.site, _TRAININGS_SHOWN)
-    return desk.page("models.html", current=current, trainings=trainings, job=job, notice=notice)
+    return show_models(desk.saying("Rolled back. That model judges from now on."))
 
 
 @router.get("/jobs/{id}")
@@ -56,24 +52,21 @@ def follow_job(desk: Moderator, id: Id) -> Response:
 
 @router.get("/models/threshold")
 def show_threshold(desk: Moderator) -> Response:
-    return _threshold(desk)
+    return desk.page("threshold.html", preview=thresholds.preview(desk.db, desk.site, desk.runtime.states))
 
 
 @router.post("/models/threshold")
 def set_threshold(desk: Admin, rate: Annotated[float, Form()]) -> Response:
     sites.change_settings(desk.db, desk.site, {"false_alarm_rate": rate}, desk.actor)
-    return _threshold(desk, "Saved. It applies to whatever arrives from now on.")
-
-
-def _threshold(desk: Desk, notice: str | None = None) -> Response:
-    return desk.page(
-        "threshold.html", preview=thresholds.preview(desk.db, desk.site, desk.runtime.states), notice=notice
-    )
+    return show_threshold(desk.saying("Saved. It applies to whatever arrives from now on."))
 
 
 @router.get("/models/suspects")
 def show_suspects(desk: Moderator, cursor: Cursor = None) -> Response:
-    return _suspects(desk, cursor)
+    found, after = labels.suspects(desk.db, desk.site, cursor=cursor, limit=queue.PAGE)
+    rows = queue.rows_of(desk.db, desk.site, [event.subject_id for event, _ in found if event.subject == "submission"])
+    entries = {entry.row.id: entry for entry in queue.describe(desk.db, desk.site, desk.runtime.states, rows)}
+    return desk.page("suspects.html", suspects=found, entries=entries, cursor=after)
 
 
 @router.post("/models/revoke")
@@ -85,15 +78,8 @@ def revoke_labels(
     withdrawn = labels.revoke(desk.db, desk.site, giver, start, end, desk.actor)
     if not withdrawn:
         raise Refusal(f"{who(giver)} gave no label in that period that still stands.")
-    return _suspects(desk, None, f"Withdrew {count(withdrawn, 'label')}. Retrain to take them out of the model.")
+    return show_suspects(desk.saying(f"Withdrew {count(withdrawn, 'label')}. Retrain to take them out of the model."))
 
 
 def _midnight(day: date) -> float:
     return datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp()
-
-
-def _suspects(desk: Desk, cursor: int | None, notice: str | None = None) -> Response:
-    found, after = labels.suspects(desk.db, desk.site, cursor=cursor, limit=queue.PAGE)
-    rows = queue.rows_of(desk.db, desk.site, [event.subject_id for event, _ in found if event.subject == "submission"])
-    entries = {entry.row.id: entry for entry in queue.describe(desk.db, desk.site, desk.runtime.states, rows)}
-    return desk.page("suspects.html", suspects=found, entries=entries, cursor=after, notice=notice)

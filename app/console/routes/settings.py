@@ -4,13 +4,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from chaffwall.console.desks import Admin, Cursor, Desk, Field
+from chaffwall.console.desks import Admin, Cursor, Field
 from chaffwall.console.pages import redirect, site_url
 from chaffwall.domain import Id, Role
 from chaffwall.errors import Forbidden
 from chaffwall.services.access import keys, sites
 from chaffwall.services.moderating import lists
-from chaffwall.store.lists import Action, EntryKind
+from chaffwall.store import audit
+from chaffwall.store.tables import EntryKind, ListAction
 
 router = APIRouter(prefix="/settings")
 _ROWS_SHOWN = 100
@@ -18,7 +19,7 @@ _ROWS_SHOWN = 100
 
 @router.get("")
 def show_general(desk: Admin) -> Response:
-    return _general(desk)
+    return desk.page("settings/general.html", settings=sites.settings_of(desk.db, desk.site))
 
 
 @router.post("")
@@ -27,7 +28,7 @@ def change_general(
 ) -> Response:
     changes = {"watch_only": watch_only, "sample_rate": sample_percent / 100}
     sites.change_settings(desk.db, desk.site, changes, desk.actor)
-    return _general(desk, "Saved.")
+    return show_general(desk.saying("Saved."))
 
 
 @router.post("/sites")
@@ -37,63 +38,49 @@ def add_site(desk: Admin, name: Field) -> Response:
     return redirect(desk.request, site_url(sites.create(desk.db, name.strip(), desk.actor).name))
 
 
-def _general(desk: Desk, notice: str | None = None) -> Response:
-    return desk.page("settings/general.html", settings=sites.settings_of(desk.db, desk.site), notice=notice)
-
-
 @router.get("/lists")
 def show_lists(desk: Admin, q: Id = "") -> Response:
-    return _lists(desk, q=q)
+    entries = [entry for entry in lists.entries(desk.db, desk.site) if q.strip().casefold() in entry.value.casefold()]
+    entries.sort(key=lambda entry: entry.created_at, reverse=True)
+    return desk.page("settings/lists.html", entries=entries[:_ROWS_SHOWN], total=len(entries), q=q)
 
 
 @router.post("/lists")
 def add_list_entry(
-    desk: Admin, list_name: Annotated[Action, Form(alias="list")], kind: Annotated[EntryKind, Form()], value: Field
+    desk: Admin, list_name: Annotated[ListAction, Form(alias="list")], kind: Annotated[EntryKind, Form()], value: Field
 ) -> Response:
     entry = lists.add(desk.db, desk.site, list_name, kind, value, desk.actor)
-    return _lists(desk, f"The {kind} {entry.value} is on the {list_name} list.")
+    return show_lists(desk.saying(f"The {kind} {entry.value} is on the {list_name} list."))
 
 
 @router.post("/lists/{id}/remove")
 def remove_list_entry(desk: Admin, id: Id) -> Response:
     lists.remove(desk.db, desk.site, id, desk.actor)
-    return _lists(desk, "Removed.")
-
-
-def _lists(desk: Desk, notice: str | None = None, q: str = "") -> Response:
-    entries = [entry for entry in lists.entries(desk.db, desk.site) if q.strip().casefold() in entry.value.casefold()]
-    entries.sort(key=lambda entry: entry.created_at, reverse=True)
-    return desk.page("settings/lists.html", entries=entries[:_ROWS_SHOWN], total=len(entries), q=q, notice=notice)
+    return show_lists(desk.saying("Removed."))
 
 
 @router.get("/keys")
 def show_keys(desk: Admin) -> Response:
-    return _keys(desk)
+    return desk.page("settings/keys.html", keys=keys.of_site(desk.db, desk.site)[::-1])
 
 
 @router.post("/keys")
 def issue_key(
-    desk: Admin,
-    role: Annotated[Role, Form()],
-    name: Field = "",
-    hold: Annotated[keys.HoldAnswer, Form()] = "auto",
+    desk: Admin, role: Annotated[Role, Form()], name: Field = "", hold: Annotated[keys.HoldAnswer, Form()] = "auto"
 ) -> Response:
-    options = keys.options_for(role, hold) if role == "akismet" else {}  # the form sends its hidden fields too
-    return _keys(desk, secret=keys.issue(desk.db, desk.site, role, desk.actor, name=name, options=options)[1])
+    hold = hold if role == "akismet" else "auto"  # the form sends its hidden fields too
+    _, secret = keys.issue(desk.db, desk.site, role, desk.actor, name=name, hold=hold)
+    return show_keys(desk.saying(None, secret=secret))
 
 
 @router.post("/keys/{id}/revoke")
 def revoke_key(desk: Admin, id: Id) -> Response:
     keys.revoke(desk.db, desk.caller, id)
     desk.runtime.key_cache.forget()
-    return _keys(desk, "Revoked.")
-
-
-def _keys(desk: Desk, notice: str | None = None, secret: str | None = None) -> Response:
-    return desk.page("settings/keys.html", keys=keys.of_site(desk.db, desk.site)[::-1], secret=secret, notice=notice)
+    return show_keys(desk.saying("Revoked."))
 
 
 @router.get("/audit")
 def show_audit_trail(desk: Admin, cursor: Cursor = None) -> Response:
-    trail, after = sites.audit_trail(desk.db, desk.site, cursor=cursor, limit=_ROWS_SHOWN)
+    trail, after = desk.db.ask(audit.page, desk.site.id, cursor=cursor, limit=_ROWS_SHOWN)
     return desk.page("settings/audit.html", trail=trail, cursor=after)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
 
-from chaffwall.console.desks import Admin, Desk, Field, Secret
+from chaffwall.console.desks import Admin, Field, Secret
 from chaffwall.services.access import users
 from chaffwall.store.access.users import UserRole
 
@@ -13,43 +13,36 @@ router = APIRouter(prefix="/settings/users")
 
 @router.get("")
 def show_users(desk: Admin) -> Response:
-    return _page(desk)
+    return desk.page("settings/users.html", users=users.of_site(desk.db, desk.site))
 
 
 @router.post("")
 def add_user(
     desk: Admin, name: Field, password: Secret, role: Annotated[UserRole | Literal["owner"], Form()]
 ) -> Response:
-    if role == "owner":
-        user = users.add_owner(desk.db, desk.caller, name, password)
-    else:
-        user = users.add(desk.db, desk.caller, name, password, role)
-    return _page(desk, f"Added {user.name}. They can change their password once they have signed in.")
+    user = users.add(desk.db, desk.caller, name, password, role)
+    return show_users(desk.saying(f"Added {user.name}. They can change their password once they have signed in."))
 
 
 @router.post("/role")
 def set_role(desk: Admin, name: Field, role: Annotated[UserRole, Form()]) -> Response:
     users.set_role(desk.db, desk.caller, name, role)
-    return _page(desk, f"{name} now has the role {role} here.")
+    return show_users(desk.saying(f"{name} now has the role {role} here."))
 
 
 @router.post("/password")
 def reset_password(desk: Admin, name: Field, password: Secret) -> Response:
     users.reset_password(desk.db, desk.caller, name, password)
-    return _page(desk, f"{name} has a new password, and is signed out everywhere.")
+    return show_users(desk.saying(f"{name} has a new password, and is signed out everywhere."))
 
 
 @router.post("/sign-out")
 def sign_out(desk: Admin, name: Field) -> Response:
     users.sign_out(desk.db, desk.caller, name)
-    return _page(desk, f"{name} is signed out everywhere.")
+    return show_users(desk.saying(f"{name} is signed out everywhere."))
 
 
 @router.post("/remove")
 def remove_user(desk: Admin, name: Field) -> Response:
     users.remove(desk.db, desk.caller, name)
-    return _page(desk, f"{name} no longer has access. Their labels stay.")
-
-
-def _page(desk: Desk, notice: str | None = None) -> Response:
-    return desk.page("settings/users.html", users=users.of_site(desk.db, desk.site), notice=notice)
+    return show_users(desk.saying(f"{name} no longer has access. Their labels stay."))

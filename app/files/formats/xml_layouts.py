@@ -1,9 +1,12 @@
 """Where the comments are in WordPress's WXR and in a Disqus export. Names come without their prefixes."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from chaffwall.files.remarks import Row
+
+Slot: TypeAlias = tuple[dict[str, str], str]
+"""Where an element's text goes: a map, and a key."""
 
 _ITEM = ("rss", "channel", "item")
 _POST = {"title": "post_title", "post_id": "comment_post_ID", "post_type": "post_type", "link": "post_link"}
@@ -20,6 +23,7 @@ _META = ("rating", "verified", "akismet_user_result")  # akismet_result is a mac
 class WordPress:
     """rss/channel/item/wp:comment, as a row of the wp_comments table with its post and meta joined."""
 
+    # The elements where reading can start again, and those that enclose each.
     ancestors: Mapping[str, Sequence[str]] = {"item": _ITEM[:2], "post_id": _ITEM, "comment": _ITEM}
 
     def __init__(self) -> None:
@@ -28,33 +32,24 @@ class WordPress:
         self._meta: dict[str, str] = {}
         self._line = 0
 
-    def start(self, path: list[str], attributes: dict[str, str], line: int) -> bool:
+    def start(self, path: list[str], attributes: dict[str, str], line: int) -> Slot | None:
         match path[2:]:
             case ["item"]:
                 self._post = {}
             case ["item", "comment"]:
                 self._comment, self._line = {"comment_content": "", "comment_approved": ""}, line
-            case ["item", name]:
-                return name in _POST
-            case ["item", "comment", name]:
-                return name.casefold() in _COMMENT
-            case ["item", "comment", "commentmeta", name]:
-                return name == "meta_key" or (name == "meta_value" and self._meta.get("key") in _META)
-        return False
-
-    def end(self, path: list[str], text: str) -> Row | None:
-        match path[2:]:
-            case ["item", "comment"]:
-                return self._line, self._post | self._comment
-            case ["item", name] if name in _POST and text:
-                self._post[_POST[name]] = text
+            case ["item", name] if name in _POST:
+                return self._post, _POST[name]
             case ["item", "comment", name] if name.casefold() in _COMMENT:
-                self._comment[_COMMENT[name.casefold()]] = text
+                return self._comment, _COMMENT[name.casefold()]
             case ["item", "comment", "commentmeta", "meta_key"]:
-                self._meta["key"] = text
+                return self._meta, "key"
             case ["item", "comment", "commentmeta", "meta_value"] if self._meta.get("key") in _META:
-                self._comment[self._meta.pop("key")] = text
+                return self._comment, self._meta.pop("key")
         return None
+
+    def end(self, path: list[str]) -> Row | None:
+        return (self._line, self._post | self._comment) if path[2:] == ["item", "comment"] else None
 
 
 _DISQUS_POST = ("message", "createdAt", "isDeleted", "isSpam", "ipAddress")
@@ -76,7 +71,7 @@ class Disqus:
         self._post: dict[str, str] = {}
         self._line = 0
 
-    def start(self, path: list[str], attributes: dict[str, str], line: int) -> bool:
+    def start(self, path: list[str], attributes: dict[str, str], line: int) -> Slot | None:
         match path[1:]:
             case ["thread"]:
                 self._thread = _id_in(attributes)
@@ -84,23 +79,14 @@ class Disqus:
                 self._post, self._line = {"id": _id_in(attributes)}, line
             case ["post", "thread"]:
                 self._post["thread"] = _id_in(attributes)
-            case ["post", name]:
-                return name in _DISQUS_POST
-            case ["post", "author", name]:
-                return name in _DISQUS_AUTHOR
-        return path[1:] == ["thread", "title"]
-
-    def end(self, path: list[str], text: str) -> Row | None:
-        match path[1:]:
-            case ["thread", "title"]:
-                self._titles[self._thread] = text
-            case ["post"]:
-                return self._line, self._record()
             case ["post", name] if name in _DISQUS_POST:
-                self._post[name] = text
+                return self._post, name
             case ["post", "author", name] if name in _DISQUS_AUTHOR:
-                self._post[name] = text
-        return None
+                return self._post, name
+        return (self._titles, self._thread) if path[1:] == ["thread", "title"] else None
+
+    def end(self, path: list[str]) -> Row | None:
+        return (self._line, self._record()) if path[1:] == ["post"] else None
 
     def _record(self) -> dict[str, Any]:
         post = self._post

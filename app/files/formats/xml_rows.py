@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from html.entities import html5
-from typing import Protocol
 from xml.parsers import expat
 
 from chaffwall.errors import Refusal
-from chaffwall.files.formats.xml_layouts import Disqus, WordPress
+from chaffwall.files.formats.xml_layouts import Disqus, Slot, WordPress
 from chaffwall.files.remarks import Remark, Repair, Row, Skipped, Unrecognised, place
 from chaffwall.files.sources import BLOCK, MAX_ROW, STRAY, Source
 
@@ -19,15 +18,6 @@ _CLOSERS = {"<![CDATA[": "]]>", "<!--": "-->"}
 _AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(?:#(\d{1,7});|#x([0-9a-fA-F]{1,6});|(\w{1,32};))?")
 
 
-class Format(Protocol):
-    ancestors: Mapping[str, Sequence[str]]  # the elements where reading can start again, and those that enclose each
-
-    def start(self, path: list[str], attributes: dict[str, str], line: int) -> bool:
-        """Whether the element's text is wanted."""
-
-    def end(self, path: list[str], text: str) -> Row | None: ...
-
-
 def xml_rows(source: Source, mapping: Mapping[str, str]) -> Iterator[Row | Remark]:
     head = source.head()
     root = ROOT.search(head)
@@ -35,7 +25,7 @@ def xml_rows(source: Source, mapping: Mapping[str, str]) -> Iterator[Row | Remar
         raise Unrecognised(f"{source.name} is XML or HTML, but not an export of WordPress or Disqus.")
     if "<!ENTITY" in head[: root.start()]:
         raise Refusal(f"{source.name} declares XML entities, which no export does.")
-    format_: Format = WordPress() if root[1] == "rss" else Disqus()
+    format_ = WordPress() if root[1] == "rss" else Disqus()
     parser: _Parser | None = _Parser(source, format_, (), 1 + head.count("\n", 0, root.start()))
     for piece in _pieces(source, root.start()):
         if isinstance(piece, Remark):
@@ -106,11 +96,12 @@ def _escape(reference: re.Match[str]) -> str:
 class _Parser:
     """Expat without namespaces: exports use prefixes that they never declare."""
 
-    def __init__(self, source: Source, format_: Format, ancestors: Sequence[str], line: int) -> None:
+    def __init__(self, source: Source, format_: WordPress | Disqus, ancestors: Sequence[str], line: int) -> None:
         self._source, self._format, self._first_line = source, format_, line
         self._path = list(ancestors)
         self._text: list[str] = []
         self._wanted_at = 0  # the depth of the element whose text is being kept
+        self._slot: Slot = {}, ""
         self._fed = self._kept = 0
         self.rows: list[Row] = []
         self.finished = False
@@ -141,8 +132,8 @@ class _Parser:
             raise Refusal(f"{place(self._source.name, self.line)}: XML is nested more than {MAX_DEPTH} deep.")
         if self._wanted_at:  # HTML that was not escaped is part of the text
             self._keep("<" + " ".join([name, *(f'{key}="{value}"' for key, value in attributes.items())]) + ">")
-        elif self._format.start(self._path, attributes, self.line):
-            self._wanted_at = len(self._path)
+        elif slot := self._format.start(self._path, attributes, self.line):
+            self._slot, self._wanted_at = slot, len(self._path)
             self._expat.CharacterDataHandler = self._keep
 
     def _keep(self, text: str) -> None:
@@ -155,7 +146,9 @@ class _Parser:
         if 0 < self._wanted_at < len(self._path):
             self._keep(f"</{name}>")
         else:
-            if row := self._format.end(self._path, "".join(self._text).strip()):
+            if self._wanted_at:
+                self._slot[0][self._slot[1]] = "".join(self._text).strip()
+            if row := self._format.end(self._path):
                 self.rows.append(row)
             self._text.clear()
             self._wanted_at = self._kept = 0

@@ -61,8 +61,7 @@ class AkismetGate:
         return self._tried.setdefault(network, set())
 
     def _is_excused(self, secret: str, mark: str) -> bool:
-        with self._db.read() as connection:
-            return akismet.is_known_or_new(connection, mark, digest_of(secret), time.time() - NEW_KEY_SECONDS)
+        return self._db.ask(akismet.is_known_or_new, mark, digest_of(secret), time.time() - NEW_KEY_SECONDS)
 
     def _remember(self, caller: Caller, mark: str) -> None:
         with self._db.write(caller.site.id) as connection:

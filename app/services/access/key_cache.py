@@ -8,6 +8,7 @@ from chaffwall.errors import TooFast, Unavailable
 from chaffwall.services.access import keys
 from chaffwall.services.access.keys import Caller
 from chaffwall.settings import Settings
+from chaffwall.store.access.keys import count_revoked
 from chaffwall.store.engine.database import Database
 
 KEY_STALENESS_SECONDS = 1.0
@@ -53,7 +54,7 @@ class KeyCache:
 
     async def _notice_revocations(self) -> None:
         try:
-            revoked = await asyncio.to_thread(keys.count_revoked, self._db)
+            revoked = await asyncio.to_thread(self._db.ask, count_revoked)
         except Unavailable:
             revoked = -1  # nothing is known, so every key is looked up again
         if revoked != self._revoked:

@@ -15,9 +15,9 @@ from chaffwall.settings import Settings
 from chaffwall.store import audit
 from chaffwall.store.access import keys
 from chaffwall.store.access import sites as site_store
-from chaffwall.store.access.keys import Key
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
+from chaffwall.store.tables import Key
 
 HoldAnswer: TypeAlias = Literal["auto", "pending", "spam", "ham"]
 
@@ -37,15 +37,6 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def options_for(role: Role, hold: HoldAnswer) -> dict[str, Any]:
-    """`hold` is how Akismet's protocol, which has only true and false, answers a hold."""
-    if hold == "auto":
-        return {}
-    if role != "akismet":
-        raise Refusal("hold: only an akismet key has this option.")
-    return {"hold": hold}
-
-
 def issue(
     db: Database,
     site: Site,
@@ -54,12 +45,14 @@ def issue(
     *,
     name: str = "",
     every_site: bool = False,
-    options: Mapping[str, Any] | None = None,
+    hold: HoldAnswer = "auto",
 ) -> tuple[Key, str]:
-    """The key and its secret, which cannot be shown again."""
+    """The key and its secret, which cannot be shown again. `hold` is how Akismet's protocol answers a hold."""
+    if hold != "auto" and role != "akismet":
+        raise Refusal("hold: only an akismet key has this option.")
     # WordPress takes nothing but twelve hexadecimal digits.
     secret = secrets.token_hex(6) if role == "akismet" else f"cw_{secrets.token_urlsafe(32)}"
-    key = Key(new_id(), site.id, role, name, every_site, dict(options or {}), time.time(), None)
+    key = Key(new_id(), site.id, role, name, every_site, {} if hold == "auto" else {"hold": hold}, time.time(), None)
     with db.write(site.id) as connection:
         keys.add(connection, key, digest_of(secret))
         audit.note(connection, site.id, actor, "key.issue", id=key.id, role=role, name=name)
@@ -68,15 +61,13 @@ def issue(
 
 def issue_first(db: Database, settings: Settings) -> str | None:
     """The first admin key, unless there has been one or the settings give one."""
-    with db.read() as connection:
-        if settings.admin_key or keys.any_for_every_site(connection):
-            return None
+    if settings.admin_key or db.ask(keys.any_for_every_site):
+        return None
     return issue(db, sites.named(db, sites.DEFAULT_SITE), "admin", "system", name="first admin key", every_site=True)[1]
 
 
 def of_site(db: Database, site: Site) -> list[Key]:
-    with db.read() as connection:
-        return keys.of_site(connection, site.id)
+    return db.ask(keys.of_site, site.id)
 
 
 def revoke(db: Database, caller: Caller, key_id: str) -> None:
@@ -88,11 +79,6 @@ def revoke(db: Database, caller: Caller, key_id: str) -> None:
             raise Forbidden("Only a key for every site can revoke another.")
         keys.revoke(connection, key_id)
         audit.note(connection, caller.site.id, caller.actor, "key.revoke", id=key_id)
-
-
-def count_revoked(db: Database) -> int:
-    with db.read() as connection:
-        return keys.count_revoked(connection)
 
 
 def authenticate(db: Database, settings: Settings, secret: str, site_name: str | None) -> Caller:

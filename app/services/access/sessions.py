@@ -14,10 +14,10 @@ from chaffwall.services.access import users as user_service
 from chaffwall.services.access.keys import digest_of
 from chaffwall.settings import Settings
 from chaffwall.store.access import sessions, users
-from chaffwall.store.access.sessions import Attempt, Session
 from chaffwall.store.access.sites import Site
-from chaffwall.store.access.users import User, UserRole
+from chaffwall.store.access.users import UserRole
 from chaffwall.store.engine.database import EVERY_SITE, Database
+from chaffwall.store.tables import Attempt, Session, User
 
 SESSION_SECONDS = 14 * DAY
 WINDOW_SECONDS = 15 * 60
@@ -41,8 +41,7 @@ class Visitor(NamedTuple):
 def sign_in(db: Database, name: str, password: str, client: Client) -> str:
     """A new session's token."""
     attempt = _count_attempt(db, user_service.normal_name(name), client)
-    with db.read() as connection:
-        user = user_service.find(connection, name)
+    user = db.ask(user_service.find, name)
     if not passwords.is_right(user.password_hash if user else None, password) or user is None:
         raise Unauthenticated("That name and password do not match.")
     return _open(db, user, attempt, client)
@@ -55,7 +54,7 @@ def set_up(db: Database, settings: Settings, admin_key: str, name: str, password
     if caller.role == "admin":  # a refused name or password is no wrong guess
         with db.write(EVERY_SITE) as connection:
             sessions.drop_attempts(connection, attempt.name, attempt.network)
-    return _open(db, user_service.add_owner(db, caller, name, password, only_first=True), attempt, client)
+    return _open(db, user_service.add(db, caller, name, password, "owner", only_first=True), attempt, client)
 
 
 def visitor_of(db: Database, token: str) -> Visitor | None:
@@ -66,8 +65,7 @@ def visitor_of(db: Database, token: str) -> Visitor | None:
 
 
 def of_user(db: Database, user: User) -> list[Session]:
-    with db.read() as connection:
-        return sessions.of_user(connection, user.id, time.time() - SESSION_SECONDS)
+    return db.ask(sessions.of_user, user.id, time.time() - SESSION_SECONDS)
 
 
 def end(db: Database, user: User, digest: str) -> None:

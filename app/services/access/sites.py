@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
-from chaffwall.errors import Conflict, NotFound, Refusal, describe_faults
+from chaffwall.domain import validated
+from chaffwall.errors import Conflict, NotFound, Refusal
 from chaffwall.store import audit
 from chaffwall.store.access import sites
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import EVERY_SITE, Database
-from chaffwall.store.engine.paging import Page
 
 DEFAULT_SITE = "default"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,62}")
@@ -38,34 +38,23 @@ def create(db: Database, name: str, actor: str) -> Site:
 
 
 def named(db: Database, name: str) -> Site:
-    with db.read() as connection:
-        site = sites.named(connection, name) if _NAME.fullmatch(name) else None
+    site = db.ask(sites.named, name) if _NAME.fullmatch(name) else None
     if site is None:
         raise NotFound(f"There is no site {name[:80]!r}. `chaffwall sites list` names them.")
     return site
 
 
 def every(db: Database) -> list[Site]:
-    with db.read() as connection:
-        return sites.every(connection)
+    return db.ask(sites.every)
 
 
 def settings_of(db: Database, site: Site) -> SiteSettings:
-    with db.read() as connection:
-        return SiteSettings(**sites.setup(connection, site.id).settings)
+    return SiteSettings(**db.ask(sites.setup, site.id).settings)
 
 
 def change_settings(db: Database, site: Site, changes: Mapping[str, object], actor: str) -> SiteSettings:
     with db.write(site.id) as connection:
-        try:
-            settings = SiteSettings.model_validate({**sites.setup(connection, site.id).settings, **changes})
-        except ValidationError as error:
-            raise Refusal(describe_faults(error.errors())) from None
+        settings = validated(SiteSettings, {**sites.setup(connection, site.id).settings, **changes})
         sites.revise(connection, site.id, settings=settings.model_dump(exclude_unset=True))
         audit.note(connection, site.id, actor, "settings.change", changes=settings.model_dump(include=set(changes)))
     return settings
-
-
-def audit_trail(db: Database, site: Site, *, cursor: int | None, limit: int) -> Page[audit.Entry]:
-    with db.read() as connection:
-        return audit.page(connection, site.id, cursor=cursor, limit=limit)

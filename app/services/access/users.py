@@ -2,6 +2,7 @@
 
 import time
 import unicodedata
+from typing import Literal
 
 import regex
 from sqlalchemy import Connection
@@ -13,8 +14,9 @@ from chaffwall.services.access.keys import Caller, digest_of
 from chaffwall.store import audit
 from chaffwall.store.access import sessions, users
 from chaffwall.store.access.sites import Site
-from chaffwall.store.access.users import User, UserRole
+from chaffwall.store.access.users import UserRole
 from chaffwall.store.engine.database import EVERY_SITE, Database
+from chaffwall.store.tables import User
 
 _NAME = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}._@+-]{0,99}")
 
@@ -28,33 +30,38 @@ def find(connection: Connection, name: str) -> User | None:
     return users.named(connection, name) if _NAME.fullmatch(name) else None
 
 
-def add(db: Database, caller: Caller, name: str, password: str, role: UserRole) -> User:
-    user = _new(name, password, every_site=False)
-    with db.write(EVERY_SITE) as connection:
-        _store(connection, caller, user, role)
-        users.set_role(connection, user.id, caller.site.id, role)
-    return user
-
-
-def add_owner(db: Database, caller: Caller, name: str, password: str, *, only_first: bool = False) -> User:
-    if not (caller.every_site and caller.role == "admin"):
+def add(
+    db: Database,
+    caller: Caller,
+    name: str,
+    password: str,
+    role: UserRole | Literal["owner"],
+    *,
+    only_first: bool = False,
+) -> User:
+    if role == "owner" and not (caller.every_site and caller.role == "admin"):
         raise Forbidden("This needs an admin of every site.")
-    user = _new(name, password, every_site=True)
+    if not _NAME.fullmatch(name := normal_name(name)):
+        raise Refusal("A user name is an e-mail address, or up to 100 letters, digits, dots and hyphens.")
+    user = User(new_id(), name, passwords.hash_of(password), role == "owner", time.time())
     with db.write(EVERY_SITE) as connection:
         if only_first and users.any_owner(connection):
             raise Conflict("The first admin has been made. Sign in, or use `chaffwall users` on the server.")
-        _store(connection, caller, user, "owner")
+        if users.named(connection, name):
+            raise Conflict(f"The name {name} is taken.")
+        users.add(connection, user)
+        if role != "owner":
+            users.set_role(connection, user.id, caller.site.id, role)
+        audit.note(connection, caller.site.id, caller.actor, "user.add", name=name, role=role)
     return user
 
 
 def has_owner(db: Database) -> bool:
-    with db.read() as connection:
-        return users.any_owner(connection)
+    return db.ask(users.any_owner)
 
 
 def of_site(db: Database, site: Site) -> list[tuple[User, UserRole]]:
-    with db.read() as connection:
-        return users.of_site(connection, site.id)
+    return db.ask(users.of_site, site.id)
 
 
 def set_role(db: Database, caller: Caller, name: str, role: UserRole) -> None:
@@ -96,20 +103,6 @@ def sign_out(db: Database, caller: Caller, name: str) -> None:
         user = _managed(connection, caller, name)
         sessions.drop_all(connection, user.id)
         audit.note(connection, caller.site.id, caller.actor, "user.sign_out", name=user.name)
-
-
-def _new(name: str, password: str, *, every_site: bool) -> User:
-    name = normal_name(name)
-    if not _NAME.fullmatch(name):
-        raise Refusal("A user name is an e-mail address, or up to 100 letters, digits, dots and hyphens.")
-    return User(new_id(), name, passwords.hash_of(password), every_site, time.time())
-
-
-def _store(connection: Connection, caller: Caller, user: User, role: str) -> None:
-    if users.named(connection, user.name):
-        raise Conflict(f"The name {user.name} is taken.")
-    users.add(connection, user)
-    audit.note(connection, caller.site.id, caller.actor, "user.add", name=user.name, role=role)
 
 
 def _managed(connection: Connection, caller: Caller, name: str) -> User:

@@ -13,8 +13,8 @@ from chaffwall.store import labels
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.graph import last_scan
-from chaffwall.store.jobs import Job
 from chaffwall.store.submissions import tallies
+from chaffwall.store.tables import Job
 
 SCAN_JOB = "graph-scan"
 STALE_SECONDS = DAY  # a product's usual pace changes even when nothing arrives

@@ -9,7 +9,7 @@ from chaffwall.services.verdicts.site_state import SiteStates
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.submissions import browsing
-from chaffwall.store.submissions.browsing import Scored
+from chaffwall.store.submissions.browsing import ArrivalScores
 
 RATES = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 _LATEST, _LATEST_OF_A_LABEL = 1_000, 250
@@ -42,7 +42,7 @@ def preview(db: Database, site: Site, states: SiteStates) -> Preview:
     # By kind, then rate, then (hold, reject).
     cuts = np.array([[state.live.model.thresholds(kind, rate) for rate in rates] for kind in ("comment", "review")])
 
-    def reaching(rows: Sequence[Scored]) -> list[list[int]]:
+    def reaching(rows: Sequence[ArrivalScores]) -> list[list[int]]:
         scores = np.array([(row.hold_score, row.spam_score) for row in rows]).reshape(-1, 1, 2)
         reached = scores >= cuts[np.array([row.kind == "review" for row in rows], int)]
         counts: list[list[int]] = reached.sum(axis=0).tolist()

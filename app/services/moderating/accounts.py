@@ -29,8 +29,7 @@ def with_profile(db: Database, site: Site, account: accounts.Account) -> account
     """Where a site sends profiles only with submissions, the latest stands for the account."""
     if account.profile:
         return account
-    with db.read() as connection:
-        return account._replace(profile=_profile_sent(_latest(connection, site, account.account)))
+    return account._replace(profile=_profile_sent(db.ask(_latest, site, account.account)))
 
 
 def describe(db: Database, site: Site, name: str, states: SiteStates) -> dict[str, Any]:

@@ -17,7 +17,7 @@ Action: TypeAlias = Literal["spam", "ham", "remove", "restore"]
 _COPIES_A_DECISION = 5_000  # it holds the site's write lock; the campaign's other copies stay in the queue
 
 
-class Result(NamedTuple):
+class Decided(NamedTuple):
     decision: str | None  # for `labels.undo_decision`
     changed: list[str]
     overtaken: list[Submission]  # another moderator, or an edit, came first
@@ -29,7 +29,7 @@ def state_of(row: Submission) -> str:
 
 def decide(
     db: Database, site: Site, action: Action, seen: Mapping[str, str], campaigns: Mapping[str, int], actor: str
-) -> Result:
+) -> Decided:
     """`seen` holds each submission's `state_of` as it was shown.
 
     For a label, those also in `campaigns` stand for all their undecided copies, through the row number given.
@@ -46,11 +46,11 @@ def decide(
                 rows |= _undecided_copies(connection, site, row.campaign, campaigns[row.id])
         if action in ("spam", "ham"):
             decision = labels.give_within(connection, site, "submission", dict.fromkeys(rows, action), actor)
-            return Result(decision.id if decision.labelled else None, list(rows), overtaken)
+            return Decided(decision.id if decision.labelled else None, list(rows), overtaken)
         if rows:
             record_changes(connection, site, [(row, _after(row, action)) for row in rows.values()], cause="moderator")
             audit.note(connection, site.id, actor, f"submission.{action}", ids=list(rows))
-    return Result(None, list(rows), overtaken)
+    return Decided(None, list(rows), overtaken)
 
 
 def _after(row: Submission, action: Action) -> Submission:

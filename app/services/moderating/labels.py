@@ -18,7 +18,7 @@ from chaffwall.store import accounts, audit, labels, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.engine.paging import Page
-from chaffwall.store.labels import Event, Subject
+from chaffwall.store.tables import LabelEvent, Subject
 
 LABELS_A_WRITE = 1_000  # a write holds its rows in memory, and keeps verdicts waiting
 
@@ -67,7 +67,7 @@ def give_within(
     standing = _standing(labels.about(connection, site.id, subject, given))
     numbers = count(labels.last_number(connection, site.id) + 1)
     events = [
-        Event(site.id, next(numbers), subject, name, label, None, decision, actor, now)
+        LabelEvent(site.id, next(numbers), subject, name, label, None, decision, actor, now)
         for name, label in given.items()
         if name not in standing or (standing[name].label, standing[name].actor) != (label, actor)
     ]
@@ -88,9 +88,8 @@ def undo(db: Database, site: Site, subject: Subject, subject_id: str, actor: str
 def undo_decision(db: Database, site: Site, decision: str, actor: str) -> int:
     """Later labels by others on the same submissions stay."""
     find = partial(labels.of_decision, site_id=site.id, decision=decision)
-    with db.read() as connection:
-        if not find(connection, after=0, limit=1):
-            raise NotFound("This site has no such decision.")
+    if not db.ask(find, after=0, limit=1):
+        raise NotFound("This site has no such decision.")
     return _withdraw_all(db, site, find, actor)
 
 
@@ -103,23 +102,22 @@ def revoke(db: Database, site: Site, giver: str, since: float, until: float, act
     return withdrawn
 
 
-def log_of(db: Database, site: Site, submission_id: str) -> list[Event]:
+def log_of(db: Database, site: Site, submission_id: str) -> list[LabelEvent]:
     with db.read() as connection:
         require(connection, site, [submission_id])
         return labels.about(connection, site.id, "submission", [submission_id])
 
 
-def suspects(db: Database, site: Site, *, cursor: int | None, limit: int) -> Page[tuple[Event, str]]:
-    with db.read() as connection:
-        return labels.suspects(connection, site.id, cursor=cursor, limit=limit)
+def suspects(db: Database, site: Site, *, cursor: int | None, limit: int) -> Page[tuple[LabelEvent, str]]:
+    return db.ask(labels.suspects, site.id, cursor=cursor, limit=limit)
 
 
-def _standing(log: Sequence[Event]) -> dict[str, Event]:
+def _standing(log: Sequence[LabelEvent]) -> dict[str, LabelEvent]:
     withdrawn = {event.undoes for event in log}
     return {event.subject_id: event for event in log if event.label and event.number not in withdrawn}
 
 
-def _withdraw_all(db: Database, site: Site, find: Callable[..., list[Event]], actor: str) -> int:
+def _withdraw_all(db: Database, site: Site, find: Callable[..., list[LabelEvent]], actor: str) -> int:
     """Oldest first, so that no label that is about to go stands again meanwhile. If broken off, it can be repeated."""
     withdrawn = after = 0
     while True:
@@ -131,9 +129,9 @@ def _withdraw_all(db: Database, site: Site, find: Callable[..., list[Event]], ac
         after = events[-1].number
 
 
-def _withdraw(connection: Connection, site: Site, given: Iterable[Event], actor: str) -> int:
+def _withdraw(connection: Connection, site: Site, given: Iterable[LabelEvent], actor: str) -> int:
     decision, now, total = new_id(), time.time(), 0
-    by_subject: dict[Subject, list[Event]] = {}
+    by_subject: dict[Subject, list[LabelEvent]] = {}
     for event in given:
         by_subject.setdefault(event.subject, []).append(event)
     for subject, events in by_subject.items():
@@ -141,7 +139,7 @@ def _withdraw(connection: Connection, site: Site, given: Iterable[Event], actor:
         gone = {event.undoes for event in log}
         numbers = count(labels.last_number(connection, site.id) + 1)
         undoings = [
-            Event(site.id, next(numbers), subject, event.subject_id, None, event.number, decision, actor, now)
+            LabelEvent(site.id, next(numbers), subject, event.subject_id, None, event.number, decision, actor, now)
             for event in events
             if event.number not in gone
         ]
@@ -152,7 +150,7 @@ def _withdraw(connection: Connection, site: Site, given: Iterable[Event], actor:
     return total
 
 
-def _apply(connection: Connection, site: Site, subject: Subject, standing: Mapping[str, Event | None]) -> None:
+def _apply(connection: Connection, site: Site, subject: Subject, standing: Mapping[str, LabelEvent | None]) -> None:
     given = {name: (event.label, event.number) if event else (None, None) for name, event in standing.items()}
     if subject == "account":
         accounts.set_labels(connection, site.id, given)

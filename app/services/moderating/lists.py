@@ -9,16 +9,15 @@ from chaffwall.store import audit, lists
 from chaffwall.store.access import sites
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
-from chaffwall.store.lists import Action, Entry, EntryKind
+from chaffwall.store.tables import EntryKind, ListAction, ListEntry
 
 
-def entries(db: Database, site: Site) -> list[Entry]:
-    with db.read() as connection:
-        return lists.of_site(connection, site.id)
+def entries(db: Database, site: Site) -> list[ListEntry]:
+    return db.ask(lists.of_site, site.id)
 
 
-def add(db: Database, site: Site, action: Action, kind: EntryKind, value: str, actor: str) -> Entry:
-    entry = Entry(new_id(), action, kind, _normal_form(kind, value.strip()), time.time())
+def add(db: Database, site: Site, action: ListAction, kind: EntryKind, value: str, actor: str) -> ListEntry:
+    entry = ListEntry(new_id(), action, kind, _normal_form(kind, value.strip()), time.time())
     with db.write(site.id) as connection:
         lists.put(connection, site.id, entry)
         sites.revise(connection, site.id)

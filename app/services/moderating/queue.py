@@ -54,11 +54,10 @@ def page(
             break
     entries = describe(db, site, states, list(shown.values()))
     if folds:
-        with db.read() as connection:
-            for place, entry in enumerate(entries):
-                copies = browsing.copies_of(connection, site.id, entry.row.campaign) if entry.row.campaign else None
-                if copies and copies.undecided.get("queue", 0) > 1:
-                    entries[place] = replace(entry, copies=copies)
+        for place, entry in enumerate(entries):
+            copies = db.ask(browsing.copies_of, site.id, entry.row.campaign) if entry.row.campaign else None
+            if copies and copies.undecided.get("queue", 0) > 1:
+                entries[place] = replace(entry, copies=copies)
     return entries, cursor
 
 
@@ -68,8 +67,7 @@ def _cannot_match(db: Database, site: Site, wanted: Filter) -> bool:
         return False
     counted = {"folder": wanted.folder, "kind": wanted.kind, "judged": wanted.judged, "label": wanted.label}
     values = {name: "" if value == "none" else value for name, value in counted.items() if value}
-    with db.read() as connection:
-        return not tallies.total(connection, site.id, **values)
+    return not db.ask(tallies.total, site.id, **values)
 
 
 def describe(
@@ -96,10 +94,8 @@ def describe(
 
 def rows_of(db: Database, site: Site, ids: Collection[str]) -> list[Submission]:
     """Those that still exist."""
-    with db.read() as connection:
-        return list(submissions.by_id(connection, site.id, ids).values())
+    return list(db.ask(submissions.by_id, site.id, ids).values())
 
 
 def waiting(db: Database, site: Site) -> int:
-    with db.read() as connection:
-        return tallies.total(connection, site.id, folder="queue")
+    return db.ask(tallies.total, site.id, folder="queue")

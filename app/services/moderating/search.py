@@ -119,8 +119,7 @@ def index_gently(db: Database, _: Settings) -> None:
     """The chore: up to a second's work while all is quiet, else one step a site, and none for a site in a surge."""
     started = time.monotonic()
     while True:
-        with db.read() as connection:
-            behind = search.sites_behind(connection)
+        behind = db.ask(search.sites_behind)
         lately = time.time() - _QUIET_AFTER_SECONDS
         is_quiet = max(behind.values(), default=0) < lately
         deadline = started + (1.0 if is_quiet else 0.1)

@@ -21,8 +21,7 @@ def require(connection: Connection, site: Site, ids: Collection[str]) -> list[Su
 
 
 def get(db: Database, site: Site, submission_id: str) -> Submission:
-    with db.read() as connection:
-        return require(connection, site, [submission_id])[0]
+    return db.ask(require, site, [submission_id])[0]
 
 
 def record_changes(

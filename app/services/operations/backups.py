@@ -71,8 +71,7 @@ def _require_free(db: Database, replace: bool) -> None:
         if time.monotonic() > deadline:
             raise Conflict("The database is in use. Stop every server and worker first: they remember what it holds.")
         time.sleep(0.1)
-    with db.read() as connection:
-        counts = copying.row_counts(connection)
+    counts = db.ask(copying.row_counts)
     if not replace and sum(counts.values()) - counts[write_probe.name] > 1:  # a new database has its default site
         raise Conflict(
             f"The database is not empty: it holds {counts['submissions']:,} submissions and {counts['keys']:,} keys. "

@@ -15,7 +15,7 @@ from chaffwall.store import audit, jobs
 from chaffwall.store.access import sites
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import EVERY_SITE, Database
-from chaffwall.store.jobs import Job
+from chaffwall.store.tables import Job
 
 MAX_ATTEMPTS = 3
 SCHEDULE = "schedule"
@@ -57,9 +57,8 @@ def schedule(db: Database, site: Site, kind: str, seconds: float, is_due: Callab
         idle_since = last.finished_at if last else sites.setup(connection, site.id).created_at
         return idle_since is not None and time.time() - idle_since >= seconds and is_due(connection, site)
 
-    with db.read() as connection:
-        if not wanted(connection):
-            return
+    if not db.ask(wanted):
+        return
     with db.write(site.id) as connection:
         if wanted(connection):
             _add(connection, site, kind, SCHEDULE, None)
@@ -72,22 +71,19 @@ def _add(connection: Connection, site: Site, kind: str, actor: str, payload: Map
 
 
 def get(db: Database, site: Site, job_id: str) -> Job:
-    with db.read() as connection:
-        job = jobs.get(connection, job_id)
+    job = db.ask(jobs.get, job_id)
     if job is None or job.site_id != site.id:
         raise NotFound("This site has no such job.")
     return job
 
 
 def latest(db: Database, site: Site, *, kind: str | None = None, limit: int) -> list[Job]:
-    with db.read() as connection:
-        return jobs.latest(connection, site.id, kind, limit)
+    return db.ask(jobs.latest, site.id, kind, limit)
 
 
 def claim(db: Database, lease_seconds: float) -> Job | None:
-    with db.read() as connection:
-        if jobs.next_free(connection) is None:
-            return None
+    if db.ask(jobs.next_free) is None:
+        return None
     with db.write(EVERY_SITE) as connection:
         while job := jobs.next_free(connection):
             if job.attempt >= MAX_ATTEMPTS:

@@ -61,8 +61,7 @@ def export_author(db: Database, site: Site, author: Author, actor: str) -> dict[
 def erase_author(db: Database, site: Site, author: Author, actor: str) -> dict[str, Any]:
     """For good. If it is broken off, asking again finishes it."""
     names = _accounts_of(site, author)
-    with db.read() as connection:
-        ids = _ids_of(connection, site, author)
+    ids = db.ask(_ids_of, site, author)
     erased, author_ids = 0, set()
     for start in range(0, len(ids), _ROWS_A_COMMIT):
         with db.write(site.id) as connection:
@@ -86,8 +85,7 @@ def blank_old_addresses(db: Database, settings: Settings) -> None:
     waiting = deque(sites.every(db))
     while waiting and time.monotonic() < deadline:
         site = waiting.popleft()
-        with db.read() as connection:
-            through = privacy.next_to_blank(connection, site.id, before=before, most=_ROWS_A_COMMIT)
+        through = db.ask(privacy.next_to_blank, site.id, before=before, most=_ROWS_A_COMMIT)
         if through is not None:
             with db.write(site.id) as connection:
                 privacy.blank(connection, site.id, through)

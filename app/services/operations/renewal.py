@@ -24,8 +24,7 @@ _ROWS_A_WRITE = 500
 
 def renew_labelled(db: Database) -> None:
     """If it is broken off, the next start carries on: rows that are already right are not written again."""
-    with db.read() as connection:
-        outdated = sites.read_by_other_version(connection, FEATURE_VERSION)
+    outdated = db.ask(sites.read_by_other_version, FEATURE_VERSION)
     for site_id in outdated:
         labelled = submissions.stream(db, site_id, Filter(label="any"))
         while rows := list(islice(labelled, _ROWS_A_WRITE)):
@@ -54,8 +53,7 @@ def renew_site(work: Work) -> dict[str, Any]:
                 end = min(start + _ROWS_A_WRITE, block.stop) - 1
                 rows = browsing.between(connection, site_id, Filter(), start, end, limit=_ROWS_A_WRITE)
             changed += _renew_marks(db, site_id, [row for _, row in rows])
-        with db.read() as connection:
-            indexing = search.read_block(connection, site_id, block)
+        indexing = db.ask(search.read_block, site_id, block)
         with db.write(site_id) as connection:
             work.confirm(connection)
             if search.replace_block(connection, site_id, block, indexing):

@@ -19,9 +19,8 @@ def open_database(settings: Settings) -> Database:
         _make_private(db.file)
     migrate(db)
     renew_labelled(db)
-    with db.read() as connection:
-        if sites.named(connection, DEFAULT_SITE):
-            return db
+    if db.ask(sites.named, DEFAULT_SITE):
+        return db
     with db.write(EVERY_SITE) as connection:
         if not sites.named(connection, DEFAULT_SITE):
             sites.create(connection, DEFAULT_SITE)

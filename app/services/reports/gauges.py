@@ -1,9 +1,9 @@
 """Each site's figures for monitoring. They come from the database, so every node gives the same."""
 
 import time
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from prometheus_client.core import GaugeMetricFamily
 
 from chaffwall.classifiers.durations import DAY
 from chaffwall.store import jobs, models
@@ -12,16 +12,9 @@ from chaffwall.store.engine.database import Database
 from chaffwall.store.submissions import tallies
 
 
-class Gauge(NamedTuple):
-    name: str
-    meaning: str
-    labels: tuple[str, ...]
-    values: dict[tuple[str, ...], float]
-
-
-def read(db: Database, sites: Sequence[Site]) -> list[Gauge]:
-    def gauge(name: str, meaning: str, *labels: str) -> Gauge:
-        return Gauge(name, meaning, ("site", *labels), defaultdict(float))
+def read(db: Database, sites: Sequence[Site]) -> list[GaugeMetricFamily]:
+    def gauge(name: str, meaning: str, *labels: str) -> GaugeMetricFamily:
+        return GaugeMetricFamily(f"chaffwall_{name}", meaning, labels=("site", *labels))
 
     stored = gauge("submissions", "Stored submissions, by first verdict and present label.", "kind", "verdict", "label")
     held = gauge("queue_length", "Submissions that wait for a moderator.")
@@ -31,15 +24,15 @@ def read(db: Database, sites: Sequence[Site]) -> list[Gauge]:
     now = time.time()
     with db.read() as connection:
         for site in sites:
-            held.values[site.name,] = waited.values[site.name,] = 0
-            counts = tallies.totals(connection, site.id, "kind", "judged", "label", "folder")
-            for (kind, verdict, label, folder), total in counts.items():
-                stored.values[site.name, kind, verdict, label or "none"] += total
-                held.values[site.name,] += total if folder == "queue" else 0
-            for kind, state, total, oldest in jobs.census(connection, site.id, since=now - DAY):
-                recent.values[site.name, kind, state] = total
-                if state == "queued":
-                    waited.values[site.name,] = max(waited.values[site.name,], now - oldest)
+            held.add_metric([site.name], tallies.total(connection, site.id, folder="queue"))
+            for (kind, verdict, label), total in tallies.totals(connection, site.id, "kind", "judged", "label").items():
+                stored.add_metric([site.name, kind, verdict, label or "none"], total)
+            census = jobs.census(connection, site.id, since=now - DAY)
+            waited.add_metric(
+                [site.name], max((now - at for _, state, _, at in census if state == "queued"), default=0)
+            )
+            for kind, state, total, _ in census:
+                recent.add_metric([site.name, kind, state], total)
             for training in models.latest(connection, site.id, 1):
-                trained.values[site.name,] = training.created_at
+                trained.add_metric([site.name], training.created_at)
     return [stored, held, recent, waited, trained]

@@ -48,8 +48,7 @@ def summary(db: Database, site: Site, *, since_day: int | None = None) -> dict[s
 
 
 def warnings(db: Database, site: Site) -> list[str]:
-    with db.read() as connection:
-        counts = tallies.labelled_by_star(connection, site.id)
+    counts = db.ask(tallies.totals, site.id, "star", "label")
     spam, ham = ([counts.get((star, label), 0) for star in _STARS] for label in ("spam", "ham"))
     return list(filter(None, [rating_bias_warning(spam, ham)]))
 

@@ -13,9 +13,9 @@ from chaffwall.services.transfer.import_summary import Summary
 from chaffwall.services.verdicts.identity import identify, repeated_version
 from chaffwall.services.verdicts.pipeline import Offer, Pipeline
 from chaffwall.store import accounts, labels, submissions
-from chaffwall.store.labels import Subject
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions import history
+from chaffwall.store.tables import Subject
 
 _BY_IMPORT = "import by "  # starts the actor of every label that came from a file
 
@@ -33,8 +33,7 @@ class Importer:
         """Takes rows that describe accounts."""
         profiles = {record.author_id or "": record.profile for record in records if record.profile is not None}
         given = {record.author_id or "": record.label for record in records if record.label}
-        with self._db.read() as connection:
-            stored = {name: row.label for name, row in accounts.named(connection, self._site.id, given).items()}
+        stored = {name: row.label for name, row in self._db.ask(accounts.named, self._site.id, given).items()}
         if profiles and not self._dry_run:
             set_profiles(self._db, self._site, profiles)
         changed = self._label("account", {name: label for name, label in given.items() if stored.get(name) != label})

@@ -7,7 +7,6 @@ import is itself the replay, and rows that are already stored are recognised as 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +51,7 @@ def import_files(
         rows = Spool(rows_file, work.site.secret)
         for path, name in files:
             rows.begin_file()
-            for entry in read_records(path, name=name, max_bytes=max_bytes, progress=work.progress, **asdict(options)):
+            for entry in read_records(path, options, name=name, max_bytes=max_bytes, progress=work.progress):
                 if isinstance(entry, Remark):
                     if not summary.note(entry):
                         unlisted(entry)

@@ -21,7 +21,7 @@ from chaffwall.settings import Settings
 from chaffwall.store import uploads
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
-from chaffwall.store.jobs import Job
+from chaffwall.store.tables import Job
 
 JOB = "import"
 MAX_UPLOAD = 2**30
@@ -58,8 +58,7 @@ def request_import(
 def fetched(db: Database, site: Site, upload_id: str) -> Iterator[Path]:
     with tempfile.NamedTemporaryFile(prefix="chaffwall-") as copy:
         for part in count():
-            with db.read() as connection:
-                data = uploads.get_part(connection, site.id, upload_id, part)
+            data = db.ask(uploads.get_part, site.id, upload_id, part)
             if data is None:
                 break
             copy.write(data)
@@ -71,8 +70,7 @@ def fetched(db: Database, site: Site, upload_id: str) -> Iterator[Path]:
 
 def sweep(db: Database, settings: Settings) -> None:
     """Deletes uploads whose job has ended, however it ended: they hold addresses that nothing else would blank."""
-    with db.read() as connection:
-        unwanted = uploads.unwanted(connection, JOB, before=time.time() - GRACE_SECONDS)
+    unwanted = db.ask(uploads.unwanted, JOB, before=time.time() - GRACE_SECONDS)
     for site_id, upload_id, last in unwanted:
         for part in range(last + 1):
             with db.write(site_id) as connection:

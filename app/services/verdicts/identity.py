@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import NamedTuple
 
 import orjson
 
@@ -20,11 +19,6 @@ _judged_fields = attrgetter(
 )
 
 
-class Identity(NamedTuple):
-    identity: str
-    digest: str
-
-
 def _hash(*parts: object) -> str:
     return hashlib.blake2b(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS), digest_size=12).hexdigest()
 
@@ -34,16 +28,17 @@ def identity_of(kind: str, target_id: str | None, external_id: str) -> str:
     return f"{external_id[:16]:0>10}{_hash(kind, target_id, external_id)}"
 
 
-def identify(record: Record, submission_id: str, secret: bytes) -> Identity:
+def identify(record: Record, submission_id: str, secret: bytes) -> tuple[str, str]:
+    """What its retries and edits share, and the digest of its judged fields."""
     # Keyed, so that the digest cannot be used to guess an address after it has been blanked.
     judged = orjson.dumps(_judged_fields(record), option=orjson.OPT_SORT_KEYS)
     digest = hashlib.blake2b(judged, key=secret, digest_size=12).hexdigest()
     if record.external_id:
-        return Identity(identity_of(record.judged_as, record.target_id, record.external_id), digest)
+        return identity_of(record.judged_as, record.target_id, record.external_id), digest
     has_author = record.author_id or record.author_email or record.author_name or record.ip
     if has_author and not isinstance(record, FileRecord):
-        return Identity(_hash(record.judged_as, digest, record.created_at), digest)
-    return Identity(submission_id, digest)
+        return _hash(record.judged_as, digest, record.created_at), digest
+    return submission_id, digest
 
 
 def repeated_version(record: Record, digest: str, versions: Sequence[Submission], now: float) -> Submission | None:

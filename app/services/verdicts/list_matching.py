@@ -13,7 +13,7 @@ from chaffwall.classifiers.text.reading import Reading
 from chaffwall.classifiers.text.words import UNSPACED
 from chaffwall.domain import Record, parse_address
 from chaffwall.services.verdicts.findings import Finding
-from chaffwall.store.lists import Entry
+from chaffwall.store.tables import ListEntry
 
 _SIGN = regex.compile(r"[^\w\s'’-]")
 # Scripts without spaces have no whole words, so each of their characters counts as one.
@@ -29,7 +29,7 @@ def _spelling(text: str) -> str:
 
 
 class Lists:
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[ListEntry]) -> None:
         self._authors = {entry.value: entry.action for entry in entries if entry.kind == "author"}
         self._blocked_addresses = {value.lower() for value, action in self._authors.items() if action == "block"}
         self._domains = {entry.value: entry.action for entry in entries if entry.kind == "domain"}
@@ -81,7 +81,7 @@ class Lists:
         parts = link.host.split(".")[-10:]
         return next(filter(None, (self._domains.get(".".join(parts[start:])) for start in range(len(parts)))), None)
 
-    def _network_entry(self, ip: str) -> Entry | None:
+    def _network_entry(self, ip: str) -> ListEntry | None:
         """The narrowest listed network that holds the address."""
         address = parse_address(ip)
         if address is None:

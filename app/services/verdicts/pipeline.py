@@ -22,9 +22,9 @@ from chaffwall.store import labels, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Collision, Database
 from chaffwall.store.graph import activity
-from chaffwall.store.labels import Event
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions import history
+from chaffwall.store.tables import LabelEvent
 
 _ATTEMPTS = 4
 
@@ -86,8 +86,7 @@ class Pipeline:
         for offer in offers:
             by_site.setdefault(offer.site, []).append(offer)
         # Judging happens before the write lock is taken, so that several workers can do it at once.
-        with db.read() as connection:
-            plans = [self._plan(connection, site, its_offers) for site, its_offers in by_site.items()]
+        plans = [db.ask(self._plan, site, its_offers) for site, its_offers in by_site.items()]
         if writing := [plan for plan in plans if plan.actors]:
             with db.write(*(plan.site.id for plan in writing)) as connection:
                 for plan in writing:
@@ -210,7 +209,7 @@ def _label_imported(
             number = next(numbers) if record.label else None
             if number:
                 events.append(
-                    Event(site.id, number, "submission", row.id, record.label, None, decision, actors[row.id], now)
+                    LabelEvent(site.id, number, "submission", row.id, record.label, None, decision, actors[row.id], now)
                 )
             row = row.changed(label=record.label, label_number=number, removed=record.removed)
         labelled.append(row)

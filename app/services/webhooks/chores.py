@@ -12,9 +12,8 @@ KEPT_SECONDS = 30 * DAY
 
 
 def send_due(db: Database, settings: Settings) -> None:
-    with db.read() as connection:
-        if not webhooks.with_work(connection, time.time(), 1):
-            return
+    if not db.ask(webhooks.with_work, time.time(), 1):
+        return
     from chaffwall.services.webhooks.sending import send_all
 
     asyncio.run(send_all(db))
@@ -22,8 +21,7 @@ def send_due(db: Database, settings: Settings) -> None:
 
 def prune(db: Database, settings: Settings) -> None:
     oldest = time.time() - KEPT_SECONDS
-    with db.read() as connection:
-        site_ids = webhooks.sites_with_messages_before(connection, oldest)
+    site_ids = db.ask(webhooks.sites_with_messages_before, oldest)
     for site_id in site_ids:
         with db.write(site_id) as connection:
             webhooks.delete_before(connection, site_id, oldest, limit=10_000)

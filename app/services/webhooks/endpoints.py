@@ -19,7 +19,7 @@ from chaffwall.store.access import keys, sites
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.engine.paging import Page
-from chaffwall.store.webhooks import Delivery, EventType, Webhook
+from chaffwall.store.tables import Delivery, EventType, Webhook
 
 EVENTS: tuple[EventType, ...] = get_args(EventType)
 DEFAULT_EVENTS: tuple[EventType, ...] = ("verdict.changed",)
@@ -63,8 +63,7 @@ def add(
 
 
 def of_site(db: Database, site: Site) -> list[Webhook]:
-    with db.read() as connection:
-        return webhooks.of_site(connection, site.id)
+    return db.ask(webhooks.of_site, site.id)
 
 
 def remove(db: Database, site: Site, webhook_id: str, actor: str) -> None:

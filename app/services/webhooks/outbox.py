@@ -15,13 +15,13 @@ from chaffwall.services.shapes import iso_time
 from chaffwall.store import submissions, webhooks
 from chaffwall.store.access.sites import Site
 from chaffwall.store.row import Submission
-from chaffwall.store.webhooks import Message, Webhook
+from chaffwall.store.tables import Delivery, Webhook
 
 
-def message_of(webhook: Webhook, event: str, data: Mapping[str, Any]) -> Message:
+def message_of(webhook: Webhook, event: str, data: Mapping[str, Any]) -> Delivery:
     now = time.time()
     body = orjson.dumps({"type": event, "timestamp": iso_time(now), "data": data}).decode()
-    return Message(f"msg_{new_id()}", webhook.site_id, webhook.id, event, data.get("id"), body, now)
+    return Delivery(f"msg_{new_id()}", webhook.site_id, webhook.id, event, data.get("id"), body, now, due_at=now)
 
 
 def announces_holds(connection: Connection, site_id: int) -> bool:

@@ -19,7 +19,7 @@ import orjson
 from chaffwall.classifiers.durations import DAY, HOUR
 from chaffwall.store import webhooks
 from chaffwall.store.engine.database import Database
-from chaffwall.store.webhooks import Delivery, Webhook
+from chaffwall.store.tables import Delivery, Webhook
 
 log = logging.getLogger(__name__)
 logging.getLogger("httpx").setLevel(logging.WARNING)  # it logs whole addresses, which often hold a token
@@ -42,8 +42,7 @@ async def send_all(db: Database) -> None:
     turns: set[asyncio.Task[None]] = set()
     async with httpx.AsyncClient(verify=_system_trust(), trust_env=False, follow_redirects=False, timeout=None) as http:
         while True:
-            with db.read() as connection:
-                waiting = webhooks.with_work(connection, time.time(), _AT_ONCE - len(turns))
+            waiting = db.ask(webhooks.with_work, time.time(), _AT_ONCE - len(turns))
             for hook in waiting:
                 now = time.time()
                 with db.write(hook.site_id) as connection:

@@ -1,24 +1,10 @@
 """API keys, of which only a hash is kept."""
 
 import time
-from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, insert, select, update
 
-from chaffwall.domain import Role
-from chaffwall.store.tables import keys
-
-
-class Key(NamedTuple):
-    id: str
-    site_id: int
-    role: Role
-    name: str
-    every_site: bool
-    options: dict[str, Any]
-    created_at: float
-    revoked_at: float | None
-
+from chaffwall.store.tables import Key, keys
 
 _KEYS = select(*keys.c[Key._fields])
 

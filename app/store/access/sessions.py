@@ -1,26 +1,8 @@
 """Console sessions, of whose tokens only a hash is kept, and recent attempts to sign in."""
 
-from typing import NamedTuple
-
 from sqlalchemy import Connection, delete, insert, or_, select
 
-from chaffwall.store.access.users import User
-from chaffwall.store.tables import sessions, sign_in_attempts, users
-
-
-class Session(NamedTuple):
-    digest: str
-    user_id: str
-    address: str
-    browser: str
-    created_at: float
-
-
-class Attempt(NamedTuple):
-    id: str
-    name: str
-    network: str
-    at: float
+from chaffwall.store.tables import Attempt, Session, User, sessions, sign_in_attempts, users
 
 
 def add(connection: Connection, session: Session) -> None:

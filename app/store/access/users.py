@@ -1,25 +1,13 @@
 """The people who sign in to the console, and their roles by site."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from sqlalchemy import Connection, delete, insert, select, update
 
 from chaffwall.store.access.sites import Site
-from chaffwall.store.tables import sites, user_roles, users
+from chaffwall.store.tables import User, sites, user_roles, users
 
 UserRole: TypeAlias = Literal["moderator", "admin"]
-
-
-class User(NamedTuple):
-    id: str
-    name: str
-    password_hash: str
-    every_site: bool
-    created_at: float
-
-    @property
-    def actor(self) -> str:
-        return f"user:{self.name}"
 
 
 def add(connection: Connection, user: User) -> None:

@@ -8,6 +8,7 @@ from sqlalchemy import JSON, Connection, Table, Text, cast, column, delete, func
 
 from chaffwall.classifiers.item import Progress
 from chaffwall.store.engine.database import EVERY_SITE, Database, driver_of
+from chaffwall.store.engine.dialects import BulkInsert
 from chaffwall.store.tables import metadata
 
 _ROWS_A_REPORT = 5_000
@@ -28,7 +29,7 @@ def copy_everything(source: Database, target: Database, progress: Progress) -> d
             writing.execute(delete(each))
         done, total = 0, sum(counts.values())
         for each in metadata.sorted_tables:
-            _insert(writing, each, _reporting(_rows(reading, each), progress, done, total))
+            BulkInsert(each, each.c.keys()).add(writing, _reporting(_rows(reading, each), progress, done, total))
             done += counts[each.name]
             if each.autoincrement_column is not None:
                 _set_counter(writing, each, _counter(reading, each))
@@ -61,17 +62,6 @@ def _reporting(rows: Iterator[Sequence[Any]], progress: Progress, start: int, to
         if not done % _ROWS_A_REPORT:
             progress("Copying", done, total)
         yield row
-
-
-def _insert(connection: Connection, target: Table, rows: Iterator[Sequence[Any]]) -> None:
-    quote, cursor = connection.dialect.identifier_preparer.quote, driver_of(connection).cursor()
-    place = f"{quote(target.name)} ({', '.join(quote(each.name) for each in target.c)})"
-    if connection.dialect.name == "sqlite":
-        cursor.executemany(f"INSERT INTO {place} VALUES ({', '.join('?' * len(target.c))})", rows)
-        return
-    with cursor.copy(f"COPY {place} FROM STDIN") as copy:
-        for row in rows:
-            copy.write_row(row)
 
 
 def _counter(connection: Connection, source: Table) -> int:

@@ -5,16 +5,18 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import URL, Connection, create_engine, event, exc, make_url
 
 from chaffwall.errors import Refusal, Unavailable
 
 log = logging.getLogger(__name__)
+P = ParamSpec("P")
+T = TypeVar("T")
 
 EVERY_SITE = 0
 """What to lock for a write that belongs to no one site."""
@@ -87,6 +89,11 @@ class Database:
             if not self.file:
                 self.engine.dispose()  # after a restart every pooled connection is dead
             raise Unavailable("The database is unavailable. Try again shortly.") from error
+
+    def ask(self, query: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """One read: the query is called with a connection and these arguments."""
+        with self.read() as connection:
+            return query(connection, *args, **kwargs)
 
     @contextmanager
     def write(self, *site_ids: int) -> Iterator[Connection]:

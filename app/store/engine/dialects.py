@@ -1,7 +1,7 @@
 """The statements that the two databases spell differently, and statements compiled once for the hot path."""
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import orjson
@@ -127,21 +127,21 @@ class BulkInsert:
     _ROWS_A_STATEMENT = 16
 
     def __init__(self, table: Table, columns: Sequence[str]) -> None:
-        into, row = f"{table.name} ({', '.join(columns)})", f"({', '.join('?' * len(columns))})"
+        names = ", ".join(f'"{table.c[column].name}"' for column in columns)
+        into, row = f"{table.name} ({names})", f"({', '.join('?' * len(columns))})"
         self._copy = f"COPY {into} FROM STDIN"
         # OR FAIL spares SQLite the journal with which it would undo half a statement.
         self._one = f"INSERT OR FAIL INTO {into} VALUES {row}"
         self._several = self._one + f", {row}" * (self._ROWS_A_STATEMENT - 1)
 
-    def add(self, connection: Connection, rows: Sequence[Sequence[object]]) -> None:
+    def add(self, connection: Connection, rows: Iterable[Sequence[object]]) -> None:
         cursor = driver_of(connection).cursor()
         if connection.dialect.name == "postgresql":
             with cursor.copy(self._copy) as copy:
                 for row in rows:
                     copy.write_row(row)
             return
-        step = self._ROWS_A_STATEMENT
-        whole = len(rows) - len(rows) % step
-        for start in range(0, whole, step):
-            cursor.execute(self._several, list(chain.from_iterable(rows[start : start + step])))
-        cursor.executemany(self._one, rows[whole:])
+        rows = iter(rows)
+        while len(some := list(islice(rows, self._ROWS_A_STATEMENT))) == self._ROWS_A_STATEMENT:
+            cursor.execute(self._several, list(chain.from_iterable(some)))
+        cursor.executemany(self._one, some)

@@ -38,7 +38,7 @@ class Copies(NamedTuple):
     has_more: bool
 
 
-class Scored(NamedTuple):
+class ArrivalScores(NamedTuple):
     kind: Kind
     hold_score: float
     spam_score: float
@@ -83,6 +83,6 @@ def few_numbers(connection: Connection, site_id: int, wanted: Filter, most: int)
     return None
 
 
-def latest_scores(connection: Connection, site_id: int, limit: int, label: Label | None = None) -> list[Scored]:
-    query = select(*_S[Scored._fields]).where(_S.site_id == site_id).order_by(_S.seq.desc()).limit(limit)
-    return [Scored(*row) for row in connection.execute(query.where(_S.label == label) if label else query)]
+def latest_scores(connection: Connection, site_id: int, limit: int, label: Label | None = None) -> list[ArrivalScores]:
+    query = select(*_S[ArrivalScores._fields]).where(_S.site_id == site_id).order_by(_S.seq.desc()).limit(limit)
+    return [ArrivalScores(*row) for row in connection.execute(query.where(_S.label == label) if label else query)]

@@ -15,7 +15,7 @@ _SITE = bindparam("site", type_=sites.c.id.type)
 _OF_SITE = submissions.c.site_id == _SITE
 
 
-class Status(NamedTuple):
+class SiteStatus(NamedTuple):
     revision: int
     last_seq: int | None
     has_labelled_submissions: bool
@@ -45,7 +45,7 @@ class Sighting(NamedTuple):
     created_at: float | None
 
 
-_PULSE = Prepared(
+_STATUS = Prepared(
     select(
         sites.c.revision,
         select(func.max(submissions.c.seq)).where(_OF_SITE).scalar_subquery(),
@@ -89,9 +89,9 @@ _SPAM_BY_BAND = Prepared(
 )
 
 
-def status(connection: Connection, site_id: int) -> Status:
-    revision, last_seq, some_label = _PULSE.rows(connection, site=site_id)[0]
-    return Status(revision, last_seq, some_label is not None)
+def status(connection: Connection, site_id: int) -> SiteStatus:
+    revision, last_seq, some_label = _STATUS.rows(connection, site=site_id)[0]
+    return SiteStatus(revision, last_seq, some_label is not None)
 
 
 def versions(connection: Connection, site_id: int, identities: Collection[str]) -> dict[str, list[Submission]]:

@@ -117,6 +117,5 @@ def stream(db: Database, site_id: int, wanted: Filter) -> Iterator[Submission]:
     """Every match, oldest first, holding no connection between pages."""
     cursor: int | None = 0
     while cursor is not None:
-        with db.read() as connection:
-            rows, cursor = page(connection, site_id, wanted, cursor=cursor, limit=250, oldest_first=True)
+        rows, cursor = db.ask(page, site_id, wanted, cursor=cursor, limit=250, oldest_first=True)
         yield from rows

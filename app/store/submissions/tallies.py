@@ -16,22 +16,7 @@ def totals(connection: Connection, site_id: int, *by: str, since_day: int | None
     return {tuple(row[:-1]): row[-1] for row in connection.execute(query.group_by(*groups)) if row[-1]}
 
 
-def total(connection: Connection, site_id: int, **values: object) -> int:
+def total(connection: Connection, /, site_id: int, **values: object) -> int:
     """How many submissions have these values in the columns of `tallies`."""
     query = select(func.sum(tallies.c.total)).filter_by(site_id=site_id, **values)
     return int(connection.scalar(query) or 0)
-
-
-def labelled_by_star(connection: Connection, site_id: int) -> dict[tuple[int, str], int]:
-    groups = tallies.c.star, tallies.c.label
-    query = select(*groups, func.sum(tallies.c.total)).where(
-        tallies.c.site_id == site_id, groups[0] > 0, groups[1] != ""
-    )
-    return {(star, label): int(count) for star, label, count in connection.execute(query.group_by(*groups))}
-
-
-def verdicts_by_day(connection: Connection, site_id: int, since_day: int) -> dict[int, list[int]]:
-    """Ham, hold and spam. Grouped in the order of the table's key, so nothing is sorted."""
-    sums = (func.sum(tallies.c.total).filter(tallies.c.judged == verdict) for verdict in ("ham", "hold", "spam"))
-    query = select(tallies.c.day, *sums).where(tallies.c.site_id == site_id, tallies.c.day >= since_day)
-    return {day: [int(n or 0) for n in counts] for day, *counts in connection.execute(query.group_by(tallies.c.day))}

@@ -15,7 +15,7 @@ CAMPAIGN = "The same thing happened to me last spring until a neighbour showed m
 def add_user(db, site, name, role):
     caller = keys.Caller(site, "admin", "test", every_site=True)
     if role == "owner":
-        return users.add_owner(db, caller, name, PASSWORD)
+        return users.add(db, caller, name, PASSWORD, "owner")
     return users.add(db, caller, name, PASSWORD, role)
 
 

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from chaffwall.domain import FileRecord
-from chaffwall.files.export import WRITERS
+from chaffwall.files.export import chunks
 
 AWKWARD = [*"=+-@\t\r\n'\" ,;\x11\x85\u2028\ufeff＝", "NULL", "7.0", "1.5E+10", "n/a", "Total", "id"]
 texts = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=3), max_size=4).map("".join)
@@ -28,17 +28,17 @@ rows = st.fixed_dictionaries(
 )
 
 
-@pytest.mark.parametrize("format_", WRITERS)
+@pytest.mark.parametrize("format_", ["jsonl", "csv"])
 @settings(derandomize=True, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck))
 @given(st.lists(rows, max_size=3))
 def test_reading_an_export_gives_the_same_records(read, format_, exported):
-    result = read(b"".join(WRITERS[format_](exported)))
+    result = read(b"".join(chunks(exported, format_)))
     assert result.records == [FileRecord.model_validate(row) for row in exported]
     assert not result.skipped + result.repairs
 
 
 @pytest.mark.parametrize("start", ["=", "+", "-", "@", "\t=", "\r=", "\n=", " =", "＝"])
 def test_no_cell_can_run_as_a_formula(start):
-    written = b"".join(WRITERS["csv"]([dict.fromkeys(TEXT_FIELDS, start + "1+1")]))
+    written = b"".join(chunks([dict.fromkeys(TEXT_FIELDS, start + "1+1")], "csv"))
     _, cells = csv.reader(io.StringIO(written.decode("utf-8-sig"), newline=""))
     assert [cell for cell in cells if cell] == [f"'{start}1+1"] * len(TEXT_FIELDS)

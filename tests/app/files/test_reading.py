@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from chaffwall.errors import Refusal, TooLarge
 from chaffwall.files import sources
+from chaffwall.files.options import FileOptions
 from chaffwall.files.reading import read_records
 
 RECORDS = [{"content": f"Text {number} é", "external_id": str(number)} for number in range(3000)]
@@ -98,10 +99,10 @@ def test_size_is_limited_after_unpacking(read, monkeypatch):
 def test_progress_follows_the_file(tmp_path):
     (tmp_path / "a").write_bytes(gzip.compress(LINES))
     steps = []
-    assert len(list(read_records(tmp_path / "a", progress=lambda *step: steps.append(step)))) == 3000
+    assert len(list(read_records(tmp_path / "a", FileOptions(), progress=lambda *step: steps.append(step)))) == 3000
     assert steps[0][1] < steps[1][1] <= steps[1][2] == len(LINES)
     with pytest.raises(Refusal, match="does not exist"):
-        list(read_records(tmp_path / "b"))
+        list(read_records(tmp_path / "b", FileOptions()))
 
 
 STARTS = ["", "content,label,date,rating\n", '{"content":', "[", '{"data":[', "<disqus>", "<rss><wp:a/></rss><item>"]
