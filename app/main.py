@@ -33,18 +33,7 @@ from chaffwall.error_handling import handle_errors
 from chaffwall.services.runtime import Runtime
 from chaffwall.settings import Settings, load_settings
 
-_KEYED_ROUTERS = (
-    verdicts.router,
-    submissions.router,
-    accounts.router,
-    graph.router,
-    models.router,
-    metrics.router,
-    admin.router,
-    authors.router,
-    transfer.router,
-    webhooks.router,
-)
+_KEYED_ROUTES = (verdicts, submissions, accounts, graph, models, metrics, admin, authors, transfer, webhooks)
 
 
 def create_app(settings: Settings | None = None) -> ASGIApp:
@@ -76,8 +65,8 @@ def create_routes(settings: Settings) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
     )
     handle_errors(app, lambda _, status, detail: problems.problem(status, detail))
-    for router in _KEYED_ROUTERS:
-        app.include_router(router, dependencies=[BEARER], responses=problems.DOCUMENTED)
+    for routes in _KEYED_ROUTES:
+        app.include_router(routes.router, dependencies=[BEARER], responses=problems.DOCUMENTED)
     app.include_router(probes.router)
     app.include_router(akismet.router)
     console.install(app)

@@ -21,26 +21,15 @@ from chaffwall.console.routes import (
 from chaffwall.error_handling import handle_errors
 
 BODY_LIMITS = imports.BODY_LIMITS
-SITE_ROUTERS = (
-    queue.router,
-    overview.router,
-    accounts.router,
-    graph.router,
-    models.router,
-    webhooks.router,
-    trial.router,
-    settings.router,
-    users.router,
-    imports.router,
-)
+SITE_ROUTES = (queue, overview, accounts, graph, models, webhooks, trial, settings, users, imports)
 
 
 def create_console() -> FastAPI:
     console = FastAPI(openapi_url=None, redirect_slashes=False)
     console.include_router(signing_in.router, prefix=HOME)
     console.include_router(imports.upload_router, prefix=HOME)
-    for router in SITE_ROUTERS:
-        console.include_router(router, prefix=f"{HOME}/sites/{{site}}")
+    for routes in SITE_ROUTES:
+        console.include_router(routes.router, prefix=f"{HOME}/sites/{{site}}")
     console.mount(STATIC, StaticFiles(packages=[("chaffwall.console", "static"), ("chaffwall.akismet", "wordpress")]))
     handle_errors(console, refusal_page)
     return console

@@ -11,7 +11,7 @@ from chaffwall.services.learning import models
 from chaffwall.services.moderating import search
 from chaffwall.services.operations import privacy, renewal
 from chaffwall.services.transfer import uploads
-from chaffwall.services.webhooks import chores
+from chaffwall.services.webhooks import endpoints, sending
 from chaffwall.settings import Settings
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
@@ -48,6 +48,6 @@ CHORES: list[Chore] = [
     Chore(uploads.sweep, 60),
     Chore(privacy.blank_old_addresses, 60),
     Chore(models.replace_unusable, 3600),
-    Chore(chores.send_due, 0.5),
-    Chore(chores.prune, 600),
+    Chore(sending.send_due, 0.5),
+    Chore(endpoints.prune, 600),
 ]

@@ -2,13 +2,9 @@
 
 import time
 
-from sqlalchemy import Connection, exists, func, insert, select, update
+from sqlalchemy import Connection, exists, func, select, update
 
 from chaffwall.store.tables import Job, JobState, jobs
-
-
-def add(connection: Connection, job: Job) -> None:
-    connection.execute(insert(jobs).values(job._asdict()))
 
 
 def get(connection: Connection, job_id: str) -> Job | None:

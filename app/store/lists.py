@@ -1,8 +1,8 @@
 """Allow and block lists."""
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, select
 
-from chaffwall.store.tables import ListEntry, list_entries
+from chaffwall.store.tables import ListEntry, add_row, list_entries
 
 
 def of_site(connection: Connection, site_id: int) -> list[ListEntry]:
@@ -14,7 +14,7 @@ def put(connection: Connection, site_id: int, entry: ListEntry) -> None:
     """A value is on one list at a time, so this takes it off the other."""
     same = (list_entries.c.site_id == site_id, list_entries.c.kind == entry.kind, list_entries.c.value == entry.value)
     connection.execute(delete(list_entries).where(*same))
-    connection.execute(insert(list_entries).values(**entry._asdict(), site_id=site_id))
+    add_row(connection, entry, site_id=site_id)
 
 
 def drop(connection: Connection, site_id: int, entry_id: str) -> bool:

@@ -9,6 +9,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     ColumnElement,
+    Connection,
     Double,
     ForeignKey,
     Index,
@@ -19,6 +20,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    insert,
 )
 from sqlalchemy.schema import SchemaItem
 
@@ -26,6 +28,7 @@ from chaffwall.domain import Label, Role
 from chaffwall.store.row import Int64, Submission
 
 metadata = MetaData()
+_TABLE_OF: dict[type, Table] = {}
 _RowNumber = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only INTEGER keys by itself
 
 
@@ -58,7 +61,11 @@ def _table(name: str, row: type, key: str, *more: SchemaItem) -> Table:
     columns = (
         usual[field] if field in usual else _column_for(field, hint) for field, hint in row.__annotations__.items()
     )
-    return Table(name, metadata, *columns, PrimaryKeyConstraint(*key.split()), *more)
+    return _TABLE_OF.setdefault(row, Table(name, metadata, *columns, PrimaryKeyConstraint(*key.split()), *more))
+
+
+def add_row(connection: Connection, row: NamedTuple, **other_columns: object) -> None:
+    connection.execute(insert(_TABLE_OF[type(row)]).values(**row._asdict(), **other_columns))
 
 
 sites = Table(

@@ -7,7 +7,6 @@ from sqlalchemy import (
     Connection,
     bindparam,
     delete,
-    insert,
     select,
     update,
 )
@@ -22,10 +21,6 @@ _PENDING = _D.due_at.is_not(None)
 
 _WEBHOOKS, _DELIVERIES = select(webhooks), select(deliveries)
 _ENQUEUE = BulkInsert(deliveries, Delivery._fields[:-1])
-
-
-def add(connection: Connection, webhook: Webhook) -> None:
-    connection.execute(insert(webhooks).values(webhook._asdict()))
 
 
 def of_site(connection: Connection, site_id: int) -> list[Webhook]:

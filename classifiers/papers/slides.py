@@ -6,7 +6,6 @@ that neither has seen is skipped, and the "header" is the author's name and link
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import compress
@@ -14,6 +13,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from scipy.sparse import csr_array
+from sklearn.feature_extraction.text import CountVectorizer
 
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.probability import Flags, Floats
@@ -138,11 +138,8 @@ def compare_configurations(items: Sequence[Item], is_spam: Flags, *, seed: int =
 
 
 def _count(texts: list[list[str]], vocabulary: dict[str, int]) -> tuple[csr_array, Floats]:
-    counted = [Counter(vocabulary[word] for word in text if word in vocabulary) for text in texts]
-    values = np.array([count for row in counted for count in row.values()], np.float64)
-    columns = np.array([column for row in counted for column in row], np.int64)
-    starts = np.cumsum([0, *map(len, counted)])
-    return csr_array((values, columns, starts), (len(texts), len(vocabulary))), np.array([*map(len, texts)], np.float64)
+    counts = CountVectorizer(analyzer=list, vocabulary=vocabulary or {"": 0}, dtype=np.float64).transform(texts)
+    return csr_array(counts), np.array([*map(len, texts)], np.float64)
 
 
 def _log_odds(counts: csr_array, lengths: Floats, spam: Floats, ham: Floats, prior: float, most: int | None) -> Floats:

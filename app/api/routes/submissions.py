@@ -12,6 +12,7 @@ from chaffwall.domain import MAX_BATCH, Id, Label, Moment, Verdict
 from chaffwall.services.moderating import labels, search, submissions
 from chaffwall.services.reports import stats
 from chaffwall.services.shapes import stored_shape
+from chaffwall.store.labels import suspects
 from chaffwall.store.row import Folder
 from chaffwall.store.submissions import Filter
 from chaffwall.store.tables import LabelEvent
@@ -124,7 +125,7 @@ def label_campaign(id: Id, body: LabelIn, caller: Moderator, db: Db) -> Decision
 @router.get("/suspect-labels", response_model=PageOut[SuspectOut])
 def list_suspect_labels(caller: Moderator, db: Db, limit: Limit = 50, cursor: Cursor = None) -> Any:
     """The labels that the last retraining set aside as probably wrong. They are never rewritten."""
-    found, after = labels.suspects(db, caller.site, cursor=cursor, limit=limit)
+    found, after = db.ask(suspects, caller.site.id, cursor=cursor, limit=limit)
     return PageOut.of([event._asdict() | {"reason": reason} for event, reason in found], after)
 
 

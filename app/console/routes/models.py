@@ -15,6 +15,7 @@ from chaffwall.services.access import sites
 from chaffwall.services.learning import models, thresholds
 from chaffwall.services.moderating import labels, queue
 from chaffwall.services.operations import jobs
+from chaffwall.store.labels import suspects
 
 router = APIRouter()
 _TRAININGS_SHOWN = 20
@@ -63,7 +64,7 @@ def set_threshold(desk: Admin, rate: Annotated[float, Form()]) -> Response:
 
 @router.get("/models/suspects")
 def show_suspects(desk: Moderator, cursor: Cursor = None) -> Response:
-    found, after = labels.suspects(desk.db, desk.site, cursor=cursor, limit=queue.PAGE)
+    found, after = desk.db.ask(suspects, desk.site.id, cursor=cursor, limit=queue.PAGE)
     rows = queue.rows_of(desk.db, desk.site, [event.subject_id for event, _ in found if event.subject == "submission"])
     entries = {entry.row.id: entry for entry in queue.describe(desk.db, desk.site, desk.runtime.states, rows)}
     return desk.page("suspects.html", suspects=found, entries=entries, cursor=after)

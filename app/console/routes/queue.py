@@ -101,7 +101,7 @@ def undo(desk: Moderator, body: UndoIn) -> dict[str, Any]:
     return _present(desk, [entry.id for entry in body.entries])
 
 
-def _described(desk: Desk, rows: Sequence[Submission]) -> list[queue.Entry]:
+def _described(desk: Desk, rows: Sequence[Submission]) -> list[queue.ShownEntry]:
     return queue.describe(desk.db, desk.site, desk.runtime.states, rows, excerpt=0) if rows else []
 
 
@@ -119,7 +119,7 @@ def _present(desk: Desk, ids: Collection[str]) -> dict[str, Any]:
     return {"now": now, "waiting": queue.waiting(desk.db, desk.site)}
 
 
-def _what_happened(entry: queue.Entry) -> str:
+def _what_happened(entry: queue.ShownEntry) -> str:
     if entry.row.superseded:
         return "Its author has edited it since you loaded it. The new version is judged by itself."
     if entry.row.removed:

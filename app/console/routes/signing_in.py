@@ -8,7 +8,8 @@ from chaffwall.console.desks import CurrentClient, Field, Secret, SignedIn
 from chaffwall.console.guard import keep_session
 from chaffwall.console.pages import HOME, redirect, render, site_url
 from chaffwall.errors import Forbidden, Refusal
-from chaffwall.services.access import sessions, users
+from chaffwall.services.access import sessions
+from chaffwall.store.access.users import any_owner
 
 router = APIRouter()
 
@@ -38,14 +39,14 @@ def sign_in(
 
 
 def _form(request: Request, then: str, name: str = "", refusal: Refusal | None = None) -> Response:
-    is_new = not users.has_owner(request.state.runtime.db)
+    is_new = not request.state.runtime.db.ask(any_owner)
     status = refusal.status if refusal else 200
     return render(request, "sign_in.html", status, then=then, name=name, error=str(refusal or ""), is_new=is_new)
 
 
 @router.get("/set-up")
 def show_set_up(request: Request) -> Response:
-    if users.has_owner(request.state.runtime.db):
+    if request.state.runtime.db.ask(any_owner):
         return redirect(request, HOME)
     return render(request, "set_up.html", name="", error="")
 

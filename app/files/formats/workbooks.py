@@ -48,7 +48,7 @@ def _sheet_rows(source: Source, name: str, rows: Iterator[Cells], mapping: Mappi
 
 
 def _dumped(source: Source) -> Iterator[tuple[str, int, list[object]]]:
-    script = Path(__file__).with_name("workbook_dump.py")
+    script = Path(__file__).with_name("calamine_process.py")
     with on_disk(source.open) as copy, copy.with_name("rows").open("w+b") as rows:
         command = [sys.executable, "-P", str(script), str(copy), str(MAX_MEMORY)]
         try:

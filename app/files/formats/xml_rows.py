@@ -6,7 +6,7 @@ from html.entities import html5
 from xml.parsers import expat
 
 from chaffwall.errors import Refusal
-from chaffwall.files.formats.xml_layouts import Disqus, Slot, WordPress
+from chaffwall.files.formats.blog_exports import Disqus, Slot, WordPress
 from chaffwall.files.remarks import Remark, Repair, Row, Skipped, Unrecognised, place
 from chaffwall.files.sources import BLOCK, MAX_ROW, STRAY, Source
 

@@ -17,7 +17,7 @@ from chaffwall.store.access import keys
 from chaffwall.store.access import sites as site_store
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
-from chaffwall.store.tables import Key
+from chaffwall.store.tables import Key, add_row
 
 HoldAnswer: TypeAlias = Literal["auto", "pending", "spam", "ham"]
 
@@ -54,7 +54,7 @@ def issue(
     secret = secrets.token_hex(6) if role == "akismet" else f"cw_{secrets.token_urlsafe(32)}"
     key = Key(new_id(), site.id, role, name, every_site, {} if hold == "auto" else {"hold": hold}, time.time(), None)
     with db.write(site.id) as connection:
-        keys.add(connection, key, digest_of(secret))
+        add_row(connection, key, digest=digest_of(secret))
         audit.note(connection, site.id, actor, "key.issue", id=key.id, role=role, name=name)
     return key, secret
 

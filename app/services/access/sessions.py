@@ -17,7 +17,7 @@ from chaffwall.store.access import sessions, users
 from chaffwall.store.access.sites import Site
 from chaffwall.store.access.users import UserRole
 from chaffwall.store.engine.database import EVERY_SITE, Database
-from chaffwall.store.tables import Attempt, Session, User
+from chaffwall.store.tables import Attempt, Session, User, add_row
 
 SESSION_SECONDS = 14 * DAY
 WINDOW_SECONDS = 15 * 60
@@ -99,7 +99,7 @@ def _open(db: Database, user: User, attempt: Attempt, client: Client) -> str:
     with db.write(EVERY_SITE) as connection:
         if users.named(connection, user.name) != user:
             raise Unauthenticated("That password has just been changed.")
-        sessions.add(connection, Session(digest_of(token), user.id, address, browser, time.time()))
+        add_row(connection, Session(digest_of(token), user.id, address, browser, time.time()))
         sessions.drop_attempts(connection, attempt.name, attempt.network)
     return token
 
@@ -113,7 +113,7 @@ def _count_attempt(db: Database, name: str, client: Client) -> Attempt:
         _refuse_excess(attempt, sessions.attempts_like(connection, attempt, since))
     with db.write(EVERY_SITE) as connection:
         _refuse_excess(attempt, sessions.attempts_like(connection, attempt, since))
-        sessions.add_attempt(connection, attempt)
+        add_row(connection, attempt)
     return attempt
 
 

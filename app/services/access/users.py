@@ -16,7 +16,7 @@ from chaffwall.store.access import sessions, users
 from chaffwall.store.access.sites import Site
 from chaffwall.store.access.users import UserRole
 from chaffwall.store.engine.database import EVERY_SITE, Database
-from chaffwall.store.tables import User
+from chaffwall.store.tables import User, add_row
 
 _NAME = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}._@+-]{0,99}")
 
@@ -49,15 +49,11 @@ def add(
             raise Conflict("The first admin has been made. Sign in, or use `chaffwall users` on the server.")
         if users.named(connection, name):
             raise Conflict(f"The name {name} is taken.")
-        users.add(connection, user)
+        add_row(connection, user)
         if role != "owner":
             users.set_role(connection, user.id, caller.site.id, role)
         audit.note(connection, caller.site.id, caller.actor, "user.add", name=name, role=role)
     return user
-
-
-def has_owner(db: Database) -> bool:
-    return db.ask(users.any_owner)
 
 
 def of_site(db: Database, site: Site) -> list[tuple[User, UserRole]]:

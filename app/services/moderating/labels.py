@@ -17,7 +17,6 @@ from chaffwall.services.verdicts.text_marks import read_afresh
 from chaffwall.store import accounts, audit, labels, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
-from chaffwall.store.engine.paging import Page
 from chaffwall.store.tables import LabelEvent, Subject
 
 LABELS_A_WRITE = 1_000  # a write holds its rows in memory, and keeps verdicts waiting
@@ -106,10 +105,6 @@ def log_of(db: Database, site: Site, submission_id: str) -> list[LabelEvent]:
     with db.read() as connection:
         require(connection, site, [submission_id])
         return labels.about(connection, site.id, "submission", [submission_id])
-
-
-def suspects(db: Database, site: Site, *, cursor: int | None, limit: int) -> Page[tuple[LabelEvent, str]]:
-    return db.ask(labels.suspects, site.id, cursor=cursor, limit=limit)
 
 
 def _standing(log: Sequence[LabelEvent]) -> dict[str, LabelEvent]:

@@ -3,8 +3,10 @@
 import ipaddress
 import time
 
+from chaffwall.classifiers.text.links import parse_link
 from chaffwall.errors import NotFound, Refusal
 from chaffwall.ids import new_id
+from chaffwall.services.verdicts.list_matching import words_of
 from chaffwall.store import audit, lists
 from chaffwall.store.access import sites
 from chaffwall.store.access.sites import Site
@@ -34,8 +36,6 @@ def remove(db: Database, site: Site, entry_id: str, actor: str) -> None:
 
 
 def _normal_form(kind: EntryKind, value: str) -> str:
-    from chaffwall.classifiers.text.links import parse_link
-    from chaffwall.services.verdicts.list_matching import words_of
 
     if kind == "network":
         try:

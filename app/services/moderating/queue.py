@@ -24,7 +24,7 @@ _ROWS_FOLDED = 500  # a campaign with more copies than this in a row appears aga
 
 
 @dataclass(frozen=True)
-class Entry:
+class ShownEntry:
     row: Submission
     text: str  # what a reader sees, cut to the excerpt
     hidden_characters: int
@@ -38,7 +38,7 @@ class Entry:
 
 def page(
     db: Database, site: Site, states: SiteStates, wanted: Filter, query: str, *, cursor: int | None, oldest_first: bool
-) -> tuple[list[Entry], int | None]:
+) -> tuple[list[ShownEntry], int | None]:
     """In the whole queue, the copies of a campaign are one entry."""
     if _cannot_match(db, site, wanted):
         return [], None
@@ -72,7 +72,7 @@ def _cannot_match(db: Database, site: Site, wanted: Filter) -> bool:
 
 def describe(
     db: Database, site: Site, states: SiteStates, rows: Sequence[Submission], *, excerpt: int | None = EXCERPT
-) -> list[Entry]:
+) -> list[ShownEntry]:
     with db.read() as connection:
         live = states.current(connection, site.id).live.model
         authors = accounts.named(connection, site.id, {row.account for row in rows if row.account})
@@ -88,7 +88,7 @@ def describe(
         model = Model() if row.model == STARTER else live  # the marks should agree with the stored reasons
         telling = model.telling_words(Item(row.kind, text, row.title or ""))
         author, decider = authors.get(row.account or ""), givers.get(row.label_number or 0)
-        entries.append(Entry(row, text, len(visible) - len(text), source, links, telling, author, decider))
+        entries.append(ShownEntry(row, text, len(visible) - len(text), source, links, telling, author, decider))
     return entries
 
 

@@ -16,7 +16,7 @@ from chaffwall.store.engine.paging import Page
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions import Filter, browsing, search
 from chaffwall.store.submissions.search import BLOCK
-from chaffwall.store.submissions.search_terms import SEARCHED, query_terms, terms_of
+from chaffwall.store.submissions.terms import SEARCHED, query_terms, terms_of
 
 MAX_QUERY = 200
 PATIENCE_SECONDS = 5.0

@@ -15,7 +15,7 @@ from chaffwall.store import audit, jobs
 from chaffwall.store.access import sites
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import EVERY_SITE, Database
-from chaffwall.store.tables import Job
+from chaffwall.store.tables import Job, add_row
 
 MAX_ATTEMPTS = 3
 SCHEDULE = "schedule"
@@ -66,7 +66,7 @@ def schedule(db: Database, site: Site, kind: str, seconds: float, is_due: Callab
 
 def _add(connection: Connection, site: Site, kind: str, actor: str, payload: Mapping[str, Any] | None) -> Job:
     job = Job(new_id(), site.id, kind, "queued", dict(payload or {}), None, None, actor, 0, None, time.time(), None)
-    jobs.add(connection, job)
+    add_row(connection, job)
     return job
 
 

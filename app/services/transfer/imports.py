@@ -19,8 +19,8 @@ from chaffwall.files.sources import MAX_UNPACKED
 from chaffwall.files.spool import Spool
 from chaffwall.services.operations.jobs import Work
 from chaffwall.services.transfer import uploads
-from chaffwall.services.transfer.import_batches import Importer
-from chaffwall.services.transfer.import_summary import Summary
+from chaffwall.services.transfer.batches import Importer
+from chaffwall.services.transfer.summary import Summary
 from chaffwall.store import audit
 
 BATCH = 1_000

@@ -17,7 +17,7 @@ from chaffwall.store.submissions.history import Sighting
 HASTE_SECONDS = 60
 _CATCH_UP_ROWS = 2_000
 _BANDS_KEPT, _POSTERS_KEPT = 64_000, 8_000
-_VOICES_KEPT, _POSTS_KEPT = 100, 24
+_SOURCES_KEPT, _POSTS_KEPT = 100, 24
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -32,13 +32,13 @@ class Repeats(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Copies:
+class _Campaign:
     campaign: str
     signature: bytes
-    voices: tuple[int, ...]  # a hash for each pair of page and author
+    sources: tuple[int, ...]  # a hash for each pair of page and author
 
 
-class _Fading(Generic[K, V]):
+class _LatestMap(Generic[K, V]):
     """A map of at least the last `size` keys written and about twice as many at most, with no work to order them."""
 
     def __init__(self, size: int) -> None:
@@ -54,8 +54,8 @@ class _Fading(Generic[K, V]):
 class Recent:
     def __init__(self) -> None:
         self.origin = secrets.randbits(31)
-        self._copies: _Fading[int, _Copies] = _Fading(_BANDS_KEPT)
-        self._posts: _Fading[int, dict[str, float]] = _Fading(_POSTERS_KEPT)
+        self._copies: _LatestMap[int, _Campaign] = _LatestMap(_BANDS_KEPT)
+        self._posts: _LatestMap[int, dict[str, float]] = _LatestMap(_POSTERS_KEPT)
         self._caught_up: dict[int, int] = {}
 
     def catch_up(self, connection: Connection, site_id: int, last_seq: int | None) -> None:
@@ -104,19 +104,19 @@ class Recent:
         # Texts with and without links never share a campaign: spammers copy honest comments and add a link.
         salt = 2 * site_id + seen.linked
         keys = [band ^ salt for band in memoryview(seen.bands).cast("q")]
-        voice = hash((seen.target_id, seen.account or seen.network or seen.author_name))
+        source = hash((seen.target_id, seen.account or seen.network or seen.author_name))
         young, old = self._copies.young, self._copies.old
         for key in keys:
             group = young.get(key) or old.get(key)
             if group and is_near_copy(group.signature, seen.signature):
                 break
         else:
-            group = _Copies(seen.campaign or seen.id, seen.signature, (voice,))
-        is_new_voice = voice not in group.voices
-        copies, was_alone = len(group.voices) - (not is_new_voice), len(group.voices) == 1
+            group = _Campaign(seen.campaign or seen.id, seen.signature, (source,))
+        is_new_source = source not in group.sources
+        copies, was_alone = len(group.sources) - (not is_new_source), len(group.sources) == 1
         if remember:
-            if is_new_voice and len(group.voices) < _VOICES_KEPT:
-                group.voices += (voice,)
+            if is_new_source and len(group.sources) < _SOURCES_KEPT:
+                group.sources += (source,)
             for key in keys:
                 young[key] = group
-        return (group.campaign if copies else None), was_alone and is_new_voice, copies
+        return (group.campaign if copies else None), was_alone and is_new_source, copies

@@ -9,21 +9,24 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.domain import MAX_LINE
 from chaffwall.errors import Conflict, NotFound, Refusal
 from chaffwall.ids import new_id
 from chaffwall.services.access.keys import digest_of
 from chaffwall.services.webhooks.outbox import message_of
+from chaffwall.settings import Settings
 from chaffwall.store import audit, webhooks
 from chaffwall.store.access import keys, sites
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.engine.paging import Page
-from chaffwall.store.tables import Delivery, EventType, Webhook
+from chaffwall.store.tables import Delivery, EventType, Webhook, add_row
 
 EVENTS: tuple[EventType, ...] = get_args(EventType)
 DEFAULT_EVENTS: tuple[EventType, ...] = ("verdict.changed",)
 MAX_WEBHOOKS = 20
+KEPT_SECONDS = 30 * DAY
 
 
 def add(
@@ -55,7 +58,7 @@ def add(
                 raise Refusal("akismet_key: this is not one of the site's valid akismet keys.")
         if len(webhooks.of_site(connection, site.id)) >= MAX_WEBHOOKS:
             raise Conflict(f"A site can have {MAX_WEBHOOKS} webhooks. Remove one first.")
-        webhooks.add(connection, webhook)
+        add_row(connection, webhook)
         sites.revise(connection, site.id)
         # The rest of an address is often a token.
         audit.note(connection, site.id, actor, "webhook.add", id=webhook.id, host=host, events=chosen)
@@ -88,6 +91,14 @@ def deliveries(
         if webhook_id is not None:
             _require(connection, site, webhook_id)
         return webhooks.page(connection, site.id, webhook_id, cursor=cursor, limit=limit)
+
+
+def prune(db: Database, settings: Settings) -> None:
+    oldest = time.time() - KEPT_SECONDS
+    site_ids = db.ask(webhooks.sites_with_messages_before, oldest)
+    for site_id in site_ids:
+        with db.write(site_id) as connection:
+            webhooks.delete_before(connection, site_id, oldest, limit=10_000)
 
 
 def _require(connection: Connection, site: Site, webhook_id: str) -> Webhook:

@@ -17,6 +17,7 @@ import httpx
 import orjson
 
 from chaffwall.classifiers.durations import DAY, HOUR
+from chaffwall.settings import Settings
 from chaffwall.store import webhooks
 from chaffwall.store.engine.database import Database
 from chaffwall.store.tables import Delivery, Webhook
@@ -35,6 +36,12 @@ _POLL_SECONDS = 0.5
 @cache
 def _system_trust() -> ssl.SSLContext:
     return ssl.create_default_context()
+
+
+def send_due(db: Database, settings: Settings) -> None:
+    """A chore."""
+    if db.ask(webhooks.with_work, time.time(), 1):
+        asyncio.run(send_all(db))
 
 
 async def send_all(db: Database) -> None:

@@ -2,15 +2,11 @@
 
 import time
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, func, select, update
 
 from chaffwall.store.tables import Key, keys
 
 _KEYS = select(*keys.c[Key._fields])
-
-
-def add(connection: Connection, key: Key, digest: str) -> None:
-    connection.execute(insert(keys).values(**key._asdict(), digest=digest))
 
 
 def valid(connection: Connection, digest: str) -> Key | None:

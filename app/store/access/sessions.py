@@ -1,12 +1,8 @@
 """Console sessions, of whose tokens only a hash is kept, and recent attempts to sign in."""
 
-from sqlalchemy import Connection, delete, insert, or_, select
+from sqlalchemy import Connection, delete, or_, select
 
 from chaffwall.store.tables import Attempt, Session, User, sessions, sign_in_attempts, users
-
-
-def add(connection: Connection, session: Session) -> None:
-    connection.execute(insert(sessions).values(session._asdict()))
 
 
 def user_of(connection: Connection, digest: str, since: float) -> User | None:
@@ -26,10 +22,6 @@ def drop(connection: Connection, user_id: str, digest: str) -> None:
 
 def drop_all(connection: Connection, user_id: str, *, but: str = "") -> None:
     connection.execute(delete(sessions).where(sessions.c.user_id == user_id, sessions.c.digest != but))
-
-
-def add_attempt(connection: Connection, attempt: Attempt) -> None:
-    connection.execute(insert(sign_in_attempts).values(attempt._asdict()))
 
 
 def attempts_like(connection: Connection, attempt: Attempt, since: float) -> list[Attempt]:

@@ -10,10 +10,6 @@ from chaffwall.store.tables import User, sites, user_roles, users
 UserRole: TypeAlias = Literal["moderator", "admin"]
 
 
-def add(connection: Connection, user: User) -> None:
-    connection.execute(insert(users).values(user._asdict()))
-
-
 def named(connection: Connection, name: str) -> User | None:
     row = connection.execute(select(users).where(users.c.name == name)).first()
     return User(*row) if row else None

@@ -24,7 +24,7 @@ from sqlalchemy import (
 )
 
 from chaffwall.store.engine.dialects import Prepared, Upsert, among, each
-from chaffwall.store.submissions.search_terms import SEARCHED, term_id, terms_of
+from chaffwall.store.submissions.terms import SEARCHED, term_id, terms_of
 from chaffwall.store.tables import search_marks, search_postings, sites, submissions
 
 BLOCK = 8192

@@ -10,7 +10,7 @@ from sqlalchemy import update
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from benchmarks.rig.processes import wait_until
-from chaffwall.services.webhooks import chores
+from chaffwall.services.webhooks import endpoints, sending
 from chaffwall.services.webhooks import sending as webhooks_sending
 from chaffwall.store import webhooks as store
 from tests.support import chaffwall, sqlite_only
@@ -76,7 +76,7 @@ def send(db, settings):
             with db.write(1) as connection:
                 connection.execute(update(store.webhooks).values(busy_until=0))
                 connection.execute(update(store.deliveries).where(store.deliveries.c.due_at > 0).values(due_at=1))
-        chores.send_due(db, settings)
+        sending.send_due(db, settings)
 
     return run
 
@@ -182,8 +182,8 @@ def test_workers_that_race_send_each_message_once_and_in_order(client, hook, sen
         label(client, submission, "spam")
 
     with ThreadPoolExecutor() as pool:
-        for sending in [pool.submit(send) for _ in range(3)]:
-            sending.result()
+        for sender in [pool.submit(send) for _ in range(3)]:
+            sender.result()
 
     assert [message["data"]["id"] for message in site.messages()] == submissions
 
@@ -260,13 +260,13 @@ def test_the_commands_and_the_end_of_the_log(client, receiver, send, db, setting
     [listed] = json.loads(chaffwall("webhooks", "list", "--json").stdout)["items"]
     chaffwall("webhooks", "ping", listed["id"])
     send()
-    chores.prune(db, settings)
+    endpoints.prune(db, settings)
     assert Webhook(secret).verify(*site.got[0])["type"] == "ping"
     assert "delivered" in chaffwall("webhooks", "log").stdout
 
     with db.write(1) as connection:
-        connection.execute(update(store.deliveries).values(created_at=time.time() - chores.KEPT_SECONDS - 1))
-    chores.prune(db, settings)
+        connection.execute(update(store.deliveries).values(created_at=time.time() - endpoints.KEPT_SECONDS - 1))
+    endpoints.prune(db, settings)
     assert "delivered" not in chaffwall("webhooks", "log").stdout
 
     chaffwall("webhooks", "ping", listed["id"])

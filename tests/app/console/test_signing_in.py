@@ -5,9 +5,10 @@ import pytest
 from sqlalchemy import select
 
 from chaffwall.errors import Refusal
-from chaffwall.services.access import keys, sessions, users
+from chaffwall.services.access import keys, sessions
 from chaffwall.services.access.sessions import Client
 from chaffwall.store.access import sessions as session_store
+from chaffwall.store.access.users import any_owner
 from tests.app.console.visiting import PASSWORD, SITE, add_user, html, sign_in
 from tests.support import ADMIN_KEY, chaffwall, sqlite_only
 
@@ -124,7 +125,7 @@ def test_the_first_admin_needs_an_admin_key_for_every_site_and_is_made_once(web,
         return web.post("/console/set-up", data={"key": key, "name": name, "password": PASSWORD}).status_code
 
     assert [set_up(""), set_up("wrong"), set_up(keys.issue(db, site, "admin", "test")[1])] == [401, 401, 403]
-    assert not users.has_owner(db)
+    assert not db.ask(any_owner)
     assert set_up(ADMIN_KEY) == 303
     assert web.get(f"{SITE}/settings/users").status_code == 200
     assert set_up(ADMIN_KEY, "bob") == 409

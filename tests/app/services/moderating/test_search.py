@@ -7,7 +7,7 @@ from chaffwall.services.access import sites
 from chaffwall.services.moderating import search, submissions
 from chaffwall.store.submissions import Filter
 from chaffwall.store.submissions import search as index
-from chaffwall.store.submissions.search_terms import query_terms, terms_of
+from chaffwall.store.submissions.terms import query_terms, terms_of
 from tests.app.console.visiting import submit
 from tests.support import sqlite_only
 

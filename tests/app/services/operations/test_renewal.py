@@ -8,7 +8,7 @@ from chaffwall.services.moderating.search import index_step
 from chaffwall.services.operations import jobs, renewal
 from chaffwall.services.operations.startup import open_database
 from chaffwall.store import tables
-from chaffwall.store.submissions import search_terms
+from chaffwall.store.submissions import terms as search_terms
 
 TEXTS = [f"The {thing} by the harbour wall was closed all through the long wet spring" for thing in ("inn", "mill")]
 TEXTS += ["Quince keeps until March in a cool dark cellar on straw", "Walnuts need drying for three weeks at least"]

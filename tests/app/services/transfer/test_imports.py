@@ -10,7 +10,7 @@ from chaffwall.services.access import sites
 from chaffwall.services.moderating import labels
 from chaffwall.services.moderating import submissions as submission_service
 from chaffwall.services.operations.jobs import Work
-from chaffwall.services.transfer import exports, import_summary, imports
+from chaffwall.services.transfer import exports, imports
 from chaffwall.store import accounts, submissions, tables
 from chaffwall.store import labels as label_log
 from tests.support import sqlite_only
@@ -140,7 +140,7 @@ def test_ham_alone_comes_with_advice(load):
 
 @sqlite_only
 def test_skipped_rows_are_all_counted_when_too_many_to_list(load, monkeypatch):
-    monkeypatch.setattr(import_summary, "MAX_LISTED", 2)
+    monkeypatch.setattr("chaffwall.services.transfer.summary.MAX_LISTED", 2)
     summary = load(HISTORY[-1:] * 5)
     assert (summary["skipped"], len(summary["skipped_rows"]), summary["read"]) == (5, 2, 0)
 

@@ -9,7 +9,7 @@ from chaffwall.files.spool import site_key
 from chaffwall.services.moderating.accounts import set_profiles
 from chaffwall.services.moderating.labels import give_within
 from chaffwall.services.operations.jobs import Work
-from chaffwall.services.transfer.import_summary import Summary
+from chaffwall.services.transfer.summary import Summary
 from chaffwall.services.verdicts.identity import identify, repeated_version
 from chaffwall.services.verdicts.pipeline import Offer, Pipeline
 from chaffwall.store import accounts, labels, submissions
