@@ -22,28 +22,28 @@ _WHOLE = re.compile(r"\d+\.0")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
-_STATUSES: dict[str, Any] = (
-    dict.fromkeys(("spam",), "spam")
-    | dict.fromkeys(("ham", "approved", "approve", "published", "publish", "ok"), "ham")
-    | dict.fromkeys(("trash", "deleted", "removed", "hidden", "rejected"), "removed")
-    | dict.fromkeys(
-        (*_NOTHING, "pending", "hold", "unapproved", "unpublished", "unknown", "unlabelled", "unlabeled"), None
-    )
+def _meaning(outcome: Status | None, words: Collection[str]) -> dict[str, Status | None]:
+    return dict.fromkeys(words, outcome)
+
+
+_STATUSES = (
+    _meaning("spam", ("spam",))
+    | _meaning("ham", ("ham", "approved", "approve", "published", "publish", "ok"))
+    | _meaning("removed", ("trash", "deleted", "removed", "hidden", "rejected"))
+    | _meaning(None, (*_NOTHING, "pending", "hold", "unapproved", "unpublished", "unknown", "unlabelled", "unlabeled"))
 )
 _LABELS = (
     _STATUSES
-    | dict.fromkeys((*_YES, "junk", "fake", "deceptive", "yr"), "spam")
-    | dict.fromkeys(
-        (*_NO, "not spam", "non spam", "notspam", "legit", "legitimate", "genuine", "truthful", "nr"), "ham"
-    )
+    | _meaning("spam", (*_YES, "junk", "fake", "deceptive", "yr"))
+    | _meaning("ham", (*_NO, "not spam", "non spam", "notspam", "legit", "legitimate", "genuine", "truthful", "nr"))
 )
 # Columns that say what a site shows. What it does not show is not thereby spam, and any other value is no label.
 _BY_COLUMN: dict[str, dict[str, Status | None]] = {
     **dict.fromkeys(("status", "state", "reviewstatus"), _STATUSES),
-    **dict.fromkeys(("commentapproved", "approved", "published"), _STATUSES | dict.fromkeys(_YES, "ham")),
+    **dict.fromkeys(("commentapproved", "approved", "published"), _STATUSES | _meaning("ham", _YES)),
     "curated": {"ok": "ham", "spam": "removed"},  # Judge.me says spam of whatever a shop hides
     "mode": {"1": "ham", "4": "removed"},
-    "flagged": dict.fromkeys(("y", "yr"), "spam") | dict.fromkeys(("n", "nr"), "ham"),
+    "flagged": _meaning("spam", ("y", "yr")) | _meaning("ham", ("n", "nr")),
 }
 
 
