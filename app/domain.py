@@ -27,6 +27,8 @@ Label: TypeAlias = Literal["spam", "ham"]
 Verdict: TypeAlias = Literal["ham", "hold", "spam"]
 Role: TypeAlias = Literal["submit", "moderator", "akismet", "admin"]
 
+SAID = {"spam": "spam", "ham": "not spam"}  # a label, as people read it
+
 MAX_TEXT = 100_000
 MAX_LINE = 2_000
 MAX_ID = 500  # PostgreSQL indexes at most 2,704 bytes

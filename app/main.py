@@ -19,6 +19,7 @@ from chaffwall.api.routes import (
     accounts,
     admin,
     authors,
+    decisions,
     graph,
     metrics,
     models,
@@ -33,7 +34,7 @@ from chaffwall.error_handling import handle_errors
 from chaffwall.services.runtime import Runtime
 from chaffwall.settings import Settings, load_settings
 
-_KEYED_ROUTES = (verdicts, submissions, accounts, graph, models, metrics, admin, authors, transfer, webhooks)
+_KEYED_ROUTES = (verdicts, submissions, decisions, accounts, graph, models, metrics, admin, authors, transfer, webhooks)
 
 
 def create_app(settings: Settings | None = None) -> ASGIApp:

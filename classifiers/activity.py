@@ -34,5 +34,15 @@ class Activity(NamedTuple):
             (*self.recent_debuts[1 - RECENT :], debut),
         )
 
+    def without(self, rating: float | None, at: float | None) -> "Activity":
+        """As if that review had not come, except that older ones do not return to the recent."""
+        star = star_of(rating)
+        stars = [count - (count > 0 and place == star) for place, count in enumerate(self.stars, 1)]
+        recent = list(zip(self.recent_times, self.recent_stars, self.recent_debuts, strict=True))
+        if same := [entry for entry in recent if entry[:2] == (at, star)]:
+            recent.remove(same[-1])
+        first_at = min((entry[0] for entry in recent), default=None) if at == self.first_at else self.first_at
+        return Activity(max(0, self.reviews - 1), stars, first_at, *zip(*recent, strict=True))
+
 
 NO_ACTIVITY = Activity()

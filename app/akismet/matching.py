@@ -6,8 +6,6 @@ again by that id. When fields have changed or gone missing, the latest postings 
 are compared instead.
 """
 
-import html
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -15,7 +13,7 @@ from sqlalchemy import Connection
 
 from chaffwall.classifiers.text.words import split_words
 from chaffwall.domain import Record, email_account, keyed_hash
-from chaffwall.services.verdicts.identity import identity_of
+from chaffwall.services.verdicts.identity import DERIVED, TAG, bare, identity_of
 from chaffwall.store import akismet, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.akismet import Posting
@@ -24,10 +22,6 @@ from chaffwall.store.submissions import history
 
 _POSTINGS_COMPARED, _TEXTS_COMPARED = 1_000, 100
 _SHARED_WORDS = 0.5
-_DERIVED = "akismet-"
-_TAG = re.compile(r"<[^<>]*+>")
-_HREF = re.compile(r"""href\s*+=\s*+["']?(https?://[^\s"'<>]++)""", re.IGNORECASE)
-_LONG_NUMBER = re.compile(r"&#(?=\d{20})")  # html.unescape raises on thousands of digits
 
 
 class Mention(NamedTuple):
@@ -40,13 +34,13 @@ class Mention(NamedTuple):
 
 
 def derived_id(record: Record, site: Site) -> str:
-    url = _folded(record.author_url).removeprefix("http://").removeprefix("https://").rstrip("/")
-    author = (_folded(record.author_email), _folded(record.author_name), url, record.ip or "")
-    return _DERIVED + keyed_hash(" ".join((_folded(record.content), *author)), site.secret)
+    url = bare(record.author_url).removeprefix("http://").removeprefix("https://").rstrip("/")
+    author = (bare(record.author_email), bare(record.author_name), url, record.ip or "")
+    return DERIVED + keyed_hash(" ".join((bare(record.content), *author)), site.secret)
 
 
 def same_text(record: Record, row: Submission) -> bool:
-    return _folded(record.content) == _folded(row.content)
+    return bare(record.content) == bare(row.content)
 
 
 def find(connection: Connection, site: Site, mention: Mention, is_repeat: bool) -> tuple[list[Submission], Record]:
@@ -81,14 +75,14 @@ def _with_id(connection: Connection, site: Site, mention: Mention, external_id: 
 def _by_resemblance(connection: Connection, site: Site, mention: Mention) -> Submission | None:
     record = mention.record
     nearby = _nearby(connection, site, mention)
-    derived, text = derived_id(record, site), _folded(record.content)
+    derived, text = derived_id(record, site), bare(record.content)
     same = _with_id(connection, site, mention, derived)
     # Ratings without words are all alike, so only their author tells them apart.
-    same += [row for row in nearby if _folded(row.content) == text and (text or _same_author(record, row))]
+    same += [row for row in nearby if bare(row.content) == text and (text or _same_author(record, row))]
     if same or not mention.is_edit:
         return _newest([row for row in same if (row.external_id or "").startswith(derived)] or same)
     if record.external_id:  # a row under another of the client's ids is another comment
-        nearby = [row for row in nearby if (row.external_id or _DERIVED).startswith(_DERIVED)]
+        nearby = [row for row in nearby if (row.external_id or DERIVED).startswith(DERIVED)]
     return _edited(record, [row for row in nearby if not row.superseded and _same_author(record, row)])
 
 
@@ -115,7 +109,7 @@ def _same_author(record: Record, other: Posting | Submission) -> bool | None:
     """By the best sign that both have. None if they share none."""
     for sign in ("author_email", "author_id", "author_name", "ip"):
         if (ours := getattr(record, sign)) and (theirs := getattr(other, sign)):
-            return _folded(ours) == _folded(theirs)
+            return bare(ours) == bare(theirs)
     return None
 
 
@@ -134,20 +128,8 @@ def _edited(record: Record, by_author: Sequence[Submission]) -> Submission | Non
 
 
 def _words(text: str | None) -> set[str]:
-    return set(split_words(_TAG.sub(" ", text or "").casefold()))
+    return set(split_words(TAG.sub(" ", text or "").casefold()))
 
 
 def _newest(rows: Iterable[Submission]) -> Submission | None:
     return max(rows, key=lambda row: (row.received_at, row.version), default=None)
-
-
-def _folded(text: str | None) -> str:
-    """Without slashes, tags, entities, spacing and case, but with the addresses that its tags link to."""
-    if not text:
-        return ""
-    text = text.replace("\\", "")
-    if "<" in text:
-        text = _TAG.sub("", text) + "".join(_HREF.findall(text))
-    if "&" in text:
-        text = html.unescape(_LONG_NUMBER.sub("", text))
-    return "".join(text.casefold().split())

@@ -4,18 +4,23 @@ import asyncio
 import time
 from typing import NamedTuple
 
+from sqlalchemy import Connection
+
 from chaffwall.akismet.matching import Mention, derived_id, find, same_text
 from chaffwall.classifiers.item import Reason
 from chaffwall.domain import MAX_TEXT, FileRecord, Label, Record
 from chaffwall.services.access.keys import Caller
+from chaffwall.services.decisions import making
+from chaffwall.services.decisions.standing import Mark, record_changes, require
 from chaffwall.services.moderating import labels
-from chaffwall.services.moderating import submissions as submission_service
 from chaffwall.services.runtime import Runtime
 from chaffwall.services.verdicts.identity import DOUBLE_CLICK_SECONDS
 from chaffwall.services.verdicts.pipeline import Offer, Outcome
 from chaffwall.store.access.sites import Site
+from chaffwall.store.decisions import new_decision
 from chaffwall.store.engine.database import Database
 from chaffwall.store.row import Submission, stored_reasons
+from chaffwall.store.tables import Decision
 
 _SEVERITY = {"ham": 0, "hold": 1, "spam": 2}
 
@@ -60,12 +65,13 @@ async def report(runtime: Runtime, caller: Caller, mention: Mention, label: Labe
     """Labels the version with this text, which is stored first if it was never checked."""
     versions, record = await asyncio.to_thread(runtime.db.ask, find, caller.site, mention, is_repeat=True)
     row = next((version for version in reversed(versions) if same_text(record, version)), None)
+    decision = new_decision(caller.site.id, "report", label, caller.actor)
     if row is None:
         labelled = FileRecord.model_construct(**dict(record), label=label)
-        status, row = await _judge(runtime, Offer(caller.site, (labelled,), actor=caller.actor))
+        status, row = await _judge(runtime, Offer(caller.site, (labelled,), decision=decision._replace(state="made")))
         if status != "retry":
             return Reported(is_news=True, was_foreseen=False)
-    await asyncio.to_thread(_label, runtime.db, caller, row, label)
+    await asyncio.to_thread(_label, runtime.db, caller.site, decision, row.id, label)
     return Reported(row.label != label, (row.judged == "ham") == (label == "ham"))
 
 
@@ -90,15 +96,18 @@ def _is_decided(row: Submission) -> bool:
 
 def _tighten(db: Database, site: Site, submission_id: str, fresh: Submission) -> Submission:
     with db.write(site.id) as connection:
-        [row] = submission_service.require(connection, site, [submission_id])
+        [row] = require(connection, site, [submission_id])
         if _is_decided(row) or _SEVERITY[fresh.verdict] <= _SEVERITY[row.verdict]:
             return row
         after = row.changed(verdict=fresh.verdict, score=fresh.score, signals=fresh.signals, reasons=fresh.reasons)
-        submission_service.record_changes(connection, site, [(row, after)], cause="recheck")
+        record_changes(connection, site, [(row, after)], cause="recheck")
     return after
 
 
-def _label(db: Database, caller: Caller, row: Submission, label: Label) -> None:
-    labels.give(db, caller.site, [row.id], label, caller.actor)
-    if row.removed and label == "ham":  # the site has published it again
-        submission_service.set_removed(db, caller.site, [row.id], False, caller.actor)
+def _label(db: Database, site: Site, decision: Decision, submission_id: str, label: Label) -> None:
+    def choose(connection: Connection) -> list[Mark]:
+        rows = require(connection, site, [submission_id])
+        restoring = labels.restoring(connection, rows) if label == "ham" else []  # the site has published it
+        return labels.marks_on(connection, label, rows) + restoring
+
+    making.decide(db, site, decision, choose, may_be_repeat=True)

@@ -1,13 +1,16 @@
 """The bodies that more than one group of routes shares."""
 
+from collections.abc import Mapping
 from datetime import datetime
+from itertools import islice
 from typing import Any, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from chaffwall.domain import Input, Label, Record, Verdict
+from chaffwall.domain import MAX_BATCH, Id, Input, Label, Line, Record, Verdict
+from chaffwall.services.decisions.making import Decided
 from chaffwall.store.row import Folder
-from chaffwall.store.tables import Job
+from chaffwall.store.tables import Job, LabelEvent
 
 T = TypeVar("T")
 
@@ -18,8 +21,16 @@ class Strict(Input):
     model_config = ConfigDict(extra="forbid")
 
 
-class LabelIn(Input):
+class NoteIn(Input):
+    note: Line | None = Field(None, description="Why, for the history of decisions.")
+
+
+class LabelIn(NoteIn):
     label: Label = Field(examples=["spam"])
+
+
+class GroupLabelIn(LabelIn):
+    include: list[Id] = Field([], max_length=MAX_BATCH, description="Members to cover although they differ.")
 
 
 class ReasonOut(BaseModel):
@@ -44,6 +55,7 @@ class SubmissionOut(VerdictOut, Record):
     superseded: bool = Field(description="Whether an edit has replaced it.")
     removed: bool
     sampled: bool = Field(description="Published, and drawn for the queue to measure errors.")
+    standing: Verdict = Field(description="What the site should do with it now.")
     judged: Verdict = Field(description="What the filter concluded on arrival, even in watch-only mode.")
     folder: Folder
     account: str | None
@@ -52,8 +64,16 @@ class SubmissionOut(VerdictOut, Record):
 
 
 class DecisionOut(BaseModel):
-    decision: str = Field(description="`DELETE /v1/decisions/{decision}` takes it back.")
-    labelled: int
+    decision: str | None = Field(description="`DELETE /v1/decisions/{decision}` takes it back.")
+    labelled: int = Field(description="The labels that this request recorded; none, if it repeats an earlier one.")
+    agreed: int = Field(description="How many of those had this label already. The others changed.")
+    left_out: dict[str, str] = Field(description="The first 1,000 members that differ from their group, and how.")
+
+    @classmethod
+    def of(cls, decided: Decided, left_out: Mapping[str, str] = {}) -> Self:
+        listed = dict(islice(left_out.items(), MAX_BATCH))
+        agreed = decided.covered - decided.changed
+        return cls(decision=decided.id, labelled=decided.covered, agreed=agreed, left_out=listed)
 
 
 class WithdrawnOut(BaseModel):
@@ -71,6 +91,12 @@ def shape_of(name: str, row: type, shown: str, **described: str) -> Any:
     return create_model(name, **fields)
 
 
+LabelEventOut: Any = shape_of(
+    "LabelEventOut",
+    LabelEvent,
+    "number subject subject_id label undoes decision actor at",
+    undoes="The number of the label that this entry withdraws.",
+)
 JobOut: Any = shape_of(
     "JobOut",
     Job,

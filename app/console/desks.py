@@ -7,7 +7,7 @@ from fastapi import Depends, Form, Query, Request, Response
 from pydantic import AfterValidator
 
 from chaffwall.console.pages import render, site_url
-from chaffwall.domain import MAX_ID, storable
+from chaffwall.domain import MAX_ID, MAX_LINE, storable
 from chaffwall.errors import Forbidden, NotFound, Unauthenticated
 from chaffwall.services.access.keys import Caller
 from chaffwall.services.access.sessions import Client, Visitor
@@ -75,3 +75,6 @@ CurrentClient: TypeAlias = Annotated[Client, Depends(_client)]
 Field: TypeAlias = Annotated[str, Form(max_length=MAX_ID), AfterValidator(storable)]
 Secret: TypeAlias = Annotated[str, Form()]
 Cursor: TypeAlias = Annotated[int | None, Query(ge=0, lt=2**62)]
+Note: TypeAlias = Annotated[str, Form(max_length=MAX_LINE), AfterValidator(storable)]
+Since: TypeAlias = Annotated[int, Form(ge=0, lt=2**62)]
+"""The number of the site's last label when a page was made."""

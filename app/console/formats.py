@@ -10,6 +10,7 @@ import orjson
 from markupsafe import Markup
 
 from chaffwall.classifiers.durations import DAY, HOUR, MINUTE
+from chaffwall.services.wording import count, date
 
 # Direction overrides can make a text, or the page around it, read as something else. Control signs hide.
 _STEERING = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -21,10 +22,6 @@ def as_text(value: object) -> object:
     if isinstance(value, str) and not isinstance(value, Markup):
         return _STEERING.sub(lambda sign: f"[U+{ord(sign[0]):04X}]", value)
     return value
-
-
-def count(number: int, noun: str = "", plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}" if noun else f"{number:,}"
 
 
 def percent(share: float | None, decimals: int = 0) -> str:
@@ -44,11 +41,6 @@ def ago(moment: float) -> str:
     seconds = time.time() - moment
     spans = (f"{count(int(seconds // length), unit)} ago" for unit, length in _SPANS if seconds >= length)
     return next(spans, "just now" if seconds > -60 else date(moment))
-
-
-def date(moment: float, pattern: str = "%b %Y") -> str:
-    when = datetime.fromtimestamp(moment, UTC)
-    return f"{when.day} {when:{pattern}}"
 
 
 def iso(moment: float) -> str:

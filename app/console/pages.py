@@ -13,7 +13,7 @@ from chaffwall.classifiers.probability import likely_range
 from chaffwall.console import charts, formats, marking
 from chaffwall.domain import storable
 from chaffwall.services.access import passwords
-from chaffwall.services.moderating import decisions
+from chaffwall.services.moderating import shown
 
 HOME = "/console"
 STATIC = f"{HOME}/static"
@@ -43,7 +43,7 @@ templates.globals.update(
     likely_range=likely_range,
     marked=marking.marked,
     site_url=site_url,
-    state_of=decisions.state_of,
+    state_of=shown.state_of,
 )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from chaffwall.domain import FileRecord
+from chaffwall.domain import FileRecord, Record
 
 _BATCH_BYTES = 8_000_000
 # Ids are made from these, so the list must never change: a file imported again would be stored twice.
@@ -23,7 +23,7 @@ _FACTS = (
 )
 
 
-def site_key(record: FileRecord) -> int:
+def site_key(record: Record) -> int:
     """The same for all versions of a record that has an `external_id`, within this process."""
     return hash((record.judged_as, record.target_id, record.external_id))
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from chaffwall.services.access import sessions
+from chaffwall.services.decisions import making
 from chaffwall.services.graph import status
 from chaffwall.services.learning import models
 from chaffwall.services.moderating import search
@@ -44,6 +45,7 @@ SCHEDULES = {
 }
 CHORES: list[Chore] = [
     Chore(search.index_gently, search.CHORE_SECONDS),
+    Chore(making.finish_all, 2),
     Chore(sessions.drop_expired, 3600),
     Chore(uploads.sweep, 60),
     Chore(privacy.blank_old_addresses, 60),

@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from chaffwall.domain import Record, Verdict
+from chaffwall.domain import SAID, Record
 from chaffwall.store.row import Submission
 
 
@@ -13,21 +13,16 @@ def iso_time(seconds: float | None) -> str | None:
     return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat()
 
 
-def answer_of(row: Submission) -> Verdict:
-    """What a site that sends this submission is told: the first verdict, until a moderator has decided."""
-    return row.standing if row.label or row.removed else "ham" if row.watch_only else row.judged
-
-
 def verdict_shape(row: Submission) -> dict[str, Any]:
     """For `orjson.dumps` only: the reasons and signals stay the JSON that they were stored as."""
     reasons: object = orjson.Fragment(row.reasons)
     if row.label or row.removed:
-        text = "A moderator removed this." if row.removed else f"A moderator marked this as {row.label}."
+        text = "A moderator removed this." if row.removed else f"A moderator marked this as {SAID[row.label or '']}."
         reasons = [{"signal": "label", "text": text}, *orjson.loads(row.reasons)]
     return {
         "id": row.id,
         "external_id": row.external_id,
-        "verdict": answer_of(row),
+        "verdict": row.standing,
         "score": row.score,
         "reasons": reasons,
         "signals": orjson.Fragment(row.signals),
@@ -55,6 +50,7 @@ def exported_shape(row: Submission) -> dict[str, Any]:
 
 def stored_shape(row: Submission) -> dict[str, Any]:
     return exported_shape(row) | {
+        "standing": row.standing,
         "judged": row.judged,
         "folder": row.folder,
         "account": row.account,

@@ -1,19 +1,18 @@
-"""The append-only log of labels."""
+"""The append-only log of labels and removals."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import count
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, delete, func, insert, literal, select
 
+from chaffwall.store.decisions import IMPORT_BY
 from chaffwall.store.engine.dialects import BulkInsert, among
 from chaffwall.store.engine.paging import Page, paged
-from chaffwall.store.tables import LabelEvent, Subject, labels, sites, suspect_labels
+from chaffwall.store.tables import LabelEvent, MarkValue, Subject, labels, sites, suspect_labels
 
 _INSERT = BulkInsert(labels, LabelEvent._fields)
-_ABOUT = (
-    labels.c.site_id == bindparam("site"),
-    labels.c.subject == bindparam("about"),
-    among(labels.c.subject_id, "ids"),
-)
+UNDO_OF = "undo of "
+"""Starts the `decision` of the entries that take a decision back."""
 
 
 def last_number(connection: Connection, site_id: int) -> int:
@@ -23,40 +22,93 @@ def last_number(connection: Connection, site_id: int) -> int:
     return int(max(found[0] or 0, found[1]))
 
 
-def append(connection: Connection, events: Sequence[LabelEvent]) -> None:
+def append(
+    connection: Connection,
+    site_id: int,
+    entries: Iterable[tuple[Subject, str, MarkValue | None, int | None]],
+    decision: str,
+    actor: str,
+    at: float,
+) -> list[LabelEvent]:
+    """Each entry is a subject, its id, a label, and the number that it withdraws."""
+    numbers = count(last_number(connection, site_id) + 1)
+    events = [LabelEvent(site_id, next(numbers), *entry, decision, actor, at) for entry in entries]
     _INSERT.add(connection, events)
+    return events
+
+
+def on(connection: Connection, site_id: int, ids: Collection[str]) -> list[LabelEvent]:
+    """Every entry on these submissions or accounts, oldest first."""
+    return _events(connection, site_id, among(labels.c.subject_id, ids))
 
 
 def about(connection: Connection, site_id: int, subject: Subject, ids: Collection[str]) -> list[LabelEvent]:
-    """Oldest first."""
-    values = {"site": site_id, "about": subject, "ids": ids}
-    return sorted(LabelEvent._make(row) for row in connection.execute(select(labels).where(*_ABOUT), values))
+    return [event for event in on(connection, site_id, ids) if event.subject == subject]
 
 
-def of_decision(connection: Connection, site_id: int, decision: str, *, after: int, limit: int) -> list[LabelEvent]:
-    return _given(connection, site_id, after, limit, labels.c.decision == decision)
+def numbered(connection: Connection, site_id: int, numbers: Collection[int]) -> list[LabelEvent]:
+    return _events(connection, site_id, among(labels.c.number, numbers))
 
 
-def by_actor(
-    connection: Connection, site_id: int, actor: str, since: float, until: float, *, after: int, limit: int
-) -> list[LabelEvent]:
-    return _given(connection, site_id, after, limit, labels.c.actor == actor, labels.c.at >= since, labels.c.at < until)
+def _events(connection: Connection, site_id: int, wanted: ColumnElement[bool]) -> list[LabelEvent]:
+    return sorted(map(LabelEvent._make, connection.execute(select(labels).where(labels.c.site_id == site_id, wanted))))
 
 
-def _given(
-    connection: Connection, site_id: int, after: int, limit: int, *conditions: ColumnElement[bool]
-) -> list[LabelEvent]:
-    query = select(labels).where(labels.c.site_id == site_id, labels.c.label.is_not(None), *conditions)
-    query = query.where(labels.c.number > after).order_by(labels.c.number).limit(limit)
-    return [LabelEvent._make(row) for row in connection.execute(query)]
+def in_force(log: Sequence[LabelEvent]) -> list[LabelEvent]:
+    """Of the whole log of some subjects, the entries that no entry in force withdraws."""
+    withdrawn, kept = set(), []
+    for event in reversed(log):
+        if event.number not in withdrawn:
+            withdrawn.add(event.undoes)
+            kept.append(event)
+    return kept[::-1]
 
 
-def erase(connection: Connection, site_id: int, subject: Subject, ids: Collection[str]) -> None:
-    values = {"site": site_id, "about": subject, "ids": ids}
-    numbers = select(labels.c.number).where(*_ABOUT)
+def standing(log: Sequence[LabelEvent]) -> dict[tuple[Subject, str], LabelEvent]:
+    """The entry that counts for each subject: the newest in force."""
+    return {(event.subject, event.subject_id): event for event in in_force(log) if event.label}
+
+
+def moderated(connection: Connection, site_id: int, ids: Collection[str]) -> set[str]:
+    """Those that a person has labelled, removed or restored, or whose label a person has withdrawn."""
+    return {
+        event.subject_id
+        for event in in_force(on(connection, site_id, ids))
+        if not (event.actor.startswith(IMPORT_BY) or event.decision.startswith(UNDO_OF))
+    }
+
+
+def numbers_of(connection: Connection, site_id: int, decision: str) -> list[int]:
+    query = select(labels.c.number).where(labels.c.site_id == site_id, labels.c.decision == decision)
+    return sorted(connection.scalars(query))
+
+
+def page(connection: Connection, site_id: int, decision: str, *, cursor: int | None, limit: int) -> Page[LabelEvent]:
+    query = select(labels).where(labels.c.site_id == site_id, labels.c.decision == decision)
+    return paged(connection, query, labels.c.number, LabelEvent._make, cursor=cursor, limit=limit, rising=True)
+
+
+def given_since(connection: Connection, site_id: int, number: int, *, other_than: str) -> set[str]:
+    """The subjects of the labels after that number."""
+    later = labels.c.site_id == site_id, labels.c.number > literal(number, BigInteger)
+    query = select(labels.c.subject_id).where(*later, labels.c.label.in_({"spam", "ham"} - {other_than}))
+    return set(connection.scalars(query))
+
+
+def given_by(connection: Connection, site_id: int, actor: str, since: float, until: float) -> list[int]:
+    """The numbers of an actor's labels that are in force, oldest first."""
+    theirs = select(labels.c.subject_id).where(labels.c.site_id == site_id, labels.c.actor == actor)
+    log = _events(connection, site_id, among(labels.c.subject_id, theirs.where(labels.c.at >= since)))
+    labelling = (event for event in in_force(log) if event.label in ("spam", "ham") and event.actor == actor)
+    return [event.number for event in labelling if since <= event.at < until]
+
+
+def erase(connection: Connection, site_id: int, subjects: Collection[Subject], ids: Collection[str]) -> None:
+    wanted = labels.c.site_id == site_id, labels.c.subject.in_(subjects), among(labels.c.subject_id, ids)
+    numbers = select(labels.c.number).where(*wanted)
     suspected = (suspect_labels.c.site_id == site_id, suspect_labels.c.label_number.in_(numbers))
-    connection.execute(delete(suspect_labels).where(*suspected), values)
-    connection.execute(delete(labels).where(*_ABOUT), values)
+    connection.execute(delete(suspect_labels).where(*suspected))
+    connection.execute(delete(labels).where(*wanted))
 
 
 def replace_suspects(connection: Connection, site_id: int, suspects: Iterable[tuple[int, str]]) -> None:

@@ -4,10 +4,18 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, delete, func, select, update
 
-from chaffwall.store import labels
+from chaffwall.store import decisions, labels
 from chaffwall.store.engine.dialects import Upsert, among
 from chaffwall.store.graph import activity
-from chaffwall.store.tables import accounts, blanking_marks, deliveries, ring_reviews, submissions, suspect_reviews
+from chaffwall.store.tables import (
+    accounts,
+    blanking_marks,
+    deliveries,
+    replaced_profiles,
+    ring_reviews,
+    submissions,
+    suspect_reviews,
+)
 
 _S = submissions.c
 _SET_MARK = Upsert(blanking_marks, "through")
@@ -35,9 +43,11 @@ def erase_mentions(connection: Connection, site_id: int, ids: Collection[str]) -
 
 
 def erase_account(connection: Connection, site_id: int, account: str) -> None:
-    labels.erase(connection, site_id, "account", [account])
+    decisions.blank_notes(connection, site_id, [account])
+    labels.erase(connection, site_id, ["account"], [account])
     activity.erase_account(connection, site_id, account)
-    connection.execute(delete(accounts).where(accounts.c.site_id == site_id, accounts.c.account == account))
+    for table in (accounts, replaced_profiles):
+        connection.execute(delete(table).where(table.c.site_id == site_id, table.c.account == account))
 
 
 def next_to_blank(connection: Connection, site_id: int, *, before: float, most: int) -> int | None:

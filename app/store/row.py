@@ -65,6 +65,7 @@ class Submission(NamedTuple):
     hold_score: float  # what `findings.decide` compared with each threshold on arrival
     spam_score: float
     extra: str | None  # JSON
+    import_id: str | None = None  # the decision that added it
 
     def changed(self, **changes: Any) -> "Submission":
         after = self._replace(**changes)

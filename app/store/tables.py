@@ -1,7 +1,7 @@
 """Every table and its row type. Times are seconds since the epoch. A test keeps these and the migrations in step."""
 
 from types import NoneType
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args, get_origin
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args, get_origin
 
 from sqlalchemy import (
     JSON,
@@ -24,7 +24,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.schema import SchemaItem
 
-from chaffwall.domain import Label, Role
+from chaffwall.domain import Role
 from chaffwall.store.row import Int64, Submission
 
 metadata = MetaData()
@@ -65,7 +65,8 @@ def _table(name: str, row: type, key: str, *more: SchemaItem) -> Table:
 
 
 def add_row(connection: Connection, row: NamedTuple, **other_columns: object) -> None:
-    connection.execute(insert(_TABLE_OF[type(row)]).values(**row._asdict(), **other_columns))
+    values = {name: value for name, value in row._asdict().items() if name != "seq"}  # the database gives that
+    connection.execute(insert(_TABLE_OF[type(row)]).values(**values, **other_columns))
 
 
 sites = Table(
@@ -110,7 +111,7 @@ submissions = Table(
     Index("submissions_by_folder", "site_id", "folder", "seq"),
     sqlite_autoincrement=True,  # readers follow `seq`, so a deleted row's number must not come again
 )
-for _name in ("account", "target_id", "campaign", "label"):
+for _name in ("account", "target_id", "campaign", "label", "import_id"):
     _column = submissions.c[_name]
     _partial_index(
         f"submissions_by_{_name}", submissions.c.site_id, _column, submissions.c.seq, where=_column.is_not(None)
@@ -124,28 +125,94 @@ _partial_index(
 )
 
 
-Subject: TypeAlias = Literal["submission", "account"]
+Subject: TypeAlias = Literal["submission", "account", "removal", "import"]
+"""The label of a submission or an account; whether a submission is removed; that an undone import's rows are gone."""
+MarkValue: TypeAlias = Literal["spam", "ham", "removed", "restored"]
 
 
 class LabelEvent(NamedTuple):
-    """A label given or, with `undoes`, withdrawn."""
+    """What a decision said of one subject or, with `undoes`, the withdrawal of an earlier entry."""
 
     site_id: int
     number: Int64
     subject: Subject
     subject_id: str
-    label: Label | None
+    label: MarkValue | None
     undoes: Int64 | None
-    decision: str  # shared by the labels given in one step
+    decision: str
     actor: str
     at: float
 
 
-# Append-only. A row gives a label to a submission or an account, or withdraws the row numbered `undoes`.
+# Append-only. A withdrawal can itself be withdrawn.
 labels = _table("labels", LabelEvent, "site_id number")
 Index("labels_by_subject", *labels.c["site_id", "subject_id"])
-Index("labels_by_decision", *labels.c["site_id", "decision"])
+Index("labels_by_decision", *labels.c["site_id", "decision", "number"])
 
+
+DecisionKind: TypeAlias = Literal[
+    "submission", "selection", "campaign", "ring", "burst", "ties", "account", "import", "report", "labels"
+]
+"""`ties` are accounts of one person, `report` is a site's feedback through Akismet, `labels` are all of one giver's."""
+Action: TypeAlias = Literal["spam", "ham", "trust", "remove", "restore", "withdraw", "revoke", "import"]
+Task: TypeAlias = Literal["mark", "withdraw", "undo", "discard", "profiles"]
+
+
+class Decision(NamedTuple):
+    id: str
+    site_id: int
+    kind: DecisionKind
+    action: Action
+    actor: str
+    at: float
+    group_id: str | None  # of the campaign, ring or other group; for an import, a digest of its files
+    note: str | None
+    detail: dict[str, Any]
+    state: Literal["making", "made", "undoing", "undone"] = "making"
+    covered: int = 0  # submissions and accounts; for a withdrawal, labels
+    changed: int = 0  # submissions and accounts that stood otherwise before
+    undone_by: str | None = None
+    undone_at: float | None = None
+    withdrawn: int = 0  # this and the next two count what its undo did
+    reverted: int = 0
+    deleted: int = 0
+    seq: int = 0
+
+    def plus(self, **counts: int) -> Self:
+        return self._replace(**{name: getattr(self, name) + count for name, count in counts.items()})
+
+
+decisions = _table("decisions", Decision, "seq", Index("decisions_by_id", "site_id", "id", unique=True))
+Index("decisions_in_order", *decisions.c["site_id", "seq"])
+Index("decisions_by_actor", *decisions.c["site_id", "actor", "seq"])
+Index("decisions_by_group", *decisions.c["site_id", "group_id"])
+
+
+class Step(NamedTuple):
+    """One write's worth of a large decision, or of its undo, that is still to be done."""
+
+    site_id: int
+    decision: str
+    task: Task
+    subjects: list[Any]
+    seq: int = 0
+
+
+steps = _table("decision_steps", Step, "seq", Index("decision_steps_in_order", "site_id", "decision", "seq"))
+
+
+class ReplacedProfile(NamedTuple):
+    """The profile that an account had before an import gave it another."""
+
+    site_id: int
+    account: str
+    decision: str
+    profile: str | None
+    seq: int = 0
+
+
+replaced_profiles = _table("replaced_profiles", ReplacedProfile, "seq")
+Index("replaced_profiles_by_account", *replaced_profiles.c["site_id", "account"])
 
 spam_bands = Table(
     "spam_bands",
@@ -354,7 +421,6 @@ rings = Table(
     Column("position", Integer, nullable=False),  # the strongest is 1
     Column("found_at", Double, nullable=False),
     Column("seen_at", Double, nullable=False),
-    Column("decisions", JSON, nullable=False),  # moderators', oldest first
     Column("story", JSON, nullable=False),
     Index("rings_in_order", "site_id", "position"),
 )

@@ -20,7 +20,7 @@ from chaffwall.services.moderating import search
 from chaffwall.services.operations import backups, jobs, privacy
 from chaffwall.services.operations.startup import open_database
 from chaffwall.settings import Settings
-from chaffwall.store import labels
+from chaffwall.store import accounts, decisions, labels
 from chaffwall.store.tables import metadata
 from tests.app.console.visiting import add_user, sign_in
 from tests.shop import honest_shop, records, slow_ring
@@ -91,6 +91,10 @@ def _fill(client, db, settings):
         perform(db, settings, job)
     with db.write(site.id) as connection:  # whether training sets one aside depends on the model
         labels.replace_suspects(connection, site.id, [(1, "Similar texts have the other label.")])
+        broken_off = decisions.new_decision(site.id, "selection", "ham", "test")
+        decisions.save(connection, broken_off)
+        decisions.set_steps(connection, broken_off, [("mark", [["submission", edited, "ham"]])])
+        accounts.set_profiles(connection, site.id, {"member-0": {"followers": 3}}, "an import")
     call("POST", "/v1/admin/import", content=b'{"content": "Still waiting to be imported"}\n')
 
     add_user(db, site, "ada", "moderator")

@@ -35,7 +35,7 @@ class AccountOut(RiskOut):
 @router.put("/{author_id:path}/label")
 def label_account(author_id: _Name, body: LabelIn, caller: Moderator, runtime: CurrentRuntime) -> AccountOut:
     """Mark an account as fake (`spam`) or real (`ham`). This trains the account model."""
-    labels.give_to_accounts(runtime.db, caller.site, {author_id: body.label}, caller.actor)
+    labels.give_to_accounts(runtime.db, caller.site, {author_id: body.label}, caller.actor, body.note)
     return get_account(author_id, caller, runtime)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 
 from chaffwall.api.callers import Admin, Cursor, Db, Limit, Moderator
-from chaffwall.api.schemas import DecisionOut, JobOut, LabelIn, PageOut, SubmissionOut, WithdrawnOut
+from chaffwall.api.schemas import DecisionOut, GroupLabelIn, JobOut, PageOut, SubmissionOut, WithdrawnOut
 from chaffwall.domain import Id
 from chaffwall.services.graph import products, rings, status
 from chaffwall.services.graph.products import Product
@@ -60,15 +60,17 @@ def list_ring_reviews(id: Id, caller: Moderator, db: Db, limit: Limit = 50, curs
 
 
 @router.put("/rings/{id}/label")
-def label_ring(id: Id, body: LabelIn, caller: Moderator, db: Db) -> DecisionOut:
+def label_ring(id: Id, body: GroupLabelIn, caller: Moderator, db: Db) -> DecisionOut:
     """Label all the ring's reviews in one decision. `ham` also stops its members' new reviews from being held."""
-    decision = rings.decide(db, caller.site, id, body.label, caller.actor)
-    return DecisionOut(decision=decision.id, labelled=decision.labelled)
+    return DecisionOut.of(
+        *rings.decide(db, caller.site, id, body.label, caller.actor, note=body.note, include=body.include)
+    )
 
 
 @router.delete("/rings/{id}/label")
 def undo_ring_label(id: Id, caller: Moderator, db: Db) -> WithdrawnOut:
-    return WithdrawnOut(withdrawn=rings.undo(db, caller.site, id, caller.actor))
+    undone = rings.undo(db, caller.site, id, caller.actor)
+    return WithdrawnOut(withdrawn=undone.withdrawn if undone else 0)
 
 
 @router.get("/products")

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from chaffwall.api.callers import Admin, Db, Limit
-from chaffwall.api.schemas import JobOut, Listing, Strict, WithdrawnOut, shape_of
+from chaffwall.api.schemas import JobOut, Listing, NoteIn, Strict, WithdrawnOut, shape_of
 from chaffwall.domain import Id, Moment
 from chaffwall.services.learning import models
 from chaffwall.services.moderating import labels
@@ -37,7 +37,7 @@ class RollBackIn(Strict):
     model: Id | None = Field(None, description="A model's id or `starter`; by default, the one before the current.")
 
 
-class RevokeIn(Strict):
+class RevokeIn(Strict, NoteIn):
     actor: Id = Field(description="As the labels name them.", examples=["key:01a2f4c81b7e5d03c90000a1"])
     since: Moment | None = None
     until: Moment | None = None
@@ -76,4 +76,6 @@ def revoke_labels(body: RevokeIn, caller: Admin, db: Db) -> WithdrawnOut:
     """Withdraw every label that one moderator or key gave in a period. Retrain afterwards."""
     since = body.since.timestamp() if body.since else 0.0
     until = body.until.timestamp() if body.until else time.time()
-    return WithdrawnOut(withdrawn=labels.revoke(db, caller.site, body.actor, since, until, caller.actor))
+    return WithdrawnOut(
+        withdrawn=labels.revoke(db, caller.site, body.actor, since, until, caller.actor, body.note).covered
+    )

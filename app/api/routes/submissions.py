@@ -3,33 +3,32 @@
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
-from pydantic import Field, create_model
+from pydantic import create_model
 
 from chaffwall.api.callers import Cursor, Db, Limit, Moderator
-from chaffwall.api.schemas import DecisionOut, LabelIn, Listing, PageOut, SubmissionOut, WithdrawnOut, shape_of
+from chaffwall.api.schemas import (
+    LabelEventOut,
+    LabelIn,
+    Listing,
+    NoteIn,
+    PageOut,
+    SubmissionOut,
+)
 from chaffwall.classifiers.item import Kind
-from chaffwall.domain import MAX_BATCH, Id, Label, Moment, Verdict
+from chaffwall.domain import Id, Label, Moment, Verdict
+from chaffwall.services.access.keys import Caller
 from chaffwall.services.moderating import labels, search, submissions
 from chaffwall.services.reports import stats
 from chaffwall.services.shapes import stored_shape
+from chaffwall.store.engine.database import Database
 from chaffwall.store.labels import suspects
 from chaffwall.store.row import Folder
 from chaffwall.store.submissions import Filter
-from chaffwall.store.tables import LabelEvent
+from chaffwall.store.tables import Action
 
 router = APIRouter(prefix="/v1", tags=["Moderating"])
 
 
-class LabelsIn(LabelIn):
-    ids: list[Id] = Field(min_length=1, max_length=MAX_BATCH)
-
-
-LabelEventOut: Any = shape_of(
-    "LabelEventOut",
-    LabelEvent,
-    "number subject subject_id label undoes decision actor at",
-    undoes="The number of the label that this entry withdraws.",
-)
 SuspectOut = create_model("SuspectOut", __base__=LabelEventOut, reason=str)
 
 
@@ -45,6 +44,7 @@ def list_submissions(
     author_id: Annotated[Id | None, Query(description="An `author_id`, or a submission's `account`.")] = None,
     campaign: Id | None = None,
     external_id: Id | None = None,
+    import_id: Annotated[Id | None, Query(description="The decision of the import that added them.")] = None,
     since: Moment | None = None,
     until: Moment | None = None,
     q: Annotated[str, Query(max_length=search.MAX_QUERY, description="Whole words, all of which must occur.")] = "",
@@ -54,7 +54,19 @@ def list_submissions(
 ) -> Any:
     """Stored submissions in order of arrival, earlier versions of edited ones included."""
     start, end = (moment.timestamp() if moment else None for moment in (since, until))
-    wanted = Filter(verdict, label, folder, kind, target_id, author_id, campaign, external_id, since=start, until=end)
+    wanted = Filter(
+        verdict,
+        label,
+        folder,
+        kind,
+        target_id,
+        author_id,
+        campaign,
+        external_id,
+        since=start,
+        until=end,
+        import_id=import_id,
+    )
     rows, after = search.page(db, caller.site, wanted, q, cursor=cursor, limit=limit, oldest_first=order == "oldest")
     return PageOut[Any].of([stored_shape(row) for row in rows], after)
 
@@ -72,16 +84,18 @@ def delete_submission(id: Id, caller: Moderator, db: Db) -> None:
 
 @router.put("/submissions/{id}/label", response_model=SubmissionOut)
 def label_submission(id: Id, body: LabelIn, caller: Moderator, db: Db) -> Any:
-    """Mark it as spam or ham. This counts at once for the same text, and trains the next model."""
-    labels.give(db, caller.site, [id], body.label, caller.actor)
-    return get_submission(id, caller, db)
+    """Mark it as spam or ham. This counts at once for the same text, and trains the next model.
+
+    Here and below, the id of an edited submission stands for its live version, which the answer shows.
+    """
+    return _decide(db, caller, id, body.label, body)
 
 
 @router.delete("/submissions/{id}/label", response_model=SubmissionOut)
 def undo_label(id: Id, caller: Moderator, db: Db) -> Any:
     """Withdraw the newest label. The one before it, if any, counts again."""
     labels.undo(db, caller.site, "submission", id, caller.actor)
-    return get_submission(id, caller, db)
+    return stored_shape(submissions.live(db, caller.site, id))
 
 
 @router.get("/submissions/{id}/labels", response_model=Listing[LabelEventOut])
@@ -91,35 +105,25 @@ def list_labels(id: Id, caller: Moderator, db: Db) -> Any:
 
 
 @router.put("/submissions/{id}/removal", response_model=SubmissionOut)
-def remove_submission(id: Id, caller: Moderator, db: Db) -> Any:
+def remove_submission(id: Id, caller: Moderator, db: Db, body: NoteIn | None = None) -> Any:
     """Unpublish it without teaching the filter: rude is not spam."""
-    submissions.set_removed(db, caller.site, [id], True, caller.actor)
-    return get_submission(id, caller, db)
+    return _decide(db, caller, id, "remove", body)
 
 
 @router.delete("/submissions/{id}/removal", response_model=SubmissionOut)
 def restore_submission(id: Id, caller: Moderator, db: Db) -> Any:
-    submissions.set_removed(db, caller.site, [id], False, caller.actor)
-    return get_submission(id, caller, db)
+    return _decide(db, caller, id, "restore", None)
 
 
-@router.post("/decisions")
-def label_submissions(body: LabelsIn, caller: Moderator, db: Db) -> DecisionOut:
-    """Label many submissions in one step."""
-    decision = labels.give(db, caller.site, body.ids, body.label, caller.actor)
-    return DecisionOut(decision=decision.id, labelled=decision.labelled)
+@router.put("/submissions/{id}/trust", response_model=SubmissionOut)
+def trust_author(id: Id, caller: Moderator, db: Db, body: NoteIn | None = None) -> Any:
+    """Publish it, and mark its account as real, in one decision."""
+    return _decide(db, caller, id, "trust", body)
 
 
-@router.delete("/decisions/{id}")
-def undo_decision(id: Id, caller: Moderator, db: Db) -> WithdrawnOut:
-    return WithdrawnOut(withdrawn=labels.undo_decision(db, caller.site, id, caller.actor))
-
-
-@router.put("/campaigns/{id}/label")
-def label_campaign(id: Id, body: LabelIn, caller: Moderator, db: Db) -> DecisionOut:
-    """Label every copy in a campaign. `GET /v1/submissions?campaign=` lists them."""
-    decision = labels.give_to_campaign(db, caller.site, id, body.label, caller.actor)
-    return DecisionOut(decision=decision.id, labelled=decision.labelled)
+def _decide(db: Database, caller: Caller, id: str, action: Action, body: NoteIn | None) -> Any:
+    labels.give(db, caller.site, [id], action, caller.actor, body.note if body else None)
+    return stored_shape(submissions.live(db, caller.site, id))
 
 
 @router.get("/suspect-labels", response_model=PageOut[SuspectOut])

@@ -4,15 +4,15 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
 
-from chaffwall.console.desks import Admin, Cursor, Desk, Field, Moderator
-from chaffwall.console.formats import count
+from chaffwall.console.desks import Admin, Cursor, Desk, Moderator, Note, Since
 from chaffwall.console.pages import redirect
 from chaffwall.console.routes.queue import View, listing
 from chaffwall.domain import Id, Label
-from chaffwall.errors import Conflict
+from chaffwall.services.decisions.history import report, undo_sentence
 from chaffwall.services.graph import products, rings, status
 from chaffwall.services.moderating import queue
 from chaffwall.services.operations import jobs
+from chaffwall.store.labels import last_number
 from chaffwall.store.tables import Job
 
 router = APIRouter()
@@ -51,7 +51,7 @@ def show_ring(desk: Moderator, id: Id, cursor: Cursor = None) -> Response:
     return desk.page(
         "ring.html",
         ring=ring,
-        seen=_state_of(ring),
+        since=desk.db.ask(last_number, desk.site.id),
         cells={(row.account, row.target_id): row for row in drawn},
         titles=products.titles(desk.db, desk.site, [product.target_id for product in ring.products]),
         entries=queue.describe(desk.db, desk.site, desk.runtime.states, shown),
@@ -60,21 +60,14 @@ def show_ring(desk: Moderator, id: Id, cursor: Cursor = None) -> Response:
 
 
 @router.post("/rings/{id}")
-def decide_ring(desk: Moderator, id: Id, label: Annotated[Label | Literal["undo"], Form()], seen: Field) -> Response:
-    if _state_of(rings.get(desk.db, desk.site, id)) != seen:
-        raise Conflict(
-            "This ring has changed since you loaded it: another moderator may have decided. Reload the page."
-        )
+def decide_ring(
+    desk: Moderator, id: Id, label: Annotated[Label | Literal["undo"], Form()], since: Since, note: Note = ""
+) -> Response:
     if label == "undo":
-        withdrawn = rings.undo(desk.db, desk.site, id, desk.actor)
-        said = f"Withdrew {count(withdrawn, 'label')}." if withdrawn else "Its reviews were decided one by one."
-        return show_ring(desk.saying(said), id)
-    decision = rings.decide(desk.db, desk.site, id, label, desk.actor)
-    return show_ring(desk.saying(f"Marked {count(decision.labelled, 'review')} as {label}."), id)
-
-
-def _state_of(ring: rings.Ring) -> str:
-    return f"{ring.label}-{ring.reviews}-{ring.undecided}"
+        undone = rings.undo(desk.db, desk.site, id, desk.actor)
+        return show_ring(desk.saying(undo_sentence(undone) if undone else "Its reviews were decided one by one."), id)
+    decided, left_out = rings.decide(desk.db, desk.site, id, label, desk.actor, note=note, since=since)
+    return show_ring(desk.saying(report(label, decided, left_out)), id)
 
 
 @router.get("/products")

@@ -8,13 +8,14 @@ from fastapi import APIRouter, Form, Response
 
 from chaffwall.classifiers.durations import DAY
 from chaffwall.console.desks import Admin, Cursor, Field, Moderator
-from chaffwall.console.formats import count, who
+from chaffwall.console.formats import who
 from chaffwall.domain import Id
 from chaffwall.errors import Forbidden, Refusal
 from chaffwall.services.access import sites
 from chaffwall.services.learning import models, thresholds
 from chaffwall.services.moderating import labels, queue
 from chaffwall.services.operations import jobs
+from chaffwall.services.wording import count
 from chaffwall.store.labels import suspects
 
 router = APIRouter()
@@ -76,7 +77,7 @@ def revoke_labels(
 ) -> Response:
     giver = giver if ":" in giver or " " in giver.strip() else f"user:{giver.strip().casefold()}"
     start, end = _midnight(since), _midnight(until) + DAY if until else time.time()
-    withdrawn = labels.revoke(desk.db, desk.site, giver, start, end, desk.actor)
+    withdrawn = labels.revoke(desk.db, desk.site, giver, start, end, desk.actor).covered
     if not withdrawn:
         raise Refusal(f"{who(giver)} gave no label in that period that still stands.")
     return show_suspects(desk.saying(f"Withdrew {count(withdrawn, 'label')}. Retrain to take them out of the model."))

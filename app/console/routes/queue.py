@@ -12,8 +12,9 @@ from chaffwall.console.formats import who
 from chaffwall.console.pages import is_scripted, templates
 from chaffwall.domain import MAX_BATCH, Id, Input, Label, Verdict
 from chaffwall.services.access import sites
-from chaffwall.services.moderating import decisions, labels, queue, search, submissions
-from chaffwall.services.moderating.decisions import Action
+from chaffwall.services.decisions import making
+from chaffwall.services.moderating import labels, queue, search, shown, submissions
+from chaffwall.services.moderating.shown import Seen
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions import Filter
 
@@ -39,14 +40,8 @@ class View(Input):
         return self.model_dump(exclude_defaults=True, exclude={"cursor"}) | changes
 
 
-class Seen(Input):
-    id: Id
-    state: Id
-    through: int | None = Field(None, ge=0, lt=2**62)  # set for a campaign
-
-
 class DecisionIn(BaseModel):
-    action: Action
+    action: Literal["spam", "ham", "trust", "remove", "restore"]
     entries: list[Seen] = Field(max_length=MAX_BATCH)
 
 
@@ -84,20 +79,18 @@ def show_submission(desk: Moderator, id: Id) -> Response:
 
 @router.post("/decide")
 def decide(desk: Moderator, body: DecisionIn) -> dict[str, Any]:
-    seen = {entry.id: entry.state for entry in body.entries}
-    campaigns = {entry.id: entry.through for entry in body.entries if entry.through is not None}
-    result = decisions.decide(desk.db, desk.site, body.action, seen, campaigns, desk.actor)
+    result = shown.decide(desk.db, desk.site, body.action, body.entries, desk.actor)
     return {
-        "decision": result.decision,
-        "changed": result.changed,
+        "decision": result.decided.id,
+        "changed": result.done,
         "overtaken": {entry.row.id: _what_happened(entry) for entry in _described(desk, result.overtaken)},
-        **_present(desk, seen),
+        **_present(desk, [entry.id for entry in body.entries]),
     }
 
 
 @router.post("/undo")
 def undo(desk: Moderator, body: UndoIn) -> dict[str, Any]:
-    labels.undo_decision(desk.db, desk.site, body.decision, desk.actor)
+    making.undo_as(desk.db, desk.caller, body.decision)
     return _present(desk, [entry.id for entry in body.entries])
 
 
@@ -110,7 +103,7 @@ def _present(desk: Desk, ids: Collection[str]) -> dict[str, Any]:
     badges = templates.get_template("parts/standing.html")
     now = {
         entry.row.id: {
-            "state": decisions.state_of(entry.row),
+            "state": shown.state_of(entry.row),
             "folder": entry.row.folder,
             "standing": badges.render(entry=entry),
         }

@@ -20,7 +20,7 @@ function inTurn(task) {
 }
 
 async function post(path, body, entries) {
-  const seen = entries.map(({ dataset: { id, state, through } }) => ({ id, state, through }));
+  const seen = entries.map(({ dataset: { id, state, through, since } }) => ({ id, state, through, since }));
   const response = await fetch(document.querySelector(".entries").dataset.site + path, {
     method: "POST",
     headers: { "Content-Type": "application/json", "HX-Request": "true" },

@@ -1,7 +1,7 @@
 """Rings as moderators see and decide them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -12,16 +12,18 @@ from chaffwall.classifiers.graph.rings.story import Day, Target
 from chaffwall.domain import Label
 from chaffwall.errors import NotFound
 from chaffwall.ids import new_id
-from chaffwall.services.moderating import labels
-from chaffwall.services.moderating.labels import Decision
-from chaffwall.services.moderating.ring_holds import label_of
-from chaffwall.store import audit
+from chaffwall.services.decisions import groups
+from chaffwall.services.decisions.consequences import label_of
+from chaffwall.services.decisions.making import Decided
+from chaffwall.services.decisions.standing import live_versions
+from chaffwall.store import decisions, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.engine.paging import Page
 from chaffwall.store.graph import rings
 from chaffwall.store.graph.rings import RingRow
 from chaffwall.store.row import Submission
+from chaffwall.store.tables import Decision
 
 
 @dataclass(frozen=True)
@@ -75,32 +77,35 @@ def reviews(db: Database, site: Site, ring_id: str, *, cursor: int | None = None
         return rings.page_of_reviews(connection, site.id, ring_id, cursor=cursor, limit=limit)
 
 
-def decide(db: Database, site: Site, ring_id: str, label: Label, actor: str) -> Decision:
-    """Label all the ring's reviews in one decision. The members' other reviews are left as they are."""
-    with db.write(site.id) as connection:
-        ring = _require(connection, site, ring_id)
-        ids = [review.id for review in rings.reviews_of(connection, site.id, [ring_id])[ring_id]]
-        decision = labels.give_within(connection, site, "submission", dict.fromkeys(ids, label), actor)
-        if not decision.labelled:  # a repeated request must not hide the decision that did the work
-            return Decision(ring.decisions[-1] if ring.decisions else decision.id, 0)
-        rings.set_decisions(connection, site.id, ring_id, [*ring.decisions, decision.id])
-        audit.note(connection, site.id, actor, "ring.label", ring=ring_id, label=label, decision=decision.id)
-    return decision
-
-
-def undo(db: Database, site: Site, ring_id: str, actor: str) -> int:
-    """Take the last decision back, and return how many labels that withdrew. Later labels on single reviews stay."""
+def members(db: Database, site: Site, ring_id: str) -> list[groups.Member]:
+    """The live version of each of its reviews."""
     with db.read() as connection:
-        decisions = _require(connection, site, ring_id).decisions
-    for decision in reversed(decisions):
-        withdrawn = labels.undo_decision(db, site, decision, actor)
-        with db.write(site.id) as connection:
-            standing = [other for other in _require(connection, site, ring_id).decisions if other != decision]
-            rings.set_decisions(connection, site.id, ring_id, standing)
-            if withdrawn:  # or else it had been taken back by its own id, and the one before it is the last
-                audit.note(connection, site.id, actor, "ring.undo", ring=ring_id, decision=decision)
-                return withdrawn
-    return 0
+        _require(connection, site, ring_id)
+        ids = [review.id for review in rings.reviews_of(connection, site.id, [ring_id])[ring_id]]
+        live = live_versions(connection, site, list(submissions.by_id(connection, site.id, ids).values()))
+    return list(dict.fromkeys(map(groups.Member.of, live)))
+
+
+def decide(
+    db: Database,
+    site: Site,
+    ring_id: str,
+    label: Label,
+    actor: str,
+    *,
+    note: str | None = None,
+    include: Collection[str] = (),
+    since: int | None = None,
+) -> tuple[Decided, Mapping[str, str]]:
+    """Label the ring's reviews in one decision. The members' other reviews are left as they are."""
+    decision = decisions.new_decision(site.id, "ring", label, actor, group_id=ring_id, note=note)
+    return groups.decide(db, site, decision, lambda: members(db, site, ring_id), include=include, since=since)
+
+
+def undo(db: Database, site: Site, ring_id: str, actor: str) -> Decision | None:
+    """Take its last decision back. Later labels on single reviews stay."""
+    db.ask(_require, site, ring_id)
+    return groups.undo(db, site, "ring", ring_id, actor)
 
 
 def store_found(
@@ -121,10 +126,11 @@ def store_found(
         if shared:
             row = earlier.pop(shared.most_common(1)[0][0])._replace(seen_at=now, story=story)
         else:
-            row, new = RingRow(new_id(), 0, now, now, [], story), new + 1
+            row, new = RingRow(new_id(), 0, now, now, story), new + 1
         rows.append(row)
         reviews[row.id] = ids
-    rows += [row for row in earlier.values() if row.decisions and reviews[row.id]]
+    decided = {decision.group_id for decision in decisions.on_groups(connection, site.id, "ring", earlier)}
+    rows += [row for row in earlier.values() if row.id in decided and reviews[row.id]]
     rings.replace(connection, site.id, [row._replace(position=n) for n, row in enumerate(rows, 1)], reviews)
     return new
 

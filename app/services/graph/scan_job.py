@@ -19,8 +19,8 @@ from chaffwall.classifiers.graph.scan.reviews import HAM, UNLABELLED, Reviews
 from chaffwall.classifiers.graph.scan.scoring import Scan, scan
 from chaffwall.classifiers.item import Reason
 from chaffwall.services.access import sites
+from chaffwall.services.decisions.standing import record_changes
 from chaffwall.services.graph import rings, status
-from chaffwall.services.moderating.submissions import record_changes
 from chaffwall.services.operations.jobs import Work
 from chaffwall.store import accounts, submissions
 from chaffwall.store.graph import activity, last_scan, products

@@ -34,6 +34,7 @@ class ShownEntry:
     author: Account | None
     decider: str | None
     copies: Copies | None = None  # set where the entry stands for its whole campaign
+    since: int = 0
 
 
 def page(
@@ -57,7 +58,7 @@ def page(
         for place, entry in enumerate(entries):
             copies = db.ask(browsing.copies_of, site.id, entry.row.campaign) if entry.row.campaign else None
             if copies and copies.undecided.get("queue", 0) > 1:
-                entries[place] = replace(entry, copies=copies)
+                entries[place] = replace(entry, copies=copies, since=labels.last_number(connection, site.id))
     return entries, cursor
 
 

@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
+import orjson
 from sqlalchemy import Connection
 
 from chaffwall.classifiers.durations import DAY
@@ -13,7 +14,7 @@ from chaffwall.errors import Refusal
 from chaffwall.services.access import sites
 from chaffwall.services.shapes import iso_time, stored_shape
 from chaffwall.settings import Settings
-from chaffwall.store import accounts, audit, labels, privacy, submissions
+from chaffwall.store import accounts, audit, decisions, labels, privacy, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.graph import activity
@@ -37,8 +38,11 @@ def export_author(db: Database, site: Site, author: Author, actor: str) -> dict[
         rows = _with_earlier_versions(connection, site, _ids_of(connection, site, author))
         described = accounts.named(connection, site.id, names)
         known = activity.load(connection, site.id, names, [])
-        events = labels.about(connection, site.id, "submission", [row.id for row in rows])
-        events += labels.about(connection, site.id, "account", names)
+        events = labels.on(connection, site.id, [*(row.id for row in rows), *names])
+        notes = {
+            id_: each.note for id_, each in decisions.by_id(connection, site.id, {e.decision for e in events}).items()
+        }
+        replaced = [row for row in accounts.replaced(connection, site.id, names) if row.profile]
     with db.write(site.id) as connection:
         audit.note(connection, site.id, actor, "author.export", submissions=len(rows))
     return {
@@ -47,6 +51,7 @@ def export_author(db: Database, site: Site, author: Author, actor: str) -> dict[
             {
                 "account": name,
                 "profile": described[name].profile if name in described else None,
+                "earlier_profiles": [orjson.loads(row.profile or "") for row in replaced if row.account == name],
                 "label": described[name].label if name in described else None,
                 "graph": asdict(known.account_notes[name]) if name in known.account_notes else None,
             }
@@ -54,7 +59,10 @@ def export_author(db: Database, site: Site, author: Author, actor: str) -> dict[
             if name in described or name in known.account_notes
         ],
         # Who gave a label is the moderator's data, not the author's.
-        "labels": [{"of": event.subject_id, "label": event.label, "at": iso_time(event.at)} for event in events],
+        "labels": [
+            {"of": event.subject_id, "label": event.label, "at": iso_time(event.at), "note": notes.get(event.decision)}
+            for event in events
+        ],
     }
 
 
@@ -66,6 +74,7 @@ def erase_author(db: Database, site: Site, author: Author, actor: str) -> dict[s
     for start in range(0, len(ids), _ROWS_A_COMMIT):
         with db.write(site.id) as connection:
             rows = _with_earlier_versions(connection, site, ids[start : start + _ROWS_A_COMMIT])
+            decisions.blank_notes(connection, site.id, [row.id for row in rows])
             submissions.erase(connection, site.id, rows)
             privacy.erase_mentions(connection, site.id, [row.id for row in rows])
         erased += len(rows)

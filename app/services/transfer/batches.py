@@ -2,84 +2,75 @@
 
 import time
 from collections.abc import Collection, Mapping, Sequence
-from typing import TypeAlias
 
 from chaffwall.domain import FileRecord, Label
 from chaffwall.files.spool import site_key
-from chaffwall.services.moderating.accounts import set_profiles
-from chaffwall.services.moderating.labels import give_within
+from chaffwall.services.decisions import making
+from chaffwall.services.decisions.standing import Mark
 from chaffwall.services.operations.jobs import Work
 from chaffwall.services.transfer.summary import Summary
-from chaffwall.services.verdicts.identity import identify, repeated_version
-from chaffwall.services.verdicts.pipeline import Offer, Pipeline
-from chaffwall.store import accounts, labels, submissions
+from chaffwall.services.verdicts.judging import Arrival
+from chaffwall.services.verdicts.pipeline import Pipeline
+from chaffwall.services.verdicts.sorting import Offer, Status, sort_out
+from chaffwall.store import accounts, decisions, labels
 from chaffwall.store.row import Submission
-from chaffwall.store.submissions import history
-from chaffwall.store.tables import Subject
-
-_BY_IMPORT = "import by "  # starts the actor of every label that came from a file
-
-_Known: TypeAlias = list[tuple[FileRecord, Submission]]
+from chaffwall.store.tables import Decision, Subject
 
 
 class Importer:
-    def __init__(self, work: Work, summary: Summary) -> None:
-        self._db, self._site, self._actor = work.db, work.site, _BY_IMPORT + work.actor
+    def __init__(self, work: Work, summary: Summary, decision: Decision) -> None:
+        self._db, self._site, self._decision = work.db, work.site, decision
         self._dry_run, self._changes, self._replay = summary.dry_run, summary.changes, summary.replay
         self._pipeline = Pipeline(work.db, work.settings.trusted_proxies)
-        self._compared_keys: set[int] = set()
+        self._unstored: dict[str, list[Arrival]] = {}
 
     def describe(self, records: Sequence[FileRecord]) -> None:
         """Takes rows that describe accounts."""
+        stored = self._db.ask(accounts.named, self._site.id, {record.author_id or "" for record in records})
         profiles = {record.author_id or "": record.profile for record in records if record.profile is not None}
         given = {record.author_id or "": record.label for record in records if record.label}
-        stored = {name: row.label for name, row in self._db.ask(accounts.named, self._site.id, given).items()}
+        profiles = {name: new for name, new in profiles.items() if name not in stored or stored[name].profile != new}
         if profiles and not self._dry_run:
-            set_profiles(self._db, self._site, profiles)
-        changed = self._label("account", {name: label for name, label in given.items() if stored.get(name) != label})
-        self._changes["relabelled"] += sum(bool(stored.get(name)) for name in changed)
+            with self._db.write(self._site.id) as connection:
+                accounts.set_profiles(connection, self._site.id, profiles, self._decision.id)
+                unlabelled = len(profiles.keys() - given.keys())
+                decisions.count(connection, self._decision, unlabelled, unlabelled)
+        given = {name: label for name, label in given.items() if name not in stored or stored[name].label != label}
+        changed = self._label("account", given)
+        self._changes["relabelled"] += sum(bool(name in stored and stored[name].label) for name in changed)
 
     def store(self, batch: Sequence[FileRecord]) -> None:
-        [outcomes] = self._pipeline.judge([Offer(self._site, batch, actor=self._actor)])
-        pairs = list(zip(batch, outcomes, strict=True))
-        known = [(record, outcome.submission) for record, outcome in pairs if outcome.status == "retry"]
-        self._changes["added"] += len(batch) - len(known)
-        self._changes["edits"] += sum(outcome.status == "edit" for outcome in outcomes)
-        self._replay.update((record.label, outcome.submission.judged) for record, outcome in pairs)
-        self._relabel(known)
+        [outcomes] = self._pipeline.judge([Offer(self._site, batch, decision=self._decision)])
+        self._replay.update((record.label, row.judged) for record, (_, row) in zip(batch, outcomes, strict=True))
+        self._count(batch, outcomes)
 
     def compare(self, batch: Sequence[FileRecord], edited_keys: Collection[int]) -> None:
         """Counts what `store` would, without judging or writing."""
-        identities = [identify(record, record.id or "", self._site.secret) for record in batch]
-        with self._db.read() as connection:
-            by_id = submissions.by_id(connection, self._site.id, [record.id for record in batch if record.id])
-            versions = history.versions(connection, self._site.id, {identity for identity, _ in identities})
-        known, now = [], time.time()
-        for record, (identity, digest) in zip(batch, identities, strict=True):
-            stored = versions.get(identity) if record.external_id else None
-            if row := by_id.get(record.id or "") or (stored and repeated_version(record, digest, stored, now)):
-                known.append((record, row))
-                continue
-            key = site_key(record)
-            self._changes["added"] += 1
-            self._changes["edits"] += bool(stored) or key in self._compared_keys
-            if key in edited_keys:
-                self._compared_keys.add(key)
-        self._relabel(known)
+        offer = Offer(self._site, batch, decision=self._decision)
+        plan = self._db.ask(sort_out, self._site, [offer], time.time(), self._unstored)
+        for arrival in plan.arrivals:
+            if site_key(arrival.record) not in edited_keys:  # no later row has its id
+                self._unstored.pop(arrival.identity, None)
+        self._count(batch, [(status, plan.rows.get(id_)) for status, id_ in plan.slots])
 
-    def _relabel(self, known: _Known) -> None:
-        changed = {row.id: record.label for record, row in known if record.label and record.label != row.label}
-        self._changes["relabelled"] += len(self._label("submission", changed))
+    def _count(self, batch: Sequence[FileRecord], outcomes: Sequence[tuple[Status, Submission | None]]) -> None:
+        given = {}
+        for record, (status, row) in zip(batch, outcomes, strict=True):
+            self._changes["added"] += status in ("new", "edit")
+            self._changes["edits"] += status == "edit"
+            self._changes["labels_kept"] += status == "kept"
+            if status == "retry" and row and record.label and record.label != row.label:
+                given[row.id] = record.label
+        self._changes["relabelled"] += len(self._label("submission", given))
 
-    def _label(self, subject: Subject, given: Mapping[str, Label]) -> Mapping[str, Label]:
-        """Returns the labels that were given. A file never overrules a moderator, nor a moderator's undo."""
+    def _label(self, subject: Subject, given: Mapping[str, Label]) -> list[str]:
+        """Returns who got a label. A file never overrules a person, nor a person's withdrawal of a label."""
         if not given:
-            return given
+            return []
         with self._db.read() if self._dry_run else self._db.write(self._site.id) as connection:
-            log = labels.about(connection, self._site.id, subject, given)
-            moderated = {event.subject_id for event in log if not event.actor.startswith(_BY_IMPORT)}
-            given = {name: label for name, label in given.items() if name not in moderated}
-            if not self._dry_run:
-                give_within(connection, self._site, subject, given, self._actor)
+            moderated = labels.moderated(connection, self._site.id, given)
+            marks = [Mark(subject, name, label) for name, label in given.items() if name not in moderated]
+            if marks and not self._dry_run:
+                making.extend(connection, self._site, self._decision._replace(at=time.time()), marks)
         self._changes["labels_kept"] += len(moderated)
-        return given
+        return [mark.subject_id for mark in marks]

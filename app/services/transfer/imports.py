@@ -21,7 +21,7 @@ from chaffwall.services.operations.jobs import Work
 from chaffwall.services.transfer import uploads
 from chaffwall.services.transfer.batches import Importer
 from chaffwall.services.transfer.summary import Summary
-from chaffwall.store import audit
+from chaffwall.store import audit, decisions
 
 BATCH = 1_000
 
@@ -62,7 +62,9 @@ def import_files(
                     accounts_file.write(entry.model_dump_json(exclude_defaults=True).encode() + b"\n")
                 else:
                     rows.add(entry)
-        importer = Importer(work, summary)
+        actor, names = decisions.IMPORT_BY + work.actor, [name for _, name in files]
+        decision = decisions.new_decision(work.site.id, "import", "import", actor, files=names)
+        importer = Importer(work, summary, decision)
         accounts_file.seek(0)
         while lines := accounts_file.readlines(500_000):
             importer.describe([FileRecord.model_validate_json(line) for line in lines])
@@ -70,6 +72,8 @@ def import_files(
     result = summary.shape()
     if not dry_run:
         with work.db.write(work.site.id) as connection:
+            if stored := decisions.get(connection, work.site.id, decision.id):
+                decisions.save(connection, stored._replace(state="made"))
             counts = {name: result[name] for name in ("read", "added", "accounts", "relabelled", "skipped")}
             audit.note(connection, work.site.id, work.actor, "import", **counts)
     return result

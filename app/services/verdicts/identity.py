@@ -1,6 +1,8 @@
 """Tells a new submission from a retry and from an edit."""
 
 import hashlib
+import html
+import re
 from collections.abc import Sequence
 from operator import attrgetter
 
@@ -17,6 +19,11 @@ _judged_fields = attrgetter(
     *("content", "title", "rating", "verified", "target_id", "context", "author_id", "author_name", "author_email"),
     *("author_url", "user_role", "ip", "device_id", "honeypot", "profile"),
 )
+DERIVED = "akismet-"
+"""Starts an `external_id` that we made, for a client that sends none."""
+TAG = re.compile(r"<[^<>]*+>")
+_HREF = re.compile(r"""href\s*+=\s*+["']?(https?://[^\s"'<>]++)""", re.IGNORECASE)
+_LONG_NUMBER = re.compile(r"&#(?=\d{20})")  # html.unescape raises on thousands of digits
 
 
 def _hash(*parts: object) -> str:
@@ -48,11 +55,33 @@ def repeated_version(record: Record, digest: str, versions: Sequence[Submission]
         return latest if now - latest.received_at < DOUBLE_CLICK_SECONDS else None
     if _is_same(record, digest, latest):
         return latest
-    if isinstance(record, FileRecord) and record.version is None:  # an old file must not undo later edits
-        return next((version for version in versions if _is_same(record, digest, version)), None)
-    return None
+    # An old file must not undo later edits.
+    return next((version for version in reversed(versions) if is_same_row(record, version)), None)
+
+
+def is_same_row(record: Record, other: Record | Submission) -> bool:
+    """Whether a file's row says what `other` does. Exports leave fields out, and give a post's title as it is today.
+
+    Our own export numbers its versions, and any difference between them counts.
+    """
+    if not isinstance(record, FileRecord) or record.version is not None:
+        return False
+    is_rated_alike = record.rating is None or other.rating in (None, record.rating)
+    return is_rated_alike and (record.content == other.content or bare(record.content) == bare(other.content))
 
 
 def _is_same(record: Record, digest: str, row: Submission) -> bool:
     """A field that the row lacks makes no edit: the release that stored it may not have known the field."""
     return row.digest == digest and all(getattr(record, name) in (None, was) for name, was in row.extra_fields.items())
+
+
+def bare(text: str | None) -> str:
+    """Without slashes, tags, entities, spacing and case, but with the addresses that its tags link to."""
+    if not text:
+        return ""
+    text = text.replace("\\", "")
+    if "<" in text:
+        text = TAG.sub("", text) + "".join(_HREF.findall(text))
+    if "&" in text:
+        text = html.unescape(_LONG_NUMBER.sub("", text))
+    return "".join(text.casefold().split())

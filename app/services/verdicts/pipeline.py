@@ -1,67 +1,35 @@
 """The one path from records to stored verdicts, for every way in."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from ipaddress import IPv4Network, IPv6Network
-from itertools import count
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from chaffwall.classifiers.reviews.earlier import extend_activity
-from chaffwall.domain import FileRecord, Record, parse_address
-from chaffwall.ids import new_id
+from chaffwall.domain import FileRecord, parse_address
 from chaffwall.services.verdicts import judging
-from chaffwall.services.verdicts.identity import identify, repeated_version
-from chaffwall.services.verdicts.judging import Arrival
 from chaffwall.services.verdicts.recent import Recent
 from chaffwall.services.verdicts.site_state import SiteStates
+from chaffwall.services.verdicts.sorting import Offer, Plan, Status, sort_out
 from chaffwall.services.webhooks import outbox
-from chaffwall.store import labels, submissions
+from chaffwall.store import decisions, labels, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Collision, Database
 from chaffwall.store.graph import activity
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions import history
-from chaffwall.store.tables import LabelEvent
+from chaffwall.store.tables import Decision, MarkValue, Subject
+
+__all__ = ["Offer", "Outcome", "Pipeline"]
 
 _ATTEMPTS = 4
 
 
-class Offer(NamedTuple):
-    """Records that one caller wants judged.
-
-    `FileRecord`s are history: their labels are stored in `actor`'s name, a missing date stays missing, and one with
-    no `external_id` is recognised by its `id` alone. In a dry run the records do not see each other.
-    """
-
-    site: Site
-    records: Sequence[Record]
-    dry_run: bool = False
-    actor: str = "import"
-
-
 class Outcome(NamedTuple):
-    status: Literal["new", "edit", "retry", "dry_run"]
+    status: Status
     submission: Submission
-
-
-@dataclass(slots=True)
-class _Plan:
-    """One site's share of a batch. Each slot is a record's status and the id of the row that answers it."""
-
-    site: Site
-    slots: list[tuple[Literal["new", "edit", "retry", "dry_run"], str]] = field(default_factory=list)
-    rows: dict[str, Submission] = field(default_factory=dict)
-    arrivals: list[Arrival] = field(default_factory=list)
-    superseded: list[str] = field(default_factory=list)
-    founded_campaigns: list[str] = field(default_factory=list)
-    actors: dict[str, str] = field(default_factory=dict)
-    announces_holds: bool = False
-
-    def outcomes(self) -> Iterator[Outcome]:
-        return (Outcome(status, self.rows[row_id]) for status, row_id in self.slots)
 
 
 class Pipeline:
@@ -85,18 +53,20 @@ class Pipeline:
         by_site: dict[Site, list[Offer]] = {}
         for offer in offers:
             by_site.setdefault(offer.site, []).append(offer)
+        self._recent.begin()
         # Judging happens before the write lock is taken, so that several workers can do it at once.
         plans = [db.ask(self._plan, site, its_offers) for site, its_offers in by_site.items()]
-        if writing := [plan for plan in plans if plan.actors]:
+        if writing := [plan for plan in plans if plan.offers]:
             with db.write(*(plan.site.id for plan in writing)) as connection:
                 for plan in writing:
                     _store(connection, plan)
-        outcomes = {plan.site: plan.outcomes() for plan in plans}
+        self._recent.commit()
+        outcomes = {plan.site: iter([Outcome(status, plan.rows[id_]) for status, id_ in plan.slots]) for plan in plans}
         return [[next(outcomes[offer.site]) for _ in offer.records] for offer in offers]
 
-    def _plan(self, connection: Connection, site: Site, offers: Sequence[Offer]) -> _Plan:
+    def _plan(self, connection: Connection, site: Site, offers: Sequence[Offer]) -> Plan:
         now = time.time()
-        plan = _sort_out(connection, site, offers, now)
+        plan = sort_out(connection, site, offers, now)
         for arrival in plan.arrivals if self._proxies else ():
             address = parse_address(arrival.record.ip or "")
             if address and any(address in proxy for proxy in self._proxies):
@@ -120,59 +90,18 @@ class Pipeline:
         return plan
 
 
-def _sort_out(connection: Connection, site: Site, offers: Sequence[Offer], now: float) -> _Plan:
-    """Answers the retries, and lists the rest as arrivals."""
-    entries = []
-    for offer in offers:
-        for record in offer.records:
-            own_id = record.id if isinstance(record, FileRecord) and not offer.dry_run else None
-            row_id = own_id or new_id()
-            entries.append((offer, record, row_id, own_id, *identify(record, row_id, site.secret)))
-    plan = _Plan(site, rows=submissions.by_id(connection, site.id, [entry[3] for entry in entries if entry[3]]))
-    shared = [identity for offer, _, row_id, _, identity, _ in entries if identity != row_id and not offer.dry_run]
-    versions = history.versions(connection, site.id, shared) if shared else {}
-    unjudged: dict[str, Arrival] = {}  # the latest arrival of each identity in this batch
-
-    for offer, record, row_id, _, identity, digest in entries:
-        before: Arrival | Submission | None = None
-        if not offer.dry_run:
-            if row_id in plan.rows or row_id in plan.actors:
-                plan.slots.append(("retry", row_id))
-                continue
-            before = unjudged.get(identity)
-            if before and before.digest == digest:
-                plan.slots.append(("retry", before.id))
-                continue
-            if before is None and (stored := versions.get(identity)):
-                if repeated := repeated_version(record, digest, stored, now):
-                    plan.rows[repeated.id] = repeated
-                    plan.slots.append(("retry", repeated.id))
-                    continue
-                before = stored[-1]
-        item = record.to_item(site.secret)
-        if item.created_at is None and not isinstance(record, FileRecord):
-            item.created_at = now
-        is_edit = before is not None and record.external_id is not None
-        edits_removed = is_edit and any(row.removed for row in versions.get(identity, ()))
-        version = before.version + 1 if before else 1
-        arrival = Arrival(record, item, row_id, identity, digest, version, is_edit, offer.dry_run, edits_removed)
-        plan.arrivals.append(arrival)
-        plan.slots.append(("dry_run" if offer.dry_run else "edit" if is_edit else "new", row_id))
-        if not offer.dry_run:
-            unjudged[identity], plan.actors[row_id] = arrival, offer.actor
-            if before and is_edit:
-                plan.superseded.append(before.id)
-    return plan
-
-
-def _store(connection: Connection, plan: _Plan) -> None:
+def _store(connection: Connection, plan: Plan) -> None:
     site_id = plan.site.id
     arrivals = [arrival for arrival in plan.arrivals if not arrival.dry_run]
+    if plan.edited:
+        _require_unchanged(connection, plan)
+    by_offer: dict[int, list[tuple[str, FileRecord]]] = {}
+    for arrival in arrivals:
+        if isinstance(arrival.record, FileRecord):
+            by_offer.setdefault(id(plan.offers[arrival.id]), []).append((arrival.id, arrival.record))
+    for records in by_offer.values():
+        _decide_as_files_do(connection, plan, plan.offers[records[0][0]].decision, dict(records))
     rows = [plan.rows[arrival.id] for arrival in arrivals]
-    from_files = [(row.id, a.record) for a, row in zip(arrivals, rows, strict=True) if isinstance(a.record, FileRecord)]
-    if from_files:
-        rows = _label_imported(connection, plan.site, rows, dict(from_files), plan.actors)
-        plan.rows.update((row.id, row) for row in rows)
     submissions.add(connection, rows)
     if plan.announces_holds:
         live = [row for a, row in zip(arrivals, rows, strict=True) if not isinstance(a.record, FileRecord)]
@@ -192,26 +121,30 @@ def _store(connection: Connection, plan: _Plan) -> None:
         activity.save(connection, site_id, current.accounts, current.products)
 
 
-def _label_imported(
-    connection: Connection,
-    site: Site,
-    rows: Sequence[Submission],
-    records: Mapping[str, FileRecord],
-    actors: Mapping[str, str],
-) -> list[Submission]:
-    """Rows that are about to be added, with the labels and removals that their file gave them."""
-    decision, now = new_id(), time.time()
-    numbers = count(labels.last_number(connection, site.id) + 1)
-    events, labelled = [], []
-    for row in rows:
-        record = records.get(row.id)
-        if record and (record.label or record.removed):
-            number = next(numbers) if record.label else None
-            if number:
-                events.append(
-                    LabelEvent(site.id, number, "submission", row.id, record.label, None, decision, actors[row.id], now)
-                )
-            row = row.changed(label=record.label, label_number=number, removed=record.removed)
-        labelled.append(row)
-    labels.append(connection, events)
-    return labelled
+def _require_unchanged(connection: Connection, plan: Plan) -> None:
+    """An edit was judged by what moderators had made of its earlier versions. If that changed, it is judged again."""
+    present = history.versions(connection, plan.site.id, plan.edited)
+    if any(present.get(identity, []) != versions for identity, versions in plan.edited.items()):
+        raise Collision("A moderator decided this while its edit was being judged. Try again.")
+
+
+def _decide_as_files_do(
+    connection: Connection, plan: Plan, decision: Decision | None, records: Mapping[str, FileRecord]
+) -> None:
+    """Gives the rows that are about to be added the labels and removals of their records."""
+    entries: list[tuple[Subject, str, MarkValue, None]] = []
+    for id_, record in records.items():
+        entries += [("submission", id_, record.label, None)] if record.label else []
+        entries += [("removal", id_, "removed", None)] if record.removed else []
+    if decision is None and not entries:
+        return
+    decision = decision or decisions.new_decision(
+        plan.site.id, "import", "import", f"{decisions.IMPORT_BY}a program"
+    )._replace(state="made")
+    decisions.count(connection, decision, len(records), len(records))
+    events = labels.append(connection, plan.site.id, entries, decision.id, decision.actor, decision.at)
+    numbers = {event.subject_id: event.number for event in events if event.subject == "submission"}
+    import_id = decision.id if decision.kind == "import" else None
+    for id_, record in records.items():
+        marked = {"label": record.label, "label_number": numbers.get(id_), "removed": record.removed}
+        plan.rows[id_] = plan.rows[id_].changed(**marked, import_id=import_id)

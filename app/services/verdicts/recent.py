@@ -1,6 +1,7 @@
 """The latest submissions, in memory: enough to notice copies and haste without an index write for each arrival.
 
-It is a cache. Before each batch a process catches up on what the others have stored for the site.
+It is a cache. Before each batch a process catches up on what the others have stored for the site. What a batch
+has seen counts for later ones only once it is committed.
 """
 
 import secrets
@@ -31,7 +32,7 @@ class Repeats(NamedTuple):
     by_network: int = 0
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Campaign:
     campaign: str
     signature: bytes
@@ -45,8 +46,13 @@ class _LatestMap(Generic[K, V]):
         self._size = size
         self.young: dict[K, V] = {}
         self.old: dict[K, V] = {}
+        self.pending: dict[K, V] = {}
 
-    def age(self) -> None:
+    def get(self, key: K) -> V | None:
+        return self.pending.get(key) or self.young.get(key) or self.old.get(key)
+
+    def commit(self) -> None:
+        self.young |= self.pending
         if len(self.young) >= self._size:
             self.young, self.old = {}, self.young
 
@@ -57,11 +63,24 @@ class Recent:
         self._copies: _LatestMap[int, _Campaign] = _LatestMap(_BANDS_KEPT)
         self._posts: _LatestMap[int, dict[str, float]] = _LatestMap(_POSTERS_KEPT)
         self._caught_up: dict[int, int] = {}
+        self.begin()
+
+    def begin(self) -> None:
+        """Drops whatever a batch that was not stored has seen."""
+        self._copies.pending, self._posts.pending = {}, {}
+        self._new_sources: dict[_Campaign, tuple[int, ...]] = {}
+        self._catching_up: dict[int, int] = {}
+
+    def commit(self) -> None:
+        """It also forgets the oldest sightings."""
+        self._copies.commit()
+        self._posts.commit()
+        self._caught_up |= self._catching_up
+        for group, sources in self._new_sources.items():
+            group.sources = sources
 
     def catch_up(self, connection: Connection, site_id: int, last_seq: int | None) -> None:
-        """To be called before each batch. It also forgets the oldest sightings."""
-        self._copies.age()
-        self._posts.age()
+        """To be called before each batch."""
         after = self._caught_up.get(site_id, 0)
         if last_seq is not None and last_seq > after:
             missed = history.sightings(
@@ -69,7 +88,7 @@ class Recent:
             )
             for sighting in missed:
                 self.see(site_id, sighting, remember=True)
-            self._caught_up[site_id] = last_seq
+            self._catching_up[site_id] = last_seq
 
     def see(self, site_id: int, seen: Sighting, *, remember: bool) -> Repeats:
         """Seeing the same submission twice, or its edit, counts once."""
@@ -89,15 +108,15 @@ class Recent:
         return Repeats(*self._find_copies(site_id, seen, remember), by_account, by_network)
 
     def _count_posts(self, poster: int, identity: str, at: float, remember: bool) -> int:
-        posts = self._posts.young.get(poster) or self._posts.old.get(poster) or {}
+        posts = self._posts.get(poster) or {}
         count = 0
         for other, then in posts.items():
             count += abs(at - then) <= HASTE_SECONDS and other != identity
         if remember:
-            posts[identity] = at
+            posts = posts | {identity: at}
             if len(posts) > _POSTS_KEPT:
                 del posts[next(iter(posts))]
-            self._posts.young[poster] = posts
+            self._posts.pending[poster] = posts
         return count
 
     def _find_copies(self, site_id: int, seen: Sighting, remember: bool) -> tuple[str | None, bool, int]:
@@ -105,18 +124,19 @@ class Recent:
         salt = 2 * site_id + seen.linked
         keys = [band ^ salt for band in memoryview(seen.bands).cast("q")]
         source = hash((seen.target_id, seen.account or seen.network or seen.author_name))
-        young, old = self._copies.young, self._copies.old
+        pending, young, old = self._copies.pending, self._copies.young, self._copies.old
         for key in keys:
-            group = young.get(key) or old.get(key)
+            group = pending.get(key) or young.get(key) or old.get(key)
             if group and is_near_copy(group.signature, seen.signature):
                 break
         else:
             group = _Campaign(seen.campaign or seen.id, seen.signature, (source,))
-        is_new_source = source not in group.sources
-        copies, was_alone = len(group.sources) - (not is_new_source), len(group.sources) == 1
+        sources = self._new_sources.get(group, group.sources)
+        is_new_source = source not in sources
+        copies, was_alone = len(sources) - (not is_new_source), len(sources) == 1
         if remember:
-            if is_new_source and len(group.sources) < _SOURCES_KEPT:
-                group.sources += (source,)
+            if is_new_source and len(sources) < _SOURCES_KEPT:
+                self._new_sources[group] = (*sources, source)
             for key in keys:
-                young[key] = group
+                pending[key] = group
         return (group.campaign if copies else None), was_alone and is_new_source, copies

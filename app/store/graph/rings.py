@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, select
 
 from chaffwall.domain import Label
 from chaffwall.store.engine.dialects import among
@@ -23,7 +23,6 @@ class RingRow(NamedTuple):
     position: int
     found_at: float
     seen_at: float
-    decisions: list[str]
     story: dict[str, Any]
 
 
@@ -114,9 +113,3 @@ def replace(
             {"site_id": site_id, "ring_id": row.id, "submission_id": id_} for row in rows for id_ in reviews[row.id]
         ]
         connection.execute(insert(ring_reviews), links)
-
-
-def set_decisions(connection: Connection, site_id: int, ring_id: str, decisions: Sequence[str]) -> None:
-    connection.execute(
-        update(rings).where(rings.c.site_id == site_id, rings.c.id == ring_id).values(decisions=decisions)
-    )

@@ -8,8 +8,20 @@ from chaffwall.store.submissions.queries import (
     earlier_versions,
     erase,
     found_campaigns,
+    imported_by,
     page,
     stream,
 )
 
-__all__ = ["Filter", "add", "by_id", "change", "earlier_versions", "erase", "found_campaigns", "page", "stream"]
+__all__ = [
+    "Filter",
+    "add",
+    "by_id",
+    "change",
+    "earlier_versions",
+    "erase",
+    "found_campaigns",
+    "imported_by",
+    "page",
+    "stream",
+]

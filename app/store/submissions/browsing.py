@@ -4,11 +4,11 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, Text, bindparam, func, select
 
 from chaffwall.classifiers.item import Kind
 from chaffwall.domain import Label
-from chaffwall.store.engine.dialects import Prepared, among
+from chaffwall.store.engine.dialects import Prepared, among, each
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions.queries import Filter
 from chaffwall.store.tables import submissions
@@ -81,6 +81,15 @@ def few_numbers(connection: Connection, site_id: int, wanted: Filter, most: int)
             seqs = connection.scalars(query.order_by(_S.seq).limit(most + 1)).all()
             return list(seqs) if len(seqs) <= most else None
     return None
+
+
+def published_before(connection: Connection, site_id: int, accounts: Collection[str], submission_id: str) -> set[str]:
+    """The accounts that had a text published, in no campaign, before that submission arrived."""
+    names, other = each(accounts, Text), submissions.alias()
+    start = select(other.c.seq).where(other.c.site_id == site_id, other.c.id == submission_id).scalar_subquery()
+    theirs = select(_S.folder, _S.campaign).where(_S.site_id == site_id, _S.account == names.c.value, _S.seq < start)
+    published = func.coalesce(_S.campaign, _S.folder) == "published"  # spelt so that only the account's index serves
+    return set(connection.scalars(select(names.c.value).where(theirs.where(published).exists())))
 
 
 def latest_scores(connection: Connection, site_id: int, limit: int, label: Label | None = None) -> list[ArrivalScores]:

@@ -49,6 +49,7 @@ class Filter:
     since: float | None = None
     until: float | None = None
     judged: Verdict | None = None
+    import_id: str | None = None
 
     def select(self, site_id: int) -> Select[*tuple[Any, ...]]:
         query = select(*COLUMNS).where(submissions.c.site_id == site_id)
@@ -89,7 +90,7 @@ def change(connection: Connection, changes: Sequence[tuple[Submission, Submissio
 def erase(connection: Connection, site_id: int, rows: Sequence[Submission]) -> None:
     """Delete for good, labels included."""
     ids = [row.id for row in rows]
-    labels.erase(connection, site_id, "submission", ids)
+    labels.erase(connection, site_id, ("submission", "removal"), ids)
     search.forget(connection, site_id, ids)
     connection.execute(delete(submissions).where(_OF_SITE, _LISTED), {"site": site_id, "ids": ids})
     derived.adjust(connection, gone=rows, come=())
@@ -98,6 +99,11 @@ def erase(connection: Connection, site_id: int, rows: Sequence[Submission]) -> N
 def by_id(connection: Connection, site_id: int, ids: Collection[str]) -> dict[str, Submission]:
     rows = _BY_ID.rows(connection, site=site_id, ids=ids) if ids else ()
     return {row[0]: Submission._make(row) for row in rows}
+
+
+def imported_by(connection: Connection, site_id: int, decision_id: str) -> list[str]:
+    query = Filter(import_id=decision_id).select(site_id).with_only_columns(submissions.c.id)
+    return list(connection.scalars(query.order_by(submissions.c.seq)))
 
 
 def earlier_versions(connection: Connection, row: Submission) -> list[Submission]:

@@ -4,7 +4,7 @@ from sqlalchemy import event
 from chaffwall.akismet import matching
 from chaffwall.akismet.matching import Mention
 from chaffwall.domain import Record
-from chaffwall.services.moderating import submissions
+from chaffwall.services.moderating.labels import give
 from tests.support import chaffwall, sqlite_only
 
 AUTHOR = {"comment_author": "O'Neill & Co", "comment_author_email": "on@example.org", "user_ip": "198.51.100.4"}
@@ -170,7 +170,7 @@ def test_an_edit_replaces_the_text_that_it_resembles_and_takes_later_feedback(bl
 
 @sqlite_only
 def test_ham_feedback_restores_a_removed_comment(blog, db, site):
-    submissions.set_removed(db, site, [blog.stored(blog.check(**SENT))["id"]], True, "test")
+    give(db, site, [blog.stored(blog.check(**SENT))["id"]], "remove", "test")
     assert blog.check(**SENT).text == "true"
 
     blog.submit("ham", **SENT)

@@ -26,6 +26,8 @@ BY_KEY = {
         GET /v1/submissions, GET /v1/submissions/{id}, PUT /v1/submissions/{id}/label,
         DELETE /v1/submissions/{id}/label, GET /v1/submissions/{id}/labels, PUT /v1/submissions/{id}/removal,
         DELETE /v1/submissions/{id}/removal, DELETE /v1/submissions/{id}, POST /v1/decisions,
+        GET /v1/decisions, GET /v1/decisions/{id}, GET /v1/decisions/{id}/labels, GET /v1/campaigns/{id},
+        PUT /v1/submissions/{id}/trust,
         DELETE /v1/decisions/{id}, PUT /v1/campaigns/{id}/label, GET /v1/suspect-labels, GET /v1/stats,
         GET /v1/accounts/{author_id}, PUT /v1/accounts/{author_id}/label, DELETE /v1/accounts/{author_id}/label,
         GET /v1/graph, GET /v1/rings, GET /v1/rings/{id}, GET /v1/rings/{id}/reviews, PUT /v1/rings/{id}/label,
@@ -68,7 +70,7 @@ BY_USER = {
     """,
     "owner": "POST ~/settings/sites",
 }
-TABLE_OF_ID = {"decisions": "labels", "campaigns": "submissions", "lists": "list_entries"}
+TABLE_OF_ID = {"campaigns": "submissions", "lists": "list_entries"}
 DEFAULT_SITES_WORDS = ("orblat", "member-1", "product-1", "casino.example", "blog.example/hooks", "user:ada")
 
 
@@ -104,7 +106,7 @@ def real_names(path, stored):
     names = {"author_id": "member-0", "target_id": "product-3"}
     if match := re.search(r"(\w+)/{id}", path):
         table = TABLE_OF_ID.get(match[1], match[1])
-        names["id"] = stored[table][0]["decision" if table == "labels" else "id"]
+        names["id"] = stored[table][0]["id"]
     return names
 
 

@@ -228,7 +228,7 @@ def test_an_edit_does_not_publish_what_a_moderator_removed(client, post, mark):
 
 
 def test_a_decision_larger_than_one_write_is_given_undone_and_revoked_whole(client, post, monkeypatch):
-    monkeypatch.setattr("chaffwall.services.moderating.labels.LABELS_A_WRITE", 2)
+    monkeypatch.setattr("chaffwall.services.decisions.making.SUBJECTS_A_STEP", 2)
     first, *_ = [post(NOTICE, author_id=f"a{n}") for n in range(5)]
     path = f"/v1/campaigns/{first['id']}/label"
 

@@ -122,13 +122,13 @@ def test_deciding_a_ring_retraining_and_rolling_back(page, db, site, run_jobs):
     expect(page.locator(".matrix tbody tr")).to_have_count(9)
     ring_id = page.url.rpartition("/")[2]
 
-    stale = {"label": "ham", "seen": page.locator("[name=seen]").input_value()}
+    stale = {"label": "ham", "since": page.locator("[name=since]").input_value()}
     page.get_by_role("button", name="Mark all as spam").click()
-    says(page, "reviews as spam")
+    says(page, "submissions as spam")
     assert page.request.post(page.url, form=stale).status == 409
     assert rings.get(db, site, ring_id).label == "spam"
     page.get_by_role("main").get_by_role("button", name="Undo").click()
-    says(page, "Withdrew")
+    says(page, "changed back")
     assert rings.get(db, site, ring_id).label is None
 
     page.get_by_role("link", name="Models").click()

@@ -30,7 +30,7 @@ def test_a_decision_on_a_stale_page_leaves_the_other_moderators_alone(admin, db,
     rows = submit(db, site, ["one", "two", "three"], verdict="hold")
     seen = entries(admin.get(f"{SITE}/queue"))
     labels.give(db, site, [rows[0].id], "ham", "user:bob")
-    submissions.set_removed(db, site, [rows[1].id], True, "user:bob")
+    labels.give(db, site, [rows[1].id], "remove", "user:bob")
 
     answer = decide(admin, "spam", seen)
     assert labels_of(db, site, rows) == ["ham", None, "spam"]

@@ -4,7 +4,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from chaffwall.domain import Record
 from chaffwall.services.access import keys, users
-from chaffwall.services.moderating.submissions import record_changes
+from chaffwall.services.decisions.standing import record_changes
 from chaffwall.services.verdicts.pipeline import Offer, Pipeline
 
 PASSWORD = "a long enough password"

@@ -8,7 +8,6 @@ from chaffwall.errors import Refusal
 from chaffwall.files.options import FileOptions
 from chaffwall.services.access import sites
 from chaffwall.services.moderating import labels
-from chaffwall.services.moderating import submissions as submission_service
 from chaffwall.services.operations.jobs import Work
 from chaffwall.services.transfer import exports, imports
 from chaffwall.store import accounts, submissions, tables
@@ -101,9 +100,7 @@ def test_an_interrupted_import_can_be_run_again(load, db, site, monkeypatch):
     assert len(stored(db, site)) == 5
 
 
-@pytest.mark.parametrize(
-    "difference", [{}, pytest.param({"context": "A new title"}, marks=pytest.mark.xfail(strict=True))]
-)
+@pytest.mark.parametrize("difference", [{}, {"context": "A new title"}])
 def test_a_file_changes_its_own_labels_but_never_a_moderators(load, db, site, difference):
     rows = [{"external_id": str(number), "content": f"Text {number}", "label": "ham"} for number in range(3)]
     rows.append({"author_id": "u1", "label": "ham"})
@@ -162,7 +159,7 @@ def test_export_and_import_round_trip(load, db, site, format_):
     }
     load([*HISTORY, review | {"content": "=1+1\r\n'x", "label": "ham"}])
     load([review | {"content": "\tEdited, with an earlier date", "created_at": "2024-04-01"}])
-    submission_service.set_removed(db, site, [stored(db, site)[0].id], True, "moderator")
+    labels.give(db, site, [stored(db, site)[0].id], "remove", "moderator")
     other = sites.create(db, "other", "owner")
 
     def sent(of):

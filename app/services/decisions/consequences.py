@@ -1,4 +1,4 @@
-"""Whether a ring's members are held between scans. That follows the labels of its reviews, however they change."""
+"""What the review graph concluded from labels follows them, however they change: by a decision or by its undo."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -7,8 +7,10 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from chaffwall.domain import Label
+from chaffwall.store.access.sites import Site
 from chaffwall.store.graph import activity, rings
 from chaffwall.store.graph.rings import RingReview
+from chaffwall.store.row import Submission
 
 
 def label_of(reviews: Sequence[RingReview]) -> Label | None:
@@ -18,9 +20,16 @@ def label_of(reviews: Sequence[RingReview]) -> Label | None:
     return "spam" if counts["spam"] and not counts[None] else None
 
 
-def follow_labels(connection: Connection, site_id: int, relabelled: Collection[str]) -> None:
+def follow(
+    connection: Connection, site: Site, changes: Sequence[tuple[Submission, Submission]], accounts: Collection[str]
+) -> None:
+    """Called in each write of a decision or an undo, with the submissions and accounts that it has just changed."""
+    _hold_ring_members(connection, site.id, [row.id for row, _ in changes if row.kind == "review"])
+
+
+def _hold_ring_members(connection: Connection, site_id: int, relabelled: Collection[str]) -> None:
     """An account is held while any ring that is not cleared has a review of its that is not cleared either."""
-    touched = rings.holding(connection, site_id, relabelled)
+    touched = rings.holding(connection, site_id, relabelled) if relabelled else None
     if not touched:
         return
     members = {review.account for own in rings.reviews_of(connection, site_id, touched).values() for review in own}

@@ -1,0 +1,1 @@
+"""The one kind of decision: how it is made, applied, listed and taken back."""

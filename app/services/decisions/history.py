@@ -1,0 +1,120 @@
+"""Decisions as people read them."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection
+
+from chaffwall.classifiers.durations import HOUR
+from chaffwall.services.decisions import making
+from chaffwall.services.decisions.making import Decided
+from chaffwall.services.wording import count
+from chaffwall.store import decisions, labels
+from chaffwall.store.access import keys
+from chaffwall.store.access.sites import Site
+from chaffwall.store.engine.paging import Page
+from chaffwall.store.tables import Action, Decision, LabelEvent
+
+QUICK_UNDO_SECONDS = 12 * HOUR  # a key must not take back what its user has long forgotten
+
+_VERBS = {
+    "spam": "Marked {} as spam",
+    "ham": "Marked {} as not spam",
+    "trust": "Published {} and trusted the author",
+    "remove": "Removed {}",
+    "restore": "Restored {}",
+}
+_ACCOUNT_VERBS = {"spam": "Marked {} as fake", "ham": "Marked {} as real"}
+_GROUPS = {"campaign": "a campaign", "ring": "a ring", "burst": "a burst", "ties": "tied accounts"}
+
+
+class Told(NamedTuple):
+    decision: Decision
+    who: str
+    text: str
+    undone_by: str | None
+
+
+def names_of(connection: Connection, site: Site, actors: Collection[str | None]) -> dict[str | None, str]:
+    """A user by name, and a key by the name that it was issued under."""
+    names = {"key:environment": "The admin key", "command line": "The command line", "system": "Chaffwall"}
+    if any("key:" in (actor or "") for actor in actors):
+        for key in keys.of_site(connection, site.id):
+            names[f"key:{key.id}"] = f"The key “{key.name}”" if key.name else f"The {key.role} key …{key.id[-6:]}"
+    persons = {actor: (actor or "").removeprefix(decisions.IMPORT_BY) for actor in actors}
+    return {actor: names.get(person, person.removeprefix("user:")) for actor, person in persons.items()}
+
+
+def told(connection: Connection, site: Site, found: Sequence[Decision]) -> list[Told]:
+    actors = {actor for each in found for actor in (each.actor, each.undone_by, each.detail.get("giver"))}
+    names = names_of(connection, site, actors)
+    return [Told(each, names[each.actor], _sentence(each, names), names[each.undone_by] or None) for each in found]
+
+
+def page(connection: Connection, /, site: Site, *, cursor: int | None, limit: int, **equal: object) -> Page[Told]:
+    found, after = decisions.page(connection, site.id, cursor=cursor, limit=limit, **equal)
+    return Page(told(connection, site, found), after)
+
+
+def one(connection: Connection, site: Site, decision_id: str) -> Told:
+    return told(connection, site, [making.require(connection, site, decision_id)])[0]
+
+
+def on_submissions(connection: Connection, site: Site, ids: Collection[str]) -> list[Told]:
+    """Every decision that covered any of them, newest first."""
+    found = decisions.by_id(connection, site.id, {event.decision for event in labels.on(connection, site.id, ids)})
+    return told(connection, site, sorted(found.values(), key=lambda each: each.seq, reverse=True))
+
+
+def entries(
+    connection: Connection, site: Site, decision_id: str, *, cursor: int | None, limit: int
+) -> Page[LabelEvent]:
+    """What it said of each submission and account."""
+    return labels.page(
+        connection, site.id, making.require(connection, site, decision_id).id, cursor=cursor, limit=limit
+    )
+
+
+def latest_own(connection: Connection, site: Site, actor: str, now: float) -> Decision | None:
+    """What a moderator's undo key takes back."""
+    found, _ = decisions.page(connection, site.id, cursor=None, limit=1, actor=actor, state="made")
+    return next((each for each in found if now - each.at < QUICK_UNDO_SECONDS), None)
+
+
+def report(action: Action, decided: Decided, left_out: Collection[str] = ()) -> str:
+    """What a decision really did."""
+    changed = 1 if action == "trust" and decided.changed else decided.changed
+    parts = [_VERBS[action].format(count(changed, "submission")) + "."] if changed else []
+    if (agreed := decided.covered - decided.changed) and not (action == "trust" and changed):
+        parts.append(f"{agreed:,} already stood so, and your agreement is recorded.")
+    if left_out:
+        parts.append(f"Left out {len(left_out):,} that {'differs' if len(left_out) == 1 else 'differ'} from the rest.")
+    return " ".join(parts) or "You had already decided the same."
+
+
+def undo_sentence(undone: Decision) -> str:
+    """What an undo really did."""
+    parts = [f"{count(undone.deleted, 'imported submission')} deleted"] if undone.deleted else []
+    parts += [f"{undone.reverted:,} changed back"] if undone.reverted else []
+    return (
+        f"Undone: {', '.join(parts)}." if parts else "Undone. Nothing changed back, since other decisions still stand."
+    )
+
+
+def shape(told: Told) -> dict[str, Any]:
+    return told.decision._asdict() | {"text": told.text}
+
+
+def _sentence(decision: Decision, names: Mapping[str | None, str]) -> str:
+    kind, action, covered = decision.kind, decision.action, decision.covered
+    if action == "import":
+        return f"Imported {count(covered, 'row')} from {', '.join(decision.detail.get('files', ())) or 'a file'}."
+    if action == "revoke":
+        return f"Withdrew {count(covered, 'label')} given by {names[decision.detail['giver']]}."
+    if action == "withdraw":
+        return f"Withdrew the label of {'an account' if kind == 'account' else 'a submission'}."
+    if kind == "account":
+        return _ACCOUNT_VERBS[action].format(count(covered, "account")) + "."
+    what = count(1 if kind in ("submission", "report") else covered, "submission")
+    what += f" of {_GROUPS[kind]}" if kind in _GROUPS else ""
+    return _VERBS[action].format(what) + (", on the site itself." if kind == "report" else ".")
