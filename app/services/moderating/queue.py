@@ -1,26 +1,40 @@
 """Submissions as a moderator needs them: with their telling words, their authors' records and their copies."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from sqlalchemy import Connection
 
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.text.markup import Anchor, strip_markup
+from chaffwall.services.decisions.campaigns import Likeness
+from chaffwall.services.decisions.history import names_of
 from chaffwall.services.moderating import search
 from chaffwall.services.verdicts.site_state import STARTER, SiteStates
-from chaffwall.store import accounts, labels, submissions
+from chaffwall.store import accounts, decisions, labels, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.accounts import Account
 from chaffwall.store.engine.database import Database
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions import Filter, browsing, tallies
-from chaffwall.store.submissions.browsing import Copies
 
 PAGE = 25
 EXCERPT = 1_500
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*+\n){2,}")
+_COPIES_READ = 300
 _ROWS_FOLDED = 500  # a campaign with more copies than this in a row appears again on the next page
+
+
+class ShownCampaign(NamedTuple):
+    undecided: dict[str, int]  # copies by folder
+    has_more: bool
+    through: int  # the row number of the last copy
+    since: int  # the number of the site's last label
+    apart: list[tuple[Submission, str]]  # undecided members that differ, and how
 
 
 @dataclass(frozen=True)
@@ -33,8 +47,8 @@ class ShownEntry:
     telling: dict[str, float]
     author: Account | None
     decider: str | None
-    copies: Copies | None = None  # set where the entry stands for its whole campaign
-    since: int = 0
+    campaign: ShownCampaign | None = None  # set where the entry stands for all its copies
+    differs: str | None = None  # from its campaign
 
 
 def page(
@@ -43,23 +57,51 @@ def page(
     """In the whole queue, the copies of a campaign are one entry."""
     if _cannot_match(db, site, wanted):
         return [], None
-    folds = wanted == Filter(folder="queue") and not query.strip()
-    shown: dict[str, Submission] = {}
-    size = PAGE
+    if wanted != Filter(folder="queue") or query.strip():
+        rows, cursor = search.page(db, site, wanted, query, cursor=cursor, limit=PAGE, oldest_first=oldest_first)
+        return describe(db, site, states, rows), cursor
+    since, rows, size = db.ask(labels.last_number, site.id), [], PAGE
     while True:
-        rows, after = search.page(db, site, wanted, query, cursor=cursor, limit=size, oldest_first=oldest_first)
-        for row in rows:
-            shown.setdefault((folds and row.campaign) or row.id, row)
-        cursor, size = after, 2 * size
-        if not folds or cursor is None or len(shown) > PAGE // 4 or size > _ROWS_FOLDED:
+        more, cursor = db.ask(submissions.page, site.id, wanted, cursor=cursor, limit=size, oldest_first=oldest_first)
+        rows, size = rows + more, 2 * size
+        if cursor is None or len({row.campaign or row.id for row in rows}) > PAGE // 4 or size > _ROWS_FOLDED:
             break
+    found: dict[str, ShownCampaign | None] = {}
+    differences: dict[str, str] = {}
+    for name in {row.campaign for row in rows if row.campaign}:
+        found[name], apart = db.ask(_campaign, site, name, [row for row in rows if row.campaign == name], since)
+        differences |= apart
+    shown: dict[str, Submission] = {}
+    for row in rows:
+        shown.setdefault(row.id if row.id in differences else row.campaign or row.id, row)
     entries = describe(db, site, states, list(shown.values()))
-    if folds:
-        for place, entry in enumerate(entries):
-            copies = db.ask(browsing.copies_of, site.id, entry.row.campaign) if entry.row.campaign else None
-            if copies and copies.undecided.get("queue", 0) > 1:
-                entries[place] = replace(entry, copies=copies, since=labels.last_number(connection, site.id))
-    return entries, cursor
+    return [
+        replace(entry, campaign=None if name in differences else found.get(name), differs=differences.get(name))
+        for name, entry in zip(shown, entries, strict=True)
+    ], cursor
+
+
+def _campaign(
+    connection: Connection, site: Site, name: str, waiting: list[Submission], since: int
+) -> tuple[ShownCampaign | None, dict[str, str]]:
+    """Also how its members differ, of those that are looked at here. A decision looks at them all."""
+    copies, likeness = browsing.copies_of(connection, site.id, name), Likeness.of(connection, site, name)
+    if likeness is None:
+        return None, {}
+    looked_at = {row.id: row for row in (*likeness.sample, *waiting)}
+    if sum(copies.undecided.values()) > len(looked_at):
+        live = Filter(campaign=name, superseded=False)
+        looked_at |= {
+            row.id: row for row in submissions.page(connection, site.id, live, cursor=None, limit=_COPIES_READ).items
+        }
+    undecided = [row for row in looked_at.values() if not (row.label or row.removed)]
+    differences = {
+        member.id: member.differs for member in likeness.members(connection, site, undecided) if member.differs
+    }
+    left = Counter(copies.undecided) - Counter(looked_at[id_].folder for id_ in differences)
+    apart = [(looked_at[id_], how) for id_, how in differences.items()]
+    shown = ShownCampaign(dict(left), copies.has_more, copies.through, since, apart)
+    return shown if left.total() > 1 else None, differences
 
 
 def _cannot_match(db: Database, site: Site, wanted: Filter) -> bool:
@@ -77,9 +119,11 @@ def describe(
     with db.read() as connection:
         live = states.current(connection, site.id).live.model
         authors = accounts.named(connection, site.id, {row.account for row in rows if row.account})
-        labelled = [row.id for row in rows if row.label]
-        events = labels.about(connection, site.id, "submission", labelled) if labelled else []
-    givers = {event.number: event.actor for event in events}
+        givers = decisions.behind(connection, site.id, [row.label_number for row in rows if row.label_number])
+        names = names_of(connection, site, {giver.actor for giver in givers.values()})
+    deciders = {
+        number: "an import" if giver.kind == "import" else names[giver.actor] for number, giver in givers.items()
+    }
     entries = []
     for row in rows:
         visible, links = strip_markup(row.content or "")
@@ -88,7 +132,7 @@ def describe(
         source = row.content if row.content and text == visible and row.content.split() != text.split() else ""
         model = Model() if row.model == STARTER else live  # the marks should agree with the stored reasons
         telling = model.telling_words(Item(row.kind, text, row.title or ""))
-        author, decider = authors.get(row.account or ""), givers.get(row.label_number or 0)
+        author, decider = authors.get(row.account or ""), deciders.get(row.label_number or 0)
         entries.append(ShownEntry(row, text, len(visible) - len(text), source, links, telling, author, decider))
     return entries
 
