@@ -6,7 +6,7 @@ from fastapi import Depends, Query, Request
 from fastapi.security import HTTPBearer
 
 from chaffwall.domain import Role
-from chaffwall.errors import Forbidden, Unauthenticated
+from chaffwall.errors import Forbidden, Refusal, Unauthenticated
 from chaffwall.services.access.keys import Caller
 from chaffwall.services.runtime import Runtime
 from chaffwall.store.engine.database import Database
@@ -38,6 +38,14 @@ async def _owner(request: Request) -> Caller:
     return caller
 
 
+async def _only_known_parameters(request: Request) -> None:
+    """A filter that is silently ignored answers with everything."""
+    known = ["site", *(parameter.alias for parameter in request.scope["route"].dependant.query_params)]
+    for name in request.query_params:
+        if name not in known:
+            raise Refusal(f"{name[:60]}: unknown parameter. This route takes {', '.join(known)}.")
+
+
 async def _runtime(request: Request) -> Runtime:
     runtime: Runtime = request.state.runtime
     return runtime
@@ -47,6 +55,7 @@ async def _db(request: Request) -> Database:
     return (await _runtime(request)).db
 
 
+STRICT_QUERY = Depends(_only_known_parameters)
 Submitter: TypeAlias = Annotated[Caller, _with_role(*SUBMITTERS)]
 Moderator: TypeAlias = Annotated[Caller, _with_role("moderator", "admin")]
 Admin: TypeAlias = Annotated[Caller, _with_role("admin")]

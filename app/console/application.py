@@ -1,12 +1,14 @@
 """The console as an ASGI application of its own, so that all its answers, refusals too, pass the guard."""
 
 from fastapi import FastAPI
+from fastapi.responses import RedirectResponse
 from starlette.staticfiles import StaticFiles
 
 from chaffwall.console.guard import Guard
 from chaffwall.console.pages import HOME, STATIC, refusal_page
 from chaffwall.console.routes import (
     accounts,
+    deciding,
     graph,
     imports,
     models,
@@ -21,7 +23,7 @@ from chaffwall.console.routes import (
 from chaffwall.error_handling import handle_errors
 
 BODY_LIMITS = imports.BODY_LIMITS
-SITE_ROUTES = (queue, overview, accounts, graph, models, webhooks, trial, settings, users, imports)
+SITE_ROUTES = (queue, deciding, overview, accounts, graph, models, webhooks, trial, settings, users, imports)
 
 
 def create_console() -> FastAPI:
@@ -36,6 +38,7 @@ def create_console() -> FastAPI:
 
 
 def install(app: FastAPI) -> None:
+    app.get("/", include_in_schema=False)(lambda: RedirectResponse(HOME))
     guarded = Guard(create_console())
     for path in (HOME, f"{HOME}/{{page:path}}"):
         app.router.add_route(path, guarded, name="console", include_in_schema=False)  # type: ignore[arg-type]

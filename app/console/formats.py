@@ -51,6 +51,12 @@ def clip(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[:length].rstrip()}…"
 
 
+def sentence(refusal: str) -> str:
+    """A form with one field needs no name for it."""
+    cause = refusal.removeprefix("value: ")
+    return refusal if cause == refusal else cause[0].upper() + cause[1:]
+
+
 def who(actor: str) -> str:
     return actor.removeprefix("user:")
 

@@ -13,6 +13,7 @@ from chaffwall.classifiers.probability import likely_range
 from chaffwall.console import charts, formats, marking
 from chaffwall.domain import storable
 from chaffwall.services.access import passwords
+from chaffwall.services.decisions import making
 from chaffwall.services.moderating import shown
 
 HOME = "/console"
@@ -35,6 +36,7 @@ templates = Environment(
 )
 templates.filters.update(formats.FILTERS)
 templates.globals.update(
+    ADMINS_KINDS=making.ADMINS_KINDS,
     DAY=DAY,
     HOME=HOME,
     STATIC=STATIC,
@@ -48,7 +50,10 @@ templates.globals.update(
 
 
 def render(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
-    common = {"visitor": getattr(request.state, "visitor", None), "desk": None, "notice": None, "secret": None}
+    visitor = getattr(request.state, "visitor", None)
+    named = request.path_params.get("site") or request.query_params.get("site")
+    sites = sorted(visitor.roles if visitor else (), key=lambda site: site.name != named)
+    common = {"visitor": visitor, "home": next(iter(sites), None), "desk": None, "notice": None, "secret": None}
     return HTMLResponse(templates.get_template(template).render(common | values), status)
 
 
@@ -63,6 +68,7 @@ def redirect(request: Request, url: str) -> Response:
 def refusal_page(request: Request, status: int, message: str) -> Response:
     """A script shows the message itself, beside the form that it sent."""
     message = "There is no such page." if message == HTTPStatus.NOT_FOUND.phrase else message
+    message = formats.sentence(message)
     if is_scripted(request):
         return PlainTextResponse(storable(message), status)
     return render(request, "refusal.html", status, title=HTTPStatus(status).phrase, message=message)

@@ -1,8 +1,9 @@
 """The trail of what admins and moderators did. Labels keep their own."""
 
 import time
+from collections.abc import Collection
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, insert, select, update
 
 from chaffwall.store.engine.paging import Page, paged
 from chaffwall.store.tables import AuditEntry, audit
@@ -15,3 +16,13 @@ def note(connection: Connection, site_id: int, actor: str, action: str, **detail
 def page(connection: Connection, site_id: int, *, cursor: int | None, limit: int) -> Page[AuditEntry]:
     query = select(*audit.c[AuditEntry._fields]).where(audit.c.site_id == site_id)
     return paged(connection, query, audit.c.seq, AuditEntry._make, cursor=cursor, limit=limit)
+
+
+def blank_listed(connection: Connection, site_id: int, values: Collection[str]) -> None:
+    """Takes an erased author's id or address out of the entries on lists."""
+    listing = audit.c.site_id == site_id, audit.c.action.startswith("list.")
+    for seq, detail in connection.execute(select(audit.c.seq, audit.c.detail).where(*listing)).all():
+        if detail.get("value", "").lower() in values:
+            connection.execute(
+                update(audit).where(audit.c.seq == seq).values(detail={"kind": detail["kind"], "value": "(erased)"})
+            )

@@ -17,6 +17,7 @@ def put(connection: Connection, site_id: int, entry: ListEntry) -> None:
     add_row(connection, entry, site_id=site_id)
 
 
-def drop(connection: Connection, site_id: int, entry_id: str) -> bool:
+def drop(connection: Connection, site_id: int, entry_id: str) -> ListEntry | None:
     query = delete(list_entries).where(list_entries.c.site_id == site_id, list_entries.c.id == entry_id)
-    return connection.execute(query).rowcount > 0
+    row = connection.execute(query.returning(*list_entries.c[ListEntry._fields])).first()
+    return ListEntry(*row) if row else None

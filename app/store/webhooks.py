@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import (
     Connection,
-    bindparam,
+    case,
     delete,
     select,
     update,
@@ -64,11 +64,13 @@ def due(connection: Connection, webhook_id: str, now: float, limit: int) -> list
 
 
 def record_attempts(connection: Connection, attempted: Sequence[Delivery]) -> None:
-    """A message that was replaced while it was on its way stays replaced."""
-    names = ("due_at", "state", "attempts", "attempted_at", "status", "error")
-    rows: list[dict[str, Any]] = [{"number": d.seq, **{name: getattr(d, name) for name in names}} for d in attempted]
-    if rows:
-        connection.execute(update(deliveries).where(_D.seq == bindparam("number"), _PENDING), rows)
+    """A message that was replaced while it was on its way is not tried again, but its attempt counts."""
+    for delivery in attempted:
+        attempt = {name: getattr(delivery, name) for name in ("attempts", "attempted_at", "status", "error")}
+        outcome: dict[str, Any] = {"state": delivery.state, "due_at": delivery.due_at}
+        if delivery.state != "delivered":
+            outcome = {name: case((_PENDING, value), else_=_D[name]) for name, value in outcome.items()}
+        connection.execute(update(deliveries).where(_D.seq == delivery.seq).values(attempt | outcome))
 
 
 def page(

@@ -91,6 +91,7 @@ def upgrade() -> None:
         rows = [usual | {"changed": row["covered"]} | row for row in sorted(found, key=lambda row: row["at"])]
         if rows:
             connection.execute(decisions.insert(), rows)
+    op.execute("UPDATE sites SET renewed_through = 0")  # device ids join the search terms
     op.drop_index("labels_by_decision")
     op.create_index("labels_by_decision", "labels", ["site_id", "decision", "number"])
     op.execute("ALTER TABLE rings DROP COLUMN decisions")

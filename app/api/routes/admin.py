@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body
-from pydantic import Field, create_model
+from pydantic import BaseModel, Field, create_model
 
 from chaffwall.api.callers import Admin, CurrentRuntime, Cursor, Db, Limit, Owner
 from chaffwall.api.schemas import Listing, PageOut, Strict, shape_of
@@ -11,7 +11,7 @@ from chaffwall.domain import Id, Role
 from chaffwall.services.access import keys, sites
 from chaffwall.services.access.sites import SiteSettings
 from chaffwall.services.moderating import lists
-from chaffwall.store import audit
+from chaffwall.services.reports import audit_trail
 from chaffwall.store.tables import AuditEntry, EntryKind, Key, ListAction, ListEntry
 
 router = APIRouter(prefix="/v1/admin", tags=["Administering"])
@@ -32,13 +32,22 @@ class KeyIn(Strict):
 KeyOut: Any = shape_of("KeyOut", Key, "id role name every_site options created_at revoked_at")
 NewKeyOut = create_model("NewKeyOut", __base__=KeyOut, key=(str, Field(description="Shown this once.")))
 EntryOut: Any = shape_of("EntryOut", ListEntry, "action kind value id created_at")
-AuditOut: Any = shape_of("AuditOut", AuditEntry, "seq actor action detail at")
+AuditOut = create_model(
+    "AuditOut", __base__=shape_of("AuditFields", AuditEntry, "seq actor action detail at"), text=str
+)
 
 
 class EntryIn(Strict):
     action: ListAction = Field(examples=["block"])
     kind: EntryKind = Field(examples=["domain"])
     value: Id = Field(examples=["casino.example"])
+
+
+class MatchesOut(BaseModel):
+    count: int
+    out_of: int
+    published: int = Field(description="Of those that it matches.")
+    examples: list[str] = Field(description="The ids of a few, published ones first.")
 
 
 @router.post("/sites", status_code=201)
@@ -85,8 +94,15 @@ def revoke_key(id: Id, caller: Admin, runtime: CurrentRuntime) -> None:
 
 @router.post("/lists", status_code=201, response_model=EntryOut)
 def add_list_entry(body: EntryIn, caller: Admin, db: Db) -> Any:
-    """Allow or block an author, a domain, a network or whole words."""
+    """Allow or block an author, a domain, a network or whole words. An entry that cannot match is refused."""
     return lists.add(db, caller.site, body.action, body.kind, body.value, caller.actor)
+
+
+@router.post("/lists/preview")
+def preview_list_entry(body: EntryIn, caller: Admin, db: Db) -> MatchesOut:
+    """What the entry would have matched among the latest submissions. Nothing is stored."""
+    _, count, out_of, published, examples = lists.preview(db, caller.site, body.action, body.kind, body.value)
+    return MatchesOut(count=count, out_of=out_of, published=published, examples=[row.id for row in examples])
 
 
 @router.get("/lists", response_model=Listing[EntryOut])
@@ -102,4 +118,5 @@ def remove_list_entry(id: Id, caller: Admin, db: Db) -> None:
 @router.get("/audit", response_model=PageOut[AuditOut])
 def list_audit_trail(caller: Admin, db: Db, limit: Limit = 50, cursor: Cursor = None) -> Any:
     """Who changed what, newest first."""
-    return PageOut.of(*db.ask(audit.page, caller.site.id, cursor=cursor, limit=limit))
+    trail, after = db.ask(audit_trail.page, caller.site, cursor=cursor, limit=limit)
+    return PageOut.of([entry._asdict() | {"text": text} for entry, _, text in trail], after)

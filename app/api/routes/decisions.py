@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, create_model
 
-from chaffwall.api.callers import Cursor, Db, Limit, Moderator
+from chaffwall.api.callers import STRICT_QUERY, Cursor, Db, Limit, Moderator
 from chaffwall.api.schemas import DecisionOut, GroupLabelIn, LabelEventOut, LabelIn, PageOut, WithdrawnOut, shape_of
 from chaffwall.domain import MAX_BATCH, Id, Label
 from chaffwall.services.decisions import campaigns, history, making
@@ -44,7 +44,7 @@ def label_submissions(body: LabelsIn, caller: Moderator, db: Db) -> DecisionOut:
     return DecisionOut.of(labels.give(db, caller.site, body.ids, body.label, caller.actor, body.note))
 
 
-@router.get("/decisions", response_model=PageOut[HistoryOut])
+@router.get("/decisions", response_model=PageOut[HistoryOut], dependencies=[STRICT_QUERY])
 def list_decisions(
     caller: Moderator,
     db: Db,

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
-from chaffwall.api.callers import Admin, Cursor, Db, Limit, Moderator
+from chaffwall.api.callers import STRICT_QUERY, Admin, Cursor, Db, Limit, Moderator
 from chaffwall.api.schemas import DecisionOut, GroupLabelIn, JobOut, PageOut, SubmissionOut, WithdrawnOut
 from chaffwall.domain import Id
 from chaffwall.services.graph import products, rings, status
@@ -32,7 +32,7 @@ def get_graph(caller: Moderator, db: Db) -> GraphStatus:
     return status.get(db, caller.site)
 
 
-@router.get("/rings")
+@router.get("/rings", dependencies=[STRICT_QUERY])
 def list_rings(
     caller: Moderator,
     db: Db,

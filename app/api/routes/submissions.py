@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import create_model
 
-from chaffwall.api.callers import Cursor, Db, Limit, Moderator
+from chaffwall.api.callers import STRICT_QUERY, Cursor, Db, Limit, Moderator
 from chaffwall.api.schemas import (
     LabelEventOut,
     LabelIn,
@@ -32,7 +32,7 @@ router = APIRouter(prefix="/v1", tags=["Moderating"])
 SuspectOut = create_model("SuspectOut", __base__=LabelEventOut, reason=str)
 
 
-@router.get("/submissions", response_model=PageOut[SubmissionOut])
+@router.get("/submissions", response_model=PageOut[SubmissionOut], dependencies=[STRICT_QUERY])
 def list_submissions(
     caller: Moderator,
     db: Db,
@@ -47,7 +47,13 @@ def list_submissions(
     import_id: Annotated[Id | None, Query(description="The decision of the import that added them.")] = None,
     since: Moment | None = None,
     until: Moment | None = None,
-    q: Annotated[str, Query(max_length=search.MAX_QUERY, description="Whole words, all of which must occur.")] = "",
+    q: Annotated[
+        str,
+        Query(
+            max_length=search.MAX_QUERY,
+            description="Whole words, all of which must occur; or an e-mail address, IP address, device id or id.",
+        ),
+    ] = "",
     order: Literal["newest", "oldest"] = "newest",
     limit: Limit = 50,
     cursor: Cursor = None,

@@ -1,8 +1,10 @@
 """`chaffwall lists`."""
 
+from typing import Annotated
+
 import typer
 
-from chaffwall.cli.output import JsonOption, print_rows
+from chaffwall.cli.output import JsonOption, print_rows, printable
 from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
 from chaffwall.services.moderating import lists
 from chaffwall.store.tables import EntryKind, ListAction
@@ -11,12 +13,21 @@ commands = typer.Typer()
 
 
 @commands.command()
-def add(action: ListAction, kind: EntryKind, values: list[str], site: SiteOption = "default") -> None:
+def add(
+    action: ListAction,
+    kind: EntryKind,
+    values: list[str],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what each would have matched lately.")] = False,
+    site: SiteOption = "default",
+) -> None:
     """Put values on a list, and print their entries' ids."""
-
     db, found = open_site(site)
     for value in values:
-        print(lists.add(db, found, action, kind, value, ACTOR).id)
+        if dry_run:
+            entry, count, out_of, published, _ = lists.preview(db, found, action, kind, value)
+            print(printable(f"{entry.value}: {count:,} of the latest {out_of:,}, {published:,} of them published"))
+        else:
+            print(lists.add(db, found, action, kind, value, ACTOR).id)
 
 
 @commands.command()

@@ -1,6 +1,6 @@
 """Rings, products, and the game that weighs the graph's detectors."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
@@ -8,7 +8,7 @@ from chaffwall.console.desks import Admin, Cursor, Desk, Moderator, Note, Since
 from chaffwall.console.pages import redirect
 from chaffwall.console.routes.queue import View, listing
 from chaffwall.domain import Id, Label
-from chaffwall.services.decisions.history import report, undo_sentence
+from chaffwall.services.decisions import groups, history
 from chaffwall.services.graph import products, rings, status
 from chaffwall.services.moderating import queue
 from chaffwall.services.operations import jobs
@@ -45,13 +45,15 @@ def _last_scan(desk: Desk) -> Job | None:
 
 @router.get("/rings/{id}")
 def show_ring(desk: Moderator, id: Id, cursor: Cursor = None) -> Response:
-    ring = rings.get(desk.db, desk.site, id)
+    since, ring = desk.db.ask(last_number, desk.site.id), rings.get(desk.db, desk.site, id)
     drawn, _ = rings.reviews(desk.db, desk.site, id, limit=_REVIEWS_DRAWN)
     shown, after = rings.reviews(desk.db, desk.site, id, cursor=cursor, limit=queue.PAGE)
     return desk.page(
         "ring.html",
         ring=ring,
-        since=desk.db.ask(last_number, desk.site.id),
+        since=since,
+        singly=desk.db.ask(groups.decided_singly, desk.site, id, rings.members(desk.db, desk.site, id)),
+        decisions=desk.db.ask(history.on_group, desk.site, "ring", id),
         cells={(row.account, row.target_id): row for row in drawn},
         titles=products.titles(desk.db, desk.site, [product.target_id for product in ring.products]),
         entries=queue.describe(desk.db, desk.site, desk.runtime.states, shown),
@@ -60,14 +62,9 @@ def show_ring(desk: Moderator, id: Id, cursor: Cursor = None) -> Response:
 
 
 @router.post("/rings/{id}")
-def decide_ring(
-    desk: Moderator, id: Id, label: Annotated[Label | Literal["undo"], Form()], since: Since, note: Note = ""
-) -> Response:
-    if label == "undo":
-        undone = rings.undo(desk.db, desk.site, id, desk.actor)
-        return show_ring(desk.saying(undo_sentence(undone) if undone else "Its reviews were decided one by one."), id)
+def decide_ring(desk: Moderator, id: Id, label: Annotated[Label, Form()], since: Since, note: Note = "") -> Response:
     decided, left_out = rings.decide(desk.db, desk.site, id, label, desk.actor, note=note, since=since)
-    return show_ring(desk.saying(report(label, decided, left_out)), id)
+    return show_ring(desk.saying(history.report(label, decided, left_out)), id)
 
 
 @router.get("/products")

@@ -11,7 +11,7 @@ from chaffwall.console.desks import Admin, Cursor, Field, Moderator
 from chaffwall.console.formats import who
 from chaffwall.domain import Id
 from chaffwall.errors import Forbidden, Refusal
-from chaffwall.services.access import sites
+from chaffwall.services.access import sites, users
 from chaffwall.services.learning import models, thresholds
 from chaffwall.services.moderating import labels, queue
 from chaffwall.services.operations import jobs
@@ -75,7 +75,7 @@ def show_suspects(desk: Moderator, cursor: Cursor = None) -> Response:
 def revoke_labels(
     desk: Admin, giver: Field, since: Annotated[date, Form()], until: Annotated[date | None, Form()] = None
 ) -> Response:
-    giver = giver if ":" in giver or " " in giver.strip() else f"user:{giver.strip().casefold()}"
+    giver = giver if ":" in giver or giver.endswith("command line") else f"user:{users.normal_name(giver)}"
     start, end = _midnight(since), _midnight(until) + DAY if until else time.time()
     withdrawn = labels.revoke(desk.db, desk.site, giver, start, end, desk.actor).covered
     if not withdrawn:

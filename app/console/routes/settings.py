@@ -1,16 +1,18 @@
 """A site's mode, lists, keys and audit trail."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Form, Query, Response
+from pydantic import Json
 
-from chaffwall.console.desks import Admin, Cursor, Field
+from chaffwall.console import formats
+from chaffwall.console.desks import Admin, Cursor, Desk, Field
 from chaffwall.console.pages import redirect, site_url
 from chaffwall.domain import Id, Role
-from chaffwall.errors import Forbidden
+from chaffwall.errors import Forbidden, Refusal
 from chaffwall.services.access import keys, sites
 from chaffwall.services.moderating import lists
-from chaffwall.store import audit
+from chaffwall.services.reports import audit_trail
 from chaffwall.store.tables import EntryKind, ListAction
 
 router = APIRouter(prefix="/settings")
@@ -24,9 +26,14 @@ def show_general(desk: Admin) -> Response:
 
 @router.post("")
 def change_general(
-    desk: Admin, sample_percent: Annotated[float, Form(ge=0, le=100)], watch_only: Annotated[bool, Form()] = False
+    desk: Admin,
+    sample_percent: Annotated[float, Form(ge=0, le=100)],
+    watch_only: Annotated[bool, Form()] = False,
+    shown: Annotated[Json[dict[str, Any]] | None, Form()] = None,
 ) -> Response:
-    changes = {"watch_only": watch_only, "sample_rate": sample_percent / 100}
+    """Only what differs from the settings that the page showed is changed: it may have been open for long."""
+    sent = {"watch_only": watch_only, "sample_rate": round(sample_percent / 100, 9)}
+    changes = {name: value for name, value in sent.items() if value != (shown or {}).get(name)}
     sites.change_settings(desk.db, desk.site, changes, desk.actor)
     return show_general(desk.saying("Saved."))
 
@@ -40,17 +47,34 @@ def add_site(desk: Admin, name: Field) -> Response:
 
 @router.get("/lists")
 def show_lists(desk: Admin, q: Id = "") -> Response:
-    entries = [entry for entry in lists.entries(desk.db, desk.site) if q.strip().casefold() in entry.value.casefold()]
-    entries.sort(key=lambda entry: entry.created_at, reverse=True)
-    return desk.page("settings/lists.html", entries=entries[:_ROWS_SHOWN], total=len(entries), q=q)
+    return _lists(desk, q=q)
+
+
+@router.get("/lists/preview")
+def preview_list_entry(
+    desk: Admin, list_name: Annotated[ListAction, Query(alias="list")], kind: EntryKind, value: Id = ""
+) -> Response:
+    try:
+        matches = lists.preview(desk.db, desk.site, list_name, kind, value) if value.strip() else None
+    except Refusal as refusal:
+        return desk.page("parts/matches.html", refusal=formats.sentence(str(refusal)), matches=None)
+    return desk.page("parts/matches.html", refusal=None, matches=matches)
 
 
 @router.post("/lists")
 def add_list_entry(
     desk: Admin, list_name: Annotated[ListAction, Form(alias="list")], kind: Annotated[EntryKind, Form()], value: Field
 ) -> Response:
+    matches = lists.preview(desk.db, desk.site, list_name, kind, value)
     entry = lists.add(desk.db, desk.site, list_name, kind, value, desk.actor)
-    return show_lists(desk.saying(f"The {kind} {entry.value} is on the {list_name} list."))
+    return _lists(desk.saying(f"The {kind} {entry.value} is on the {list_name} list."), matches=matches)
+
+
+def _lists(desk: Desk, *, q: str = "", matches: lists.Matches | None = None) -> Response:
+    entries = [entry for entry in lists.entries(desk.db, desk.site) if q.strip().casefold() in entry.value.casefold()]
+    entries.sort(key=lambda entry: entry.created_at, reverse=True)
+    shown = entries[:_ROWS_SHOWN]
+    return desk.page("settings/lists.html", entries=shown, total=len(entries), q=q, matches=matches, refusal=None)
 
 
 @router.post("/lists/{id}/remove")
@@ -82,5 +106,5 @@ def revoke_key(desk: Admin, id: Id) -> Response:
 
 @router.get("/audit")
 def show_audit_trail(desk: Admin, cursor: Cursor = None) -> Response:
-    trail, after = desk.db.ask(audit.page, desk.site.id, cursor=cursor, limit=_ROWS_SHOWN)
+    trail, after = desk.db.ask(audit_trail.page, desk.site, cursor=cursor, limit=_ROWS_SHOWN)
     return desk.page("settings/audit.html", trail=trail, cursor=after)

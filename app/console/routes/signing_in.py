@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from chaffwall.console.desks import CurrentClient, Field, Secret, SignedIn
 from chaffwall.console.guard import keep_session
-from chaffwall.console.pages import HOME, redirect, render, site_url
+from chaffwall.console.pages import HOME, is_scripted, redirect, render, site_url
 from chaffwall.errors import Forbidden, Refusal
 from chaffwall.services.access import sessions
 from chaffwall.store.access.users import any_owner
@@ -59,6 +59,8 @@ def set_up(
     try:
         token = sessions.set_up(runtime.db, runtime.settings, key, name, password, client)
     except Refusal as refusal:
+        if is_scripted(request):  # the form stays as it was typed, the key too
+            raise
         return render(request, "set_up.html", refusal.status, name=name, error=str(refusal))
     return keep_session(request, redirect(request, HOME), token)
 

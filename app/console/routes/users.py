@@ -1,6 +1,6 @@
 """The people who work on a site."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
 from fastapi import APIRouter, Form, Response
 
@@ -9,6 +9,8 @@ from chaffwall.services.access import users
 from chaffwall.store.access.users import UserRole
 
 router = APIRouter(prefix="/settings/users")
+
+_Flag: TypeAlias = Annotated[bool, Form()]
 
 
 @router.get("")
@@ -25,8 +27,8 @@ def add_user(
 
 
 @router.post("/role")
-def set_role(desk: Admin, name: Field, role: Annotated[UserRole, Form()]) -> Response:
-    users.set_role(desk.db, desk.caller, name, role)
+def set_role(desk: Admin, name: Field, role: Annotated[UserRole, Form()], is_new: _Flag = False) -> Response:
+    users.set_role(desk.db, desk.caller, name, role, may_be_new=is_new)
     return show_users(desk.saying(f"{name} now has the role {role} here."))
 
 
@@ -43,6 +45,8 @@ def sign_out(desk: Admin, name: Field) -> Response:
 
 
 @router.post("/remove")
-def remove_user(desk: Admin, name: Field) -> Response:
-    users.remove(desk.db, desk.caller, name)
-    return show_users(desk.saying(f"{name} no longer has access. Their labels stay."))
+def remove_user(desk: Admin, name: Field, everywhere: _Flag = False) -> Response:
+    users.remove(desk.db, desk.caller, name, may_be_owner=everywhere)
+    return show_users(
+        desk.saying(f"{name} no longer has access {'to any site' if everywhere else 'here'}. Their labels stay.")
+    )

@@ -21,6 +21,11 @@ on("htmx:xhr:progress", ({ target, detail }) => {
   if (bar && detail.total) Object.assign(bar, { hidden: false, value: detail.loaded / detail.total });
 });
 
+on("click", ({ target }) => {
+  if (!target.matches("[data-copy]")) return;
+  getSelection().selectAllChildren(document.getElementById(target.dataset.copy));
+  say(document.execCommand("copy") ? "Copied." : "It is selected: copy it with your keyboard."); // works without HTTPS too
+});
 on("change", ({ target }) => target.matches(".filters select") && target.form.requestSubmit());
 
 for (const link of document.querySelectorAll("nav [aria-current]")) {

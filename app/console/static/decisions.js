@@ -1,80 +1,86 @@
 // Sends decisions one after another, so that the keyboard never waits and undo always means the latest.
+import { UNREACHABLE, causeOf, reloadSaying, say } from "./toast.js";
 
-import { UNREACHABLE, causeOf, say } from "./toast.js";
-
-const DONE = { spam: "Marked as spam", ham: "Marked as not spam", remove: "Removed", restore: "Restored" };
-const OPPOSITE = { remove: "restore", restore: "remove" };
 const history = [];
 let last = Promise.resolve();
 let unsent = 0;
 
 addEventListener("beforeunload", (event) => unsent && event.preventDefault());
 
+// Resolves to the task's result, or to undefined if it failed.
 function inTurn(task) {
   unsent += 1;
   last = last
     .then(task)
-    .catch((error) => say(error.message, { isBad: true, canUndo: history.length > 0 }))
+    .catch((error) => say(error.message, { isBad: true }))
     .finally(() => (unsent -= 1));
   return last;
 }
 
 async function post(path, body, entries) {
   const seen = entries.map(({ dataset: { id, state, through, since } }) => ({ id, state, through, since }));
-  const response = await fetch(document.querySelector(".entries").dataset.site + path, {
+  const response = await fetch(document.body.dataset.site + path, {
     method: "POST",
     headers: { "Content-Type": "application/json", "HX-Request": "true" },
     body: JSON.stringify({ ...body, entries: seen }),
   }).catch(() => Promise.reject(new Error(UNREACHABLE)));
   if (!response.ok) throw new Error(causeOf(response.status, response.headers.get("content-type"), await response.text()));
   const answer = await response.json();
-  for (const entry of entries) show(entry, answer.now[entry.dataset.id], answer.overtaken?.[entry.dataset.id]);
-  for (const count of document.querySelectorAll("[data-waiting]")) count.textContent = answer.waiting.toLocaleString("en");
+  if (!answer.now) return answer;
+  answer.overtaken = entries.filter((entry) => answer.now[entry.dataset.id]?.overtaken);
+  for (const entry of entries) show(entry, answer.now[entry.dataset.id], answer.since);
+  for (const count of document.querySelectorAll("[data-waiting]")) {
+    count.textContent = answer.waiting.toLocaleString("en");
+    count.dataset.waiting = answer.waiting;
+  }
+  if (entries.length) document.body.dispatchEvent(new Event("decided"));
   return answer;
 }
 
-function show(entry, now, overtaken) {
+// The server's templates have escaped what is set as HTML here.
+function show(entry, now, since) {
   if (!now) return void (entry.hidden = true); // it has been deleted
-  Object.assign(entry.dataset, { state: now.state, folder: now.folder });
-  entry.querySelector("[data-standing]").innerHTML = now.standing; // escaped by the server's template
-  Object.assign(entry.querySelector("[data-overtaken]"), { hidden: !overtaken, textContent: overtaken ?? "" });
-  if (overtaken) entry.hidden = false;
+  if (now.live) {
+    const live = Object.assign(document.createElement("ol"), { innerHTML: now.live }).firstElementChild;
+    for (const name of ["through", "campaign"]) delete entry.dataset[name];
+    Object.assign(entry.dataset, live.dataset);
+    entry.replaceChildren(...live.children);
+  } else {
+    Object.assign(entry.dataset, { state: now.state, folder: now.folder, since });
+    entry.querySelector("[data-standing]").innerHTML = now.standing;
+  }
+  Object.assign(entry.querySelector("[data-overtaken]"), { hidden: !now.overtaken, textContent: now.overtaken ?? "" });
 }
 
-export function decide(action, entries) {
-  return inTurn(async () => {
-    const before = entries.map((entry) => entry.dataset.state);
-    const answer = await post("decide", { action }, entries).catch((error) => {
-      for (const entry of entries) entry.hidden = false;
-      throw error;
-    });
-    const changed = entries.filter((entry) => answer.changed.includes(entry.dataset.id));
-    if (answer.decision || (OPPOSITE[action] && changed.length)) {
-      const states = new Map(entries.map((entry, place) => [entry, before[place]]));
-      history.push({ action, decision: answer.decision, entries: changed.length ? changed : entries, states });
+// Resolves to the entries that were not decided.
+export async function decide(action, entries, note) {
+  const left = await inTurn(async () => {
+    const answer = await post("decide", { action, note }, entries);
+    const { decision, overtaken, offer } = answer;
+    if (decision && decision !== history.at(-1)?.decision) {
+      history.push({ decision, entries: entries.filter((entry) => !overtaken.includes(entry)) });
     }
-    const count = answer.changed.length;
-    const causes = Object.values(answer.overtaken);
-    const done = count ? `${DONE[action]}${count > 1 ? `: ${count.toLocaleString("en")} submissions` : ""}.` : "";
-    const left = causes.length > 1 ? `${causes.length} changed since you loaded them, and were left alone.` : causes[0];
-    const message = [done, left].filter(Boolean).join(" ") || "Another moderator had already decided the same.";
-    say(message, { isBad: causes.length > 0, canUndo: count > 0 && history.length > 0 });
+    const cause =
+      overtaken.length > 1
+        ? `${overtaken.length} changed since you loaded them, and were left alone. Decide again to overrule.`
+        : overtaken[0]?.querySelector("[data-overtaken]").textContent;
+    const message = [answer.message, cause].filter(Boolean).join(" ") || "It has been deleted.";
+    say(message, { isBad: overtaken.length > 0, canUndo: Boolean(decision), offer });
+    return overtaken;
   });
+  return left ?? entries;
 }
 
-// Resolves to the entries that came back.
-export async function undo() {
-  let entries = [];
-  await inTurn(async () => {
-    const step = history.at(-1);
-    if (!step) return say("There is nothing to undo.");
-    const { action, decision, states } = step;
-    await post(decision ? "undo" : "decide", decision ? { decision } : { action: OPPOSITE[action] }, step.entries);
-    ({ entries } = history.pop());
-    for (const entry of entries) entry.hidden = false;
-    const stands = entries.some((entry) => entry.dataset.state !== states.get(entry));
-    const message = stands ? "Your decision is undone, but another moderator's still stands." : "Undone.";
-    say(message, { isBad: stands, canUndo: history.length > 0 });
+// Takes back that decision or else the latest, also one from an earlier page. Resolves to the entries that came back.
+export async function undo(decision) {
+  const outcome = await inTurn(async () => {
+    const step = decision ? { decision } : (history.at(-1) ?? {});
+    const entries = step.entries?.filter((entry) => entry.isConnected) ?? [];
+    const answer = await post("undo", { decision: step.decision }, entries);
+    if (!decision) history.pop();
+    say(answer.message, { canUndo: history.length > 0 });
+    return { entries, reload: answer.decision && !entries.length && answer.message };
   });
-  return entries;
+  if (outcome?.reload) reloadSaying(outcome.reload);
+  return outcome?.entries ?? [];
 }

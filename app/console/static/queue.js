@@ -3,14 +3,17 @@
 import { decide, undo } from "./decisions.js";
 import { say } from "./toast.js";
 
+const RETRY_MS = 3000;
 const KEYS_OFF = "chaffwall-keys-off";
-const STAYS_IN = { spam: "spam", ham: "published", remove: "removed" };
+const STAYS_IN = { spam: "spam", ham: "published", trust: "published", remove: "removed" };
 
 const one = (selector) => document.querySelector(selector);
 const shown = () => [...document.querySelectorAll(".entry:not([hidden])")];
 const box = (entry) => entry.firstElementChild;
 const selected = () => shown().filter((entry) => box(entry).checked);
 const current = () => one(".entry.current:not([hidden])");
+
+let unanswered = 0;
 
 function moveTo(entry, { focus = true } = {}) {
   if (!entry) return;
@@ -33,9 +36,13 @@ function refresh() {
   one("[data-selected]").textContent = count ? `${count} selected` : "Select all";
   one("[data-select-all]").checked = count > 0 && count === shown().length;
   const cleared = one("[data-cleared]");
-  if (cleared) cleared.hidden = shown().length > 0 || one(".more") !== null;
-  // Only the queue opens on its first entry: elsewhere the list may be out of sight.
-  if (cleared && !current()) moveTo(shown()[0], { focus: false });
+  if (cleared) {
+    const hasMore = "wholeQueue" in cleared.dataset && one("[data-waiting]").dataset.waiting !== "0";
+    cleared.hidden = shown().length > 0 || one(".more") !== null || unanswered > 0;
+    [cleared.children[0].hidden, cleared.children[1].hidden] = [hasMore, !hasMore];
+  }
+  // Only a page that is about its list opens on the first entry: elsewhere that may be out of sight.
+  if (one("[data-opens-on-first]") && !current()) moveTo(shown()[0], { focus: false });
 }
 
 function select(entries, checked) {
@@ -43,29 +50,34 @@ function select(entries, checked) {
   refresh();
 }
 
-function apply(action, wanted) {
-  const fits = ({ dataset }) =>
-    (action === "restore") === (dataset.folder === "removed") && !(action === "remove" && dataset.through);
-  const entries = wanted.filter(fits);
-  if (!entries.length) {
-    const hint = action === "remove" ? "Open the campaign's copies to remove them." : "Restore it first.";
-    return wanted.length && say(hint);
-  }
+async function apply(action, wanted) {
+  const isRemoved = ({ dataset }) => dataset.folder === "removed";
+  const entries = action === "trust" ? wanted : wanted.filter((entry) => (action === "restore") === isRemoved(entry));
+  if (!entries.length) return wanted.length && say("Restore it first.");
   const before = shown();
   const leaves = !["all", STAYS_IN[action]].includes(one(".entries").dataset.folder);
-  select(entries, false);
+  const note = one("[data-note]");
+  const deciding = decide(action, entries, note.value);
+  note.value = "";
+  unanswered += 1;
   for (const entry of entries) entry.hidden = leaves;
+  select(entries, false);
   const rest = before.slice(before.indexOf(entries[0])).filter((entry) => !entries.includes(entry));
   moveTo(rest[0] ?? shown().at(-1));
-  refresh();
-  decide(action, entries).then(refresh);
+  const undecided = await deciding;
+  unanswered -= 1;
+  comeBackTo(undecided);
 }
 
-async function takeBack() {
-  const [first] = await undo();
-  moveTo(first);
-  select(first ? selected() : [], false); // the next key should decide what came back
+// The next key should decide what came back.
+function comeBackTo(entries) {
+  for (const entry of entries) entry.hidden = false;
+  if (entries.length) select(selected(), false);
+  moveTo(entries[0]);
+  select(entries.length > 1 ? entries : [], true);
 }
+
+const takeBack = async (decision) => comeBackTo(await undo(decision));
 
 function help() {
   one("[data-keys-on]").checked = !localStorage.getItem(KEYS_OFF);
@@ -79,8 +91,9 @@ const KEYS = {
   s: () => apply("spam", targets()),
   h: () => apply("ham", targets()),
   r: () => apply(targets()[0]?.dataset.folder === "removed" ? "restore" : "remove", targets()),
-  z: takeBack,
-  u: takeBack,
+  t: () => apply("trust", targets()),
+  z: () => takeBack(),
+  u: () => takeBack(),
   x: () => current() && select([current()], !box(current()).checked),
   a: () => select(shown(), selected().length < shown().length),
   o: () => current()?.querySelector("[data-open]").click(),
@@ -91,9 +104,9 @@ const KEYS = {
 document.addEventListener("keydown", (event) => {
   const key = event.key?.toLowerCase();
   const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select") || one("dialog[open]");
-  if (key === "escape" && event.target.matches("[type=search]")) moveTo(current());
+  if (key === "escape" && event.target.matches("[type=search], [data-note]")) moveTo(current());
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(KEYS, key)) return;
-  if (!one(".entries") || localStorage.getItem(KEYS_OFF)) return;
+  if (!(one(".entries") || ("zu".includes(key) && document.body.dataset.site)) || localStorage.getItem(KEYS_OFF)) return;
   event.preventDefault();
   if (!event.repeat || "jk".includes(key)) KEYS[key](); // a key held down must not decide the whole queue
 });
@@ -105,6 +118,8 @@ document.addEventListener("click", ({ target, detail: clicks }) => {
   // The second half of a double click would land on the entry that has just moved up.
   if (action && clicks < 2) apply(action, entry ? [entry] : selected());
   if (target.closest("[data-undo]")) takeBack();
+  const { undoDecision, confirm: question } = target.closest("[data-undo-decision]")?.dataset ?? {};
+  if (undoDecision && clicks < 2 && (!question || confirm(question))) takeBack(undoDecision);
   if (target.closest("[data-help]")) help();
 });
 
@@ -115,6 +130,12 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-select-all]")) select(shown(), target.checked);
   refresh();
 });
+
+for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+  document.addEventListener(failure, ({ target }) => {
+    if (target.matches(".more")) setTimeout(() => target.dispatchEvent(new Event("retry")), RETRY_MS);
+  });
+}
 
 // A long campaign can reach into the next page, and its first row already stands for all of it.
 document.addEventListener("htmx:afterSettle", () => {

@@ -13,6 +13,7 @@ from chaffwall.services.access import keys, passwords
 from chaffwall.services.access import users as user_service
 from chaffwall.services.access.keys import digest_of
 from chaffwall.settings import Settings
+from chaffwall.store import audit
 from chaffwall.store.access import sessions, users
 from chaffwall.store.access.sites import Site
 from chaffwall.store.access.users import UserRole
@@ -84,6 +85,8 @@ def change_password(db: Database, visitor: Visitor, current: str, new: str, clie
             raise Unauthenticated("Your password has just been changed. Sign in again.")
         users.set_password_hash(connection, user.id, new_hash)
         sessions.drop_all(connection, user.id, but=visitor.session)
+        for site in visitor.roles:
+            audit.note(connection, site.id, user.actor, "user.own_password")
         sessions.drop_attempts(connection, attempt.name, attempt.network)
 
 

@@ -18,11 +18,11 @@ from chaffwall.store.access.users import UserRole
 from chaffwall.store.engine.database import EVERY_SITE, Database
 from chaffwall.store.tables import User, add_row
 
-_NAME = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}._@+-]{0,99}")
+_NAME = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N} '._@+-]{0,99}")
 
 
 def normal_name(name: str) -> str:
-    return unicodedata.normalize("NFKC", name[:200]).strip().casefold()
+    return " ".join(unicodedata.normalize("NFKC", name[:200]).replace("’", "'").casefold().split())
 
 
 def find(connection: Connection, name: str) -> User | None:
@@ -42,7 +42,7 @@ def add(
     if role == "owner" and not (caller.every_site and caller.role == "admin"):
         raise Forbidden("This needs an admin of every site.")
     if not _NAME.fullmatch(name := normal_name(name)):
-        raise Refusal("A user name is an e-mail address, or up to 100 letters, digits, dots and hyphens.")
+        raise Refusal("A user name is an e-mail address, or up to 100 letters, digits, spaces, dots and hyphens.")
     user = User(new_id(), name, passwords.hash_of(password), role == "owner", time.time())
     with db.write(EVERY_SITE) as connection:
         if only_first and users.any_owner(connection):
@@ -60,21 +60,26 @@ def of_site(db: Database, site: Site) -> list[tuple[User, UserRole]]:
     return db.ask(users.of_site, site.id)
 
 
-def set_role(db: Database, caller: Caller, name: str, role: UserRole) -> None:
+def set_role(db: Database, caller: Caller, name: str, role: UserRole, *, may_be_new: bool = True) -> None:
+    """Without `may_be_new`, only a role that they still have on this site is changed."""
     with db.write(EVERY_SITE) as connection:
         user = _managed(connection, caller, name)
         if user.every_site:
             raise Conflict(f"{user.name} is an admin of every site.")
+        if not may_be_new and caller.site not in users.roles_of(connection, user):
+            raise Conflict(f"{user.name} no longer works on this site.")
         users.set_role(connection, user.id, caller.site.id, role)
         audit.note(connection, caller.site.id, caller.actor, "user.role", name=user.name, role=role)
 
 
-def remove(db: Database, caller: Caller, name: str) -> None:
+def remove(db: Database, caller: Caller, name: str, *, may_be_owner: bool = True) -> None:
     """Take their role on this site away. An owner, or a user left with no site, is deleted."""
     with db.write(EVERY_SITE) as connection:
         user = _managed(connection, caller, name)
         if caller.site not in users.roles_of(connection, user):
             raise NotFound(f"{user.name} has no role on the site {caller.site.name}.")
+        if user.every_site and not may_be_owner:
+            raise Conflict(f"{user.name} is an owner, and can only be deleted from every site at once.")
         users.set_role(connection, user.id, caller.site.id, None)
         if user.every_site or not users.roles_of(connection, user):
             users.drop(connection, user.id)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from operator import attrgetter
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, get_args
 
 from sqlalchemy import Connection
 
@@ -73,9 +73,22 @@ def part(
     return parted
 
 
+def decided_singly(connection: Connection, site: Site, group_id: str, members: Sequence[Member]) -> int:
+    """How many members one label or the other would leave as they are."""
+    trials = (decisions.new_decision(site.id, "selection", label, "", group_id=group_id) for label in get_args(Label))
+    return len({id_ for trial in trials for id_ in part(connection, trial, members).left_out})
+
+
 def overrules_unseen(connection: Connection, decision: Decision, ids: Collection[str], since: int) -> bool:
     """Whether any of these got another label after a page was made, when the site's last label had that number."""
     return not labels.given_since(connection, decision.site_id, since, other_than=decision.action).isdisjoint(ids)
+
+
+def refuse_to_overrule_unseen(
+    connection: Connection, decision: Decision, ids: Collection[str], since: int | None
+) -> None:
+    if since is not None and overrules_unseen(connection, decision, ids, since):
+        raise Conflict("Another moderator has decided this since you loaded it. Reload, and decide again to overrule.")
 
 
 def decide(
@@ -95,8 +108,7 @@ def decide(
     covered, left_out = db.ask(part, decision, members(), set(include))
 
     def choose(connection: Connection) -> list[Mark]:
-        if since is not None and overrules_unseen(connection, decision, covered, since):
-            raise Conflict("Another moderator has decided this since you loaded it. Reload, and decide again.")
+        refuse_to_overrule_unseen(connection, decision, covered, since)
         return marks_for(decision.action, covered)
 
     decided = making.decide(db, site, decision, choose)

@@ -9,11 +9,12 @@ from chaffwall.classifiers.durations import HOUR
 from chaffwall.services.decisions import making
 from chaffwall.services.decisions.making import Decided
 from chaffwall.services.wording import count
-from chaffwall.store import decisions, labels
+from chaffwall.store import decisions, labels, submissions
 from chaffwall.store.access import keys
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.paging import Page
-from chaffwall.store.tables import Action, Decision, LabelEvent
+from chaffwall.store.row import Submission
+from chaffwall.store.tables import Action, Decision, DecisionKind, LabelEvent
 
 QUICK_UNDO_SECONDS = 12 * HOUR  # a key must not take back what its user has long forgotten
 
@@ -37,7 +38,12 @@ class Told(NamedTuple):
 
 def names_of(connection: Connection, site: Site, actors: Collection[str | None]) -> dict[str | None, str]:
     """A user by name, and a key by the name that it was issued under."""
-    names = {"key:environment": "The admin key", "command line": "The command line", "system": "Chaffwall"}
+    names = {
+        "key:environment": "The admin key",
+        "command line": "The command line",
+        "system": "Chaffwall",
+        "schedule": "The schedule",
+    }
     if any("key:" in (actor or "") for actor in actors):
         for key in keys.of_site(connection, site.id):
             names[f"key:{key.id}"] = f"The key “{key.name}”" if key.name else f"The {key.role} key …{key.id[-6:]}"
@@ -60,10 +66,26 @@ def one(connection: Connection, site: Site, decision_id: str) -> Told:
     return told(connection, site, [making.require(connection, site, decision_id)])[0]
 
 
-def on_submissions(connection: Connection, site: Site, ids: Collection[str]) -> list[Told]:
-    """Every decision that covered any of them, newest first."""
-    found = decisions.by_id(connection, site.id, {event.decision for event in labels.on(connection, site.id, ids)})
-    return told(connection, site, sorted(found.values(), key=lambda each: each.seq, reverse=True))
+def on_submission(connection: Connection, site: Site, row: Submission) -> list[Told]:
+    """Every decision that covered it or an earlier version, newest first."""
+    rows = [row, *submissions.earlier_versions(connection, row)]
+    ids = {event.decision for event in labels.on(connection, site.id, [each.id for each in rows])}
+    return _newest_first(connection, site, ids | {each.import_id for each in rows if each.import_id})
+
+
+def on_account(connection: Connection, site: Site, account: str) -> list[Told]:
+    events = labels.about(connection, site.id, "account", [account])
+    return _newest_first(connection, site, {event.decision for event in events})
+
+
+def _newest_first(connection: Connection, site: Site, ids: Collection[str]) -> list[Told]:
+    found = decisions.by_id(connection, site.id, ids).values()
+    return told(connection, site, sorted(found, key=lambda each: each.seq, reverse=True))
+
+
+def on_group(connection: Connection, site: Site, kind: DecisionKind, group_id: str) -> list[Told]:
+    """Those that have not been undone, newest first."""
+    return told(connection, site, decisions.on_groups(connection, site.id, kind, [group_id])[::-1])
 
 
 def entries(
@@ -75,10 +97,10 @@ def entries(
     )
 
 
-def latest_own(connection: Connection, site: Site, actor: str, now: float) -> Decision | None:
+def latest_own(connection: Connection, site: Site, actor: str, now: float) -> str | None:
     """What a moderator's undo key takes back."""
     found, _ = decisions.page(connection, site.id, cursor=None, limit=1, actor=actor, state="made")
-    return next((each for each in found if now - each.at < QUICK_UNDO_SECONDS), None)
+    return next((each.id for each in found if now - each.at < QUICK_UNDO_SECONDS), None)
 
 
 def report(action: Action, decided: Decided, left_out: Collection[str] = ()) -> str:
@@ -92,13 +114,14 @@ def report(action: Action, decided: Decided, left_out: Collection[str] = ()) -> 
     return " ".join(parts) or "You had already decided the same."
 
 
-def undo_sentence(undone: Decision) -> str:
+def undo_report(undone: Decision, before: Told) -> str:
     """What an undo really did."""
+    if before.decision.state == "undone":
+        return f"{before.undone_by} had already undone this."
     parts = [f"{count(undone.deleted, 'imported submission')} deleted"] if undone.deleted else []
     parts += [f"{undone.reverted:,} changed back"] if undone.reverted else []
-    return (
-        f"Undone: {', '.join(parts)}." if parts else "Undone. Nothing changed back, since other decisions still stand."
-    )
+    outcome = " and ".join(parts) or "nothing changed back, as another decision still stands"
+    return f"Undid “{before.text.rstrip('.')}”: {outcome}."
 
 
 def shape(told: Told) -> dict[str, Any]:

@@ -22,6 +22,7 @@ from chaffwall.store.engine.database import Database
 from chaffwall.store.tables import Decision, Task
 
 SUBJECTS_A_STEP = 1_000  # a write holds its rows in memory, and keeps verdicts waiting
+ADMINS_KINDS = ("import", "labels")
 
 _Work: TypeAlias = list[tuple[Task, Sequence[Any]]]
 
@@ -80,7 +81,7 @@ def undo(db: Database, site: Site, decision_id: str, actor: str) -> Decision:
 
 def undo_as(db: Database, caller: Caller, decision_id: str) -> Decision:
     """What only an admin can decide, only an admin can undo."""
-    if caller.role != "admin" and db.ask(require, caller.site, decision_id).kind in ("import", "labels"):
+    if caller.role != "admin" and db.ask(require, caller.site, decision_id).kind in ADMINS_KINDS:
         raise Forbidden("Only an admin can undo an import, or the withdrawal of someone's labels.")
     return undo(db, caller.site, decision_id, caller.actor)
 

@@ -52,12 +52,14 @@ def describe(db: Database, site: Site, name: str, states: SiteStates) -> dict[st
         reasons += why
     if account.spam or account.ham:
         signals["record"] = account.standing.risk
-        text = f"Moderators marked {account.spam} of its submissions as spam and {account.ham} as ham."
+        text = f"Moderators marked {account.spam} of its submissions as spam and {account.ham} as not spam."
         reasons.append(Reason("record", text))
     risk = max((signal for signal in signals.values() if signal is not None), default=None)
     if account.label:
         risk = _LABELLED_RISK[account.label]
-        reasons.insert(0, Reason("label", f"A moderator marked this account as {account.label}."))
+        reasons.insert(
+            0, Reason("label", f"A moderator marked this account as {'fake' if account.label == 'spam' else 'real'}.")
+        )
     elif risk is None:
         risk = account.standing.risk
         reasons.append(Reason("account", "No detector has evidence on this account yet, so its risk is the default."))

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from chaffwall.domain import Label
 from chaffwall.errors import Refusal
 from chaffwall.services.decisions import making
-from chaffwall.services.decisions.groups import marks_for
+from chaffwall.services.decisions.groups import marks_for, refuse_to_overrule_unseen
 from chaffwall.services.decisions.making import Decided
 from chaffwall.services.decisions.standing import Mark, live_versions, require
 from chaffwall.store import labels, submissions
@@ -54,20 +54,38 @@ def restoring(connection: Connection, rows: Sequence[Submission]) -> list[Mark]:
 
 
 def give_to_accounts(
-    db: Database, site: Site, given: Mapping[str, Label], actor: str, note: str | None = None
+    db: Database,
+    site: Site,
+    given: Mapping[str, Label],
+    actor: str,
+    note: str | None = None,
+    *,
+    since: int | None = None,
 ) -> Decided:
-    marks = [Mark("account", name, label) for name, label in given.items()]
+    """With `since`, the number of the last label that a page knew of, a later one is not overruled."""
     decision = new_decision(site.id, "account", "spam" if "spam" in given.values() else "ham", actor, note=note)
-    return making.decide(db, site, decision, lambda _: marks, may_be_repeat=True)
+
+    def choose(connection: Connection) -> list[Mark]:
+        refuse_to_overrule_unseen(connection, decision, given, since)
+        return [Mark("account", name, label) for name, label in given.items()]
+
+    return making.decide(db, site, decision, choose, may_be_repeat=True)
 
 
-def undo(db: Database, site: Site, kind: DecisionKind, subject_id: str, actor: str) -> Decided:
+def undo(
+    db: Database, site: Site, kind: DecisionKind, subject_id: str, actor: str, *, since: int | None = None
+) -> Decided:
     """Withdraw a submission's or an account's newest label, so that the one before it, if any, counts again."""
     decision = new_decision(site.id, kind, "withdraw", actor)
-    return making.withdraw(db, site, decision, lambda connection: newest_label(connection, site, kind, subject_id))
+
+    def choose(connection: Connection) -> list[int]:
+        refuse_to_overrule_unseen(connection, decision, [subject_id], since)
+        return _newest_label(connection, site, kind, subject_id)
+
+    return making.withdraw(db, site, decision, choose)
 
 
-def newest_label(connection: Connection, site: Site, kind: DecisionKind, subject_id: str) -> list[int]:
+def _newest_label(connection: Connection, site: Site, kind: DecisionKind, subject_id: str) -> list[int]:
     """Its number, with those of the times that its giver had said the same just before."""
     if kind == "account":
         log = labels.about(connection, site.id, "account", [subject_id])

@@ -1,13 +1,18 @@
-"""Finds submissions by their words. Arrivals are indexed later, by a chore; a search reads the rest as they are."""
+"""Finds submissions by words and senders. A chore indexes arrivals later; a search reads the rest as they are."""
 
+import heapq
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import TypeAlias
 
 import numpy as np
 from sqlalchemy import Connection
 
+from chaffwall.domain import email_account, keyed_hash, network_of, parse_address
 from chaffwall.settings import Settings
 from chaffwall.store import submissions
 from chaffwall.store.access.sites import Site
@@ -24,6 +29,8 @@ CHORE_SECONDS = 2.0
 _ROWS_A_STEP, _CHARACTERS_A_STEP = 500, 200_000
 _QUIET_AFTER_SECONDS = 2.0
 _FEW = 500
+_ROWS_SCANNED = 50_000  # at a time, for an address, which has no index
+_EMAIL = re.compile(r"[^\s@]+@[^\s@]+")
 _MOST_BLOCKS, _MOST_ROWS = 256, 2_000
 
 _Visited: TypeAlias = Iterator[tuple[int, Submission | None]]
@@ -33,37 +40,38 @@ _Visited: TypeAlias = Iterator[tuple[int, Submission | None]]
 def page(
     db: Database, site: Site, wanted: Filter, query: str, *, cursor: int | None, limit: int, oldest_first: bool = False
 ) -> Page[Submission]:
-    """Submissions that hold every word of the query. A search that runs out of patience ends its page early."""
+    """Submissions that hold every word of the query, or have it as their id, e-mail address or IP address.
+
+    A search that runs out of patience ends its page early.
+    """
     with db.read() as connection:
         if not query.strip():
             return submissions.page(connection, site.id, wanted, cursor=cursor, limit=limit, oldest_first=oldest_first)
-        terms = query_terms(query)
-        if not terms:
-            return Page([])
         low, indexed, high = search.extent(connection, site.id)
         if cursor is not None:
             low, high = (max(low, cursor + 1), high) if oldest_first else (low, min(high, cursor - 1))
-        finder = _Finder(connection, site.id, wanted, terms, oldest_first, limit + 1)
-        parts = [finder.in_index(low, min(high, indexed)), finder.in_tail(max(low, indexed + 1), high)]
+        finder = _Finder(connection, site, wanted, query.strip(), oldest_first, limit + 1)
+        ways = [finder.by_words(terms, low, indexed, high) for terms in query_terms(query)]
+        visits = heapq.merge(*ways, finder.by_sender(low, high), key=itemgetter(0), reverse=not oldest_first)
         found: list[Submission] = []
         deadline = time.monotonic() + PATIENCE_SECONDS
-        for part in parts[:: finder.direction]:
-            for seq, row in part:
-                if row and len(found) == limit:
-                    return Page(found, cursor)
-                cursor = seq
-                found += [row] if row else []
-                if time.monotonic() > deadline:
-                    return Page(found, cursor)
+        for seq, same in groupby(visits, key=itemgetter(0)):
+            row = next((row for _, row in same if row), None)
+            if row and len(found) == limit:
+                return Page(found, cursor)
+            cursor = seq
+            found += [row] if row else []
+            if time.monotonic() > deadline:
+                return Page(found, cursor)
     return Page(found)
 
 
 @dataclass(frozen=True)
 class _Finder:
     connection: Connection
-    site_id: int
+    site: Site
     wanted: Filter
-    terms: set[str]
+    query: str
     oldest_first: bool
     first_step: int
 
@@ -71,30 +79,65 @@ class _Finder:
     def direction(self) -> int:
         return 1 if self.oldest_first else -1
 
-    def in_tail(self, low: int, high: int) -> _Visited:
+    @property
+    def is_address(self) -> bool:
+        return bool(_EMAIL.fullmatch(self.query) or parse_address(self.query))
+
+    def by_words(self, terms: set[str], low: int, indexed: int, high: int) -> _Visited:
+        """An address must stand whole, or every Ann with a link to example.org would be ann@example.org."""
+        parts = [self._in_index(terms, low, min(high, indexed)), self._in_tail(terms, max(low, indexed + 1), high)]
+        whole = self.query.casefold() if self.is_address else None
+        for seq, row in chain(*parts[:: self.direction]):
+            fits = not (row and whole) or any(whole in (getattr(row, name) or "").casefold() for name in SEARCHED)
+            yield seq, row if fits else None
+
+    def by_sender(self, low: int, high: int) -> _Visited:
+        """Once an address has been blanked, a guest's account and a network are still found by their keyed hashes."""
+        if not self.is_address:
+            seq = browsing.number_of(self.connection, self.site.id, self.query.lower())
+            yield from self._rows([seq] if seq and low <= seq <= high else [])
+            return
+        address, network, secret = parse_address(self.query), network_of(self.query), self.site.secret
+        signs = {"ip": self.query, "network": network and keyed_hash(network, secret)}
+        email = None if address else self.query
+        for start in range(low, high + 1, _ROWS_SCANNED)[:: self.direction]:
+            end = min(high, start + _ROWS_SCANNED - 1)
+            others = signs if address else {"account": email_account(self.query, secret)}
+            for seq, row in self._rows(browsing.sent_by(self.connection, self.site.id, start, end, email, **others)):
+                is_neighbour = address and row and row.ip and parse_address(row.ip) != address
+                yield seq, None if is_neighbour else row
+            yield end if self.oldest_first else start, None
+
+    def _rows(self, seqs: list[int]) -> _Visited:
+        seqs = seqs[:: self.direction]
+        for some in (seqs[start : start + _FEW] for start in range(0, len(seqs), _FEW)):
+            rows = browsing.matching(self.connection, self.site.id, self.wanted, some)
+            yield from ((seq, rows.get(seq)) for seq in some)
+
+    def _in_tail(self, terms: set[str], low: int, high: int) -> _Visited:
         while low <= high:
             rows = browsing.between(
-                self.connection, self.site_id, self.wanted, low, high, limit=100, oldest_first=self.oldest_first
+                self.connection, self.site.id, self.wanted, low, high, limit=100, oldest_first=self.oldest_first
             )
             if not rows:
                 return
             for seq, row in rows:
-                yield seq, row if self.terms <= terms_of(*(getattr(row, name) for name in SEARCHED)) else None
+                yield seq, row if terms <= terms_of(*(getattr(row, name) for name in SEARCHED)) else None
             low, high = (rows[-1][0] + 1, high) if self.oldest_first else (low, rows[-1][0] - 1)
 
-    def in_index(self, low: int, high: int) -> _Visited:
+    def _in_index(self, terms: set[str], low: int, high: int) -> _Visited:
         if low > high:
             return
-        few = browsing.few_numbers(self.connection, self.site_id, self.wanted, _FEW)
+        few = browsing.few_numbers(self.connection, self.site.id, self.wanted, _FEW)
         blocks = range(low // BLOCK, high // BLOCK + 1) if few is None else sorted({seq // BLOCK for seq in few})
         blocks, blocks_a_step, rows_a_step = blocks[:: self.direction], 2, self.first_step
         while blocks:
-            seqs = search.matches(self.connection, self.site_id, blocks[:blocks_a_step], self.terms)
+            seqs = search.matches(self.connection, self.site.id, blocks[:blocks_a_step], terms)
             seqs = seqs[(low <= seqs) & (seqs <= high)]
             seqs = (seqs if few is None else seqs[np.isin(seqs, few)])[:: self.direction]
             while len(seqs):
                 some = seqs[:rows_a_step].tolist()
-                rows = browsing.matching(self.connection, self.site_id, self.wanted, some)
+                rows = browsing.matching(self.connection, self.site.id, self.wanted, some)
                 yield from ((seq, rows.get(seq)) for seq in some)
                 seqs = seqs[rows_a_step:]
                 if len(rows) < len(some):

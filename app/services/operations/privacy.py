@@ -70,7 +70,7 @@ def erase_author(db: Database, site: Site, author: Author, actor: str) -> dict[s
     """For good. If it is broken off, asking again finishes it."""
     names = _accounts_of(site, author)
     ids = db.ask(_ids_of, site, author)
-    erased, author_ids = 0, set()
+    erased, author_ids, addresses = 0, set(), set()
     for start in range(0, len(ids), _ROWS_A_COMMIT):
         with db.write(site.id) as connection:
             rows = _with_earlier_versions(connection, site, ids[start : start + _ROWS_A_COMMIT])
@@ -78,11 +78,15 @@ def erase_author(db: Database, site: Site, author: Author, actor: str) -> dict[s
             submissions.erase(connection, site.id, rows)
             privacy.erase_mentions(connection, site.id, [row.id for row in rows])
         erased += len(rows)
+        addresses |= {row.author_email for row in rows}
         author_ids |= {row.author_id for row in rows if row.author_id}
     with db.write(site.id) as connection:
         described = len(accounts.named(connection, site.id, names))
         for name in names:
             privacy.erase_account(connection, site.id, name)
+        audit.blank_listed(
+            connection, site.id, {name.strip().lower() for name in (*author, *author_ids, *addresses) if name}
+        )
         audit.note(connection, site.id, actor, "author.erase", submissions=erased)
     db.empty_log()
     return {"submissions": erased, "accounts": described, "other_author_ids": sorted(author_ids - set(names))}

@@ -33,6 +33,7 @@ def of_site(db: Database, site: Site, days: int) -> SiteOverview:
     first = int(time.time() // DAY) - days + 1
     with db.read() as connection:
         by_day = Counter(tallies.totals(connection, site.id, "day", "judged", since_day=first))
+        by_day.subtract(tallies.totals(connection, site.id, "day", "judged", since_day=first, folder="superseded"))
         waiting = tallies.total(connection, site.id, folder="queue")
         queue = Filter(folder="queue")
         oldest, _ = submissions.page(connection, site.id, queue, cursor=None, limit=1, oldest_first=True)

@@ -2,49 +2,58 @@
 
 import dataclasses
 import ipaddress
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from urllib.parse import unquote
 
 import regex
 
 from chaffwall.classifiers.item import Item
-from chaffwall.classifiers.text.folding import fold
 from chaffwall.classifiers.text.links import Link
 from chaffwall.classifiers.text.reading import Reading
-from chaffwall.classifiers.text.words import UNSPACED
 from chaffwall.domain import Record, parse_address
+from chaffwall.services.verdicts.blocked_words import BlockedWords
 from chaffwall.services.verdicts.findings import Finding
 from chaffwall.store.tables import ListEntry
 
-_SIGN = regex.compile(r"[^\w\s'’-]")
-# Scripts without spaces have no whole words, so each of their characters counts as one.
-_WORD = regex.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+|(?<=\w ?)[.!?](?=\s)")  # a sentence's end breaks a phrase
+# A host with any ending: alone, after a scheme, or as a parameter's value. Not a file in a path, nor an e-mail address.
+_HOST = re.compile(r"(?:(?<=//)|(?<![\w@./-]))(?:[\w-]{1,63}+\.){1,9}(?P<ending>[\w-]{2,63}+)(?!@)(?P<path>/)?")
+_ENCODINGS = 3  # a redirect may lead to another
 
 
-def words_of(text: str) -> tuple[str, ...]:
-    return tuple(_WORD.findall(fold(text)))
+def plain_host(host: str) -> str:
+    """One spelling for a host, however it was encoded: the one that is sent to a name server."""
+    host = unquote(host).lower().strip(".")
+    with suppress(UnicodeError):
+        return host if host.isascii() else host.encode("idna").decode()
+    return host
 
 
-def _spelling(text: str) -> str:
-    return " ".join(fold(text).split())
+def _named_hosts(text: str) -> Iterator[str]:
+    """A reading knows only likely endings, and not where a redirect leads. A listed domain needs no such caution."""
+    if "%" in text or "&" in text:
+        for _ in range(_ENCODINGS):
+            text = unquote(text.replace("&amp;", "&"))
+    for found in _HOST.finditer(text if text.isascii() else unicodedata.normalize("NFKC", text)):
+        if found["path"] or not found["ending"].istitle():  # "I take pills.Live and learn"
+            yield found[0].rstrip("/")
 
 
 class Lists:
     def __init__(self, entries: Sequence[ListEntry]) -> None:
         self._authors = {entry.value: entry.action for entry in entries if entry.kind == "author"}
         self._blocked_addresses = {value.lower() for value, action in self._authors.items() if action == "block"}
-        self._domains = {entry.value: entry.action for entry in entries if entry.kind == "domain"}
+        self._domains = {plain_host(entry.value): entry for entry in entries if entry.kind == "domain"}
         networks = {ipaddress.ip_network(entry.value): entry for entry in entries if entry.kind == "network"}
         self._networks = {(n.version, n.prefixlen, int(n.network_address)): entry for n, entry in networks.items()}
         self._masks = sorted({(n.version, n.prefixlen, int(n.netmask)) for n in networks}, reverse=True)
         words = [entry for entry in entries if entry.kind == "word"]
-        self._phrases: dict[tuple[str, ...], list[str]] = {}
-        for entry in words:
-            if entry.action == "block":
-                self._phrases.setdefault(words_of(entry.value), []).append(entry.value)
-        self._phrase_lengths = sorted({len(phrase) for phrase in self._phrases})
+        self._blocked_words = BlockedWords(entry.value for entry in words if entry.action == "block")
         allowed = [entry.value for entry in words if entry.action == "allow"]
         self._allowed_words = regex.compile(r"(?i)(?<!\w)\L<words>(?!\w)", words=allowed) if allowed else None
-        self.excuses_anything = bool(allowed) or "allow" in self._domains.values()
+        self.excuses_anything = bool(allowed) or any(entry.action == "allow" for entry in self._domains.values())
 
     def findings(self, record: Record, reading: Reading) -> Iterator[Finding]:
         """In order of rank: the author, then the network, then domains and words."""
@@ -57,28 +66,37 @@ class Lists:
         if network:
             text = f"The network {network.value} is on the {network.action} list."
             yield Finding("list", text, settles="ham" if network.action == "allow" else "spam")
-        if self._domains:
-            for link in filter(None, (*reading.links, reading.author_link)):
-                if self._action_for(link) == "block":
-                    yield Finding("list", f"It links to {link.host}, which is on the block list.", settles="spam")
-                    break
-        if self._phrases and (
-            phrase := self._blocked_phrase(reading.plain) or self._blocked_phrase(record.author_name or "")
-        ):
-            yield Finding("list", f"“{phrase}” is on the block list.", settles="spam")
+        if self._domains and (domain := self._blocked_domain(record, reading)):
+            yield Finding("list", f"It links to {domain.value}, which is on the block list.", settles="spam")
+        if self._blocked_words and (found := self._blocked_words.find(f"{reading.plain}\n{record.author_name or ''}")):
+            if found.is_sure:
+                yield Finding("list", f"“{found.phrase}” is on the block list.", settles="spam")
+            else:
+                yield Finding("list", f"But for an accent, it has “{found.phrase}” from the block list.", holds=True)
 
     def without_allowed(self, item: Item, reading: Reading) -> Item:
         """An allowed domain or word is no evidence, but neither does it excuse the rest: a spammer could add it."""
         content, title = item.content, item.title
-        for url in {link.url for link in reading.links[:100] if self._action_for(link) == "allow"}:
+        for url in {link.url for link in reading.links[:100] if self._is_allowed(link)}:
             content = content.replace(url, "")
         if self._allowed_words:
             content, title = self._allowed_words.sub("", content), self._allowed_words.sub("", title)
-        author_url = "" if reading.author_link and self._action_for(reading.author_link) == "allow" else item.author_url
+        author_url = "" if reading.author_link and self._is_allowed(reading.author_link) else item.author_url
         return dataclasses.replace(item, content=content, title=title, author_url=author_url)
 
-    def _action_for(self, link: Link) -> str | None:
-        parts = link.host.split(".")[-10:]
+    def _is_allowed(self, link: Link) -> bool:
+        entry = self._domain_entry(link.host)
+        return entry is not None and entry.action == "allow"
+
+    def _blocked_domain(self, record: Record, reading: Reading) -> ListEntry | None:
+        links = list(filter(None, (*reading.links, reading.author_link)))
+        text = " ".join((reading.plain, record.author_name or "", *(link.url for link in links)))
+        entries = map(self._domain_entry, dict.fromkeys((*(link.host for link in links), *_named_hosts(text))))
+        return next((entry for entry in entries if entry and entry.action == "block"), None)
+
+    def _domain_entry(self, host: str) -> ListEntry | None:
+        """The narrowest listed domain that holds the host."""
+        parts = plain_host(host).split(".")[-10:]
         return next(filter(None, (self._domains.get(".".join(parts[start:])) for start in range(len(parts)))), None)
 
     def _network_entry(self, ip: str) -> ListEntry | None:
@@ -88,11 +106,3 @@ class Lists:
             return None
         keys = ((version, length, int(address) & mask) for version, length, mask in self._masks)
         return next(filter(None, (self._networks.get(key) for key in keys if key[0] == address.version)), None)
-
-    def _blocked_phrase(self, text: str) -> str | None:
-        words = words_of(text)
-        runs = (words[start : start + length] for length in self._phrase_lengths for start in range(len(words)))
-        found = [phrase for run in dict.fromkeys(filter(self._phrases.get, runs)) for phrase in self._phrases[run]]
-        spelt = _spelling(text) if found else ""
-        # Signs are no part of a word, so "18+" would otherwise block every 18.
-        return next((phrase for phrase in found if not _SIGN.search(phrase) or _spelling(phrase) in spelt), None)

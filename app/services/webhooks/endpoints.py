@@ -72,9 +72,10 @@ def of_site(db: Database, site: Site) -> list[Webhook]:
 def remove(db: Database, site: Site, webhook_id: str, actor: str) -> None:
     """With its log and whatever still waits to be sent."""
     with db.write(site.id) as connection:
-        webhooks.remove(connection, _require(connection, site, webhook_id).id)
+        host = urlsplit(_require(connection, site, webhook_id).url).hostname
+        webhooks.remove(connection, webhook_id)
         sites.revise(connection, site.id)
-        audit.note(connection, site.id, actor, "webhook.remove", id=webhook_id)
+        audit.note(connection, site.id, actor, "webhook.remove", id=webhook_id, host=host)
 
 
 def ping(db: Database, site: Site, webhook_id: str) -> None:

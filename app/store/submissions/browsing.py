@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Text, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Text, bindparam, func, or_, select
 
 from chaffwall.classifiers.item import Kind
 from chaffwall.domain import Label
@@ -71,6 +71,22 @@ def matching(connection: Connection, site_id: int, wanted: Filter, seqs: Collect
     query = wanted.select(site_id).add_columns(_S.seq).where(among(_S.seq, seqs))
     rows = connection.execute(query)
     return {row[-1]: Submission._make(row[:-1]) for row in rows}
+
+
+def sent_by(
+    connection: Connection, site_id: int, low: int, high: int, email: str | None, **equal: str | None
+) -> list[int]:
+    """The numbers of the rows in that range with this e-mail address, or with any one of the other values."""
+    either: list[ColumnElement[bool]] = [_S[name] == value for name, value in equal.items() if value]
+    either += [func.lower(func.trim(_S.author_email)) == func.lower(email)] if email else []
+    return sorted(
+        connection.scalars(select(_S.seq).where(_S.site_id == site_id, _S.seq.between(low, high), or_(*either)))
+    )
+
+
+def number_of(connection: Connection, site_id: int, submission_id: str) -> int | None:
+    number: int | None = connection.scalar(select(_S.seq).where(_S.site_id == site_id, _S.id == submission_id))
+    return number
 
 
 def few_numbers(connection: Connection, site_id: int, wanted: Filter, most: int) -> list[int] | None:

@@ -50,6 +50,7 @@ class Filter:
     until: float | None = None
     judged: Verdict | None = None
     import_id: str | None = None
+    received_before: float | None = None
 
     def select(self, site_id: int) -> Select[*tuple[Any, ...]]:
         query = select(*COLUMNS).where(submissions.c.site_id == site_id)
@@ -60,6 +61,8 @@ class Filter:
                 query = query.where(
                     submissions.c.label.is_(None) if value == "none" else submissions.c.label_number > 0
                 )
+            elif name == "received_before":
+                query = query.where(submissions.c.received_at < value)
             elif name in ("since", "until"):
                 made = submissions.c.created_at
                 query = query.where(made >= value if name == "since" else made < value)

@@ -9,7 +9,7 @@ from chaffwall.classifiers.text.folding import fold
 from chaffwall.classifiers.text.markup import strip_markup
 from chaffwall.classifiers.text.words import is_unspaced, split_words
 
-SEARCHED = ("content", "title", "author_name", "author_url", "author_id", "target_id", "external_id")
+SEARCHED = ("content", "title", "author_name", "author_url", "author_id", "target_id", "external_id", "device_id")
 
 
 def terms_of(content: str | None, *others: str | None) -> set[str]:
@@ -25,12 +25,15 @@ def terms_of(content: str | None, *others: str | None) -> set[str]:
     return terms
 
 
-def query_terms(query: str) -> set[str]:
-    terms: set[str] = set()
-    for chunk in _lower(query).split():
-        words = split_words(chunk)
-        terms.update(words, _pairs(words))
-    return terms
+def query_terms(query: str) -> list[set[str]]:
+    """As it was typed and, where that differs, with its accents taken off: either may be how the author wrote it."""
+    spellings = []
+    for form in (_lower(query), fold(query)):
+        chunks = [split_words(chunk) for chunk in form.split()]
+        terms = {term for words in chunks for term in (*words, *_pairs(words))}
+        if terms and terms not in spellings:
+            spellings.append(terms)
+    return spellings
 
 
 def term_id(term: str) -> int:

@@ -14,7 +14,7 @@ from tests.system.stored_formats import contents
 PUBLIC = """
     GET /openapi.json, HEAD /openapi.json, GET /docs, GET /docs/oauth2-redirect, ANY /docs/static, GET /healthz,
     GET /readyz, GET /1.1/test, POST /1.1/test, GET /akismet/{key}/1.1/test, POST /akismet/{key}/1.1/test,
-    GET /console, GET /console/, GET /console/sign-in, POST /console/sign-in, GET /console/set-up,
+    GET /, GET /console, GET /console/, GET /console/sign-in, POST /console/sign-in, GET /console/set-up,
     POST /console/set-up, ANY /console/static
 """
 CONSOLE_ENTRANCES = "ANY /console, ANY /console/{page}"
@@ -37,6 +37,7 @@ BY_KEY = {
         GET /metrics, POST /v1/admin/graph-scan, POST /v1/admin/retrain, GET /v1/admin/jobs, GET /v1/admin/jobs/{id},
         GET /v1/admin/models, POST /v1/admin/models/rollback, POST /v1/admin/labels/revoke, GET /v1/admin/settings,
         PATCH /v1/admin/settings, POST /v1/admin/keys, GET /v1/admin/keys, DELETE /v1/admin/keys/{id},
+        POST /v1/admin/lists/preview,
         POST /v1/admin/lists, GET /v1/admin/lists, DELETE /v1/admin/lists/{id}, GET /v1/admin/audit,
         POST /v1/admin/authors/export, POST /v1/admin/authors/erase, POST /v1/admin/import, GET /v1/admin/export,
         POST /v1/admin/webhooks, GET /v1/admin/webhooks, POST /v1/admin/webhooks/{id}/ping,
@@ -57,11 +58,13 @@ BY_USER = {
         GET ~, GET ~/, GET ~/queue, GET ~/submissions/{id}, POST ~/decide, POST ~/undo, GET ~/account,
         POST ~/account/label, GET ~/rings, GET ~/rings/{id}, POST ~/rings/{id}, GET ~/products, GET ~/product,
         GET ~/models, GET ~/models/game, GET ~/models/threshold, GET ~/models/suspects, GET ~/jobs/{id}, GET ~/try,
-        POST ~/try
+        POST ~/try, GET ~/history, GET ~/history/{id}, GET ~/campaigns/{id}, POST ~/campaigns/{id},
+        POST ~/submissions/{id}/withdraw
     """,
     "admin": """
         POST ~/scan, POST ~/models/retrain, POST ~/models/roll-back, POST ~/models/threshold, POST ~/models/revoke,
         GET ~/settings, POST ~/settings, GET ~/settings/lists, POST ~/settings/lists,
+        GET ~/settings/lists/preview,
         POST ~/settings/lists/{id}/remove, GET ~/settings/keys, POST ~/settings/keys, POST ~/settings/keys/{id}/revoke,
         GET ~/settings/audit, GET ~/settings/users, POST ~/settings/users, POST ~/settings/users/role,
         POST ~/settings/users/password, POST ~/settings/users/sign-out, POST ~/settings/users/remove,
@@ -70,7 +73,7 @@ BY_USER = {
     """,
     "owner": "POST ~/settings/sites",
 }
-TABLE_OF_ID = {"campaigns": "submissions", "lists": "list_entries"}
+TABLE_OF_ID = {"history": "decisions", "campaigns": "submissions", "lists": "list_entries"}
 DEFAULT_SITES_WORDS = ("orblat", "member-1", "product-1", "casino.example", "blog.example/hooks", "user:ada")
 
 
