@@ -33,7 +33,7 @@ class Matches(NamedTuple):
     """Of a site's latest submissions, those that an entry would have matched."""
 
     entry: ListEntry
-    count: int
+    total: int
     out_of: int
     published: int
     examples: list[Submission]  # the published ones first
@@ -132,13 +132,9 @@ def _domain(value: str) -> str:
     if link is None or "." not in link.host or any(char.isspace() for char in value):
         raise Refusal("value: give a domain, such as shop.example. Its subdomains count too, with no wildcard.")
     if "@" in value.partition(link.host)[0]:
-        raise Refusal(
-            f"value: this is an e-mail address, and the entry would cover all of {link.host}. Add it as an author."
-        )
+        raise Refusal(f"value: this is an e-mail address, and would cover all of {link.host}. Add it as an author.")
     if link.path:
-        raise Refusal(
-            f"value: this is one page, and the entry would cover all of {link.host}. If you mean that, give only the domain."
-        )
+        raise Refusal(f"value: this is one page, and would cover all of {link.host}. For that, give only the domain.")
     return link.host
 
 

@@ -16,6 +16,7 @@ _CAUSES = {
     "author": "earlier posts from the same account were not published",
     "copies": "the same words had been posted several times already",
     "pace": "many posts came from the same account or network within a minute",
+    "name": "the name on it looked like an advertisement",
     "length": "it was too long to be checked in full",
     **dict.fromkeys(("scan", "graph", "ddf"), "it came among reviews whose timing and ratings were unusual"),
 }

@@ -13,6 +13,7 @@ _BREAK = "|"
 _LETTERS = rf"[{UNSPACED}]|[^\W{UNSPACED}]++"  # without spaces there are no whole words, so each sign counts as one
 _JOINED = r"(?<=\w)[-'’./*](?=\w)"
 _PIECE = regex.compile(rf"(?P<word>{_LETTERS})|{_JOINED}|(?P<gap>[\p{{P}}|\n\r\u2028\u2029])")
+_DASH = regex.compile("[\u2012-\u2015]")  # folding makes hyphens of them, which join words
 _WRITTEN = regex.compile(_LETTERS)
 _SIGN = regex.compile(r"[^\w\s'’-]")
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Cyrillic}\p{Greek}])\p{M}++|[ıłøđ]")
@@ -27,7 +28,7 @@ class Found(NamedTuple):
 def words_of(text: str) -> tuple[str, ...]:
     """Its folded words, with a mark where punctuation or a new line parts two of them."""
     words: list[str] = []
-    for word, gap in _PIECE.findall(fold(text)):
+    for word, gap in _PIECE.findall(fold(_DASH.sub(" - ", text))):
         if word or (gap and words and words[-1] != _BREAK):
             words.append(word or _BREAK)
     return tuple(words[:-1] if words and words[-1] == _BREAK else words)

@@ -14,7 +14,7 @@ from chaffwall.classifiers.model import Assessment
 from chaffwall.classifiers.reviews.earlier import extend_activity
 from chaffwall.classifiers.text.reading import Reading, read
 from chaffwall.domain import Record
-from chaffwall.services.verdicts import rules
+from chaffwall.services.verdicts import rules, trust
 from chaffwall.services.verdicts.findings import Finding, decide
 from chaffwall.services.verdicts.recent import Recent, Repeats
 from chaffwall.services.verdicts.site_state import SiteState
@@ -52,6 +52,7 @@ class _Known(NamedTuple):
     activity: activity.Known
     labelled_texts: dict[int, history.LabelledText]
     spam_by_band: dict[int, list[tuple[bytes, bool]]]
+    vouched: dict[str, trust.Vouched]
 
 
 def judge(
@@ -85,6 +86,9 @@ def judge(
             item.target, item.account, item.network, record.author_name, item.created_at,
         )  # fmt: skip
         repeats = recent.see(site.id, sighting, remember=not arrival.dry_run)
+        if (labelled := known.labelled_texts.get(reading.fingerprint)) and labelled.label == "ham" and reading.tokens:
+            by_text = recent.see_approved(site.id, sighting, reading.fingerprint, remember=not arrival.dry_run)
+            repeats = repeats._replace(by_text=by_text)
         if repeats.campaign and repeats.founds_campaign and not arrival.dry_run:
             judged.founded_campaigns.append(repeats.campaign)
         findings = _findings(arrival, reading, state, known, repeats)
@@ -98,13 +102,15 @@ def _look_up(
 ) -> _Known:
     reviews = [item for item in items if item.kind == "review"]
     bands = [band for reading in readings if can_have_copies(reading) for band in reading.bands] if has_labels else []
+    authors = accounts.named(connection, site.id, {item.account for item in items if item.account})
     return _Known(
-        accounts.named(connection, site.id, {item.account for item in items if item.account}),
+        authors,
         activity.load(connection, site.id, {item.account for item in reviews}, {item.target for item in reviews}),
         history.labelled_texts(connection, site.id, [reading.fingerprint for reading in readings])
         if has_labels
         else {},
         history.spam_by_band(connection, site.id, bands) if bands else {},
+        trust.vouched_for(connection, site.id, [author for author in authors.values() if author.label == "ham"]),
     )
 
 
@@ -130,15 +136,25 @@ def _findings(arrival: Arrival, reading: Reading, state: SiteState, known: _Know
     account = known.accounts.get(item.account or "")
     if arrival.edits_removed:
         found.append(Finding("removed", "A moderator removed an earlier version of this.", holds=True))
+    has_repeats = repeats.copies or repeats.by_account or repeats.by_network or repeats.by_text
+    repeated = list(rules.of_repeats(item, reading, repeats)) if has_repeats else []
     if labelled := known.labelled_texts.get(reading.fingerprint):
-        if labelled.label == "spam" or not (arrival.edits_removed or (account and account.label == "spam")):
+        is_barred = arrival.edits_removed or (account and account.label == "spam")
+        if labelled.label == "spam":
             found.append(rules.of_label(item, reading, labelled))
+        elif not (is_barred or any(finding.signal == "pace" for finding in repeated)):
+            approval = rules.of_label(item, reading, labelled)
+            borrowed = approval and rules.of_borrowed_approval(
+                item, labelled, state.live.model, state.thresholds["comment"][0]
+            )
+            found.append(borrowed or approval)
     elif known.spam_by_band and can_have_copies(reading):
         found.append(rules.of_known_spam(reading, known.spam_by_band))
-    if account:
+    if account and account.label != "ham":
         found.append(rules.of_author(record, account))
-    if repeats.copies or repeats.by_account or repeats.by_network:
-        found += rules.of_repeats(item, reading, repeats)
+    found += repeated
+    if account and account.label == "ham" and not any(finding and finding.holds for finding in found):
+        found.append(trust.of_trusted(record, item, reading, known.vouched[account.account]))
     return [finding for finding in found if finding]
 
 

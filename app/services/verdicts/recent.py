@@ -30,6 +30,7 @@ class Repeats(NamedTuple):
     copies: int = 0  # earlier ones on other pages or by other authors
     by_account: int = 0  # other posts within HASTE_SECONDS
     by_network: int = 0
+    by_text: int = 0  # counted only for an approved text
 
 
 @dataclass(slots=True, eq=False)
@@ -55,6 +56,11 @@ class _LatestMap(Generic[K, V]):
         self.young |= self.pending
         if len(self.young) >= self._size:
             self.young, self.old = {}, self.young
+
+
+def _has_time(seen: Sighting) -> bool:
+    """A date without a time says nothing about haste."""
+    return bool((seen.created_at or 0) % DAY)
 
 
 class Recent:
@@ -93,8 +99,7 @@ class Recent:
     def see(self, site_id: int, seen: Sighting, *, remember: bool) -> Repeats:
         """Seeing the same submission twice, or its edit, counts once."""
         by_account = by_network = 0
-        # A date without a time says nothing about haste.
-        if seen.created_at is not None and seen.created_at % DAY:
+        if seen.created_at is not None and _has_time(seen):
             if seen.account:
                 by_account = self._count_posts(
                     hash((site_id, 0, seen.account)), seen.identity, seen.created_at, remember
@@ -106,6 +111,12 @@ class Recent:
         if not seen.bands:
             return Repeats(None, False, 0, by_account, by_network)
         return Repeats(*self._find_copies(site_id, seen, remember), by_account, by_network)
+
+    def see_approved(self, site_id: int, seen: Sighting, fingerprint: int, *, remember: bool) -> int:
+        """How often this process has just had the same approved text."""
+        if not _has_time(seen):
+            return 0
+        return self._count_posts(hash((site_id, 2, fingerprint)), seen.identity, seen.created_at or 0, remember)
 
     def _count_posts(self, poster: int, identity: str, at: float, remember: bool) -> int:
         posts = self._posts.get(poster) or {}

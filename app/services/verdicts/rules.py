@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.text.minhash import is_near_copy
-from chaffwall.classifiers.text.reading import Reading
-from chaffwall.domain import Record
+from chaffwall.classifiers.text.reading import Reading, read
+from chaffwall.domain import SAID, Record
 from chaffwall.services.verdicts.findings import Finding
 from chaffwall.services.verdicts.recent import HASTE_SECONDS, Repeats
 from chaffwall.services.verdicts.text_marks import COMMONPLACE_WORDS, DISTINCTIVE_WORDS, is_linked
@@ -17,6 +18,7 @@ from chaffwall.store.submissions.history import LabelledText
 STAFF_ROLES = frozenset({"administrator", "admin", "super_admin", "editor", "moderator", "shop_manager", "staff"})
 _HASTE = {"comment": 6, "review": 12}  # people review a whole order in one sitting
 _NETWORK_HASTE = 20
+_APPROVED_HASTE = 7  # few pages get so many readers a minute who all write the very same words
 # What sites call everyone who gives no name.
 _NOBODYS_NAME = re.compile(
     r"(?i)\W*+(?:an[oóô]n[iy]m\w*|anon|guest|gast|invit\w+|visitor|unknown|user|customer|n/a|аноним\w*|гость|匿名\w*|)\W*"
@@ -41,7 +43,7 @@ def of_label(item: Item, reading: Reading, labelled: LabelledText) -> Finding | 
         is_elsewhere = item.network and labelled.network and item.network != labelled.network
         is_named = item.author_name == labelled.author_name and not _NOBODYS_NAME.fullmatch(item.author_name)
         same_author = is_named and not is_elsewhere
-    text = f"A moderator marked the same text as {labelled.label}."
+    text = f"A moderator marked the same text as {SAID[labelled.label]}."
     if labelled.label == "ham":
         if item.author_name != labelled.author_name and _ADVERTISING_NAME.search(item.author_name):
             return None  # the approved words may only be there to carry the name
@@ -53,6 +55,16 @@ def of_label(item: Item, reading: Reading, labelled: LabelledText) -> Finding | 
     if reading.author_link or reading.words > COMMONPLACE_WORDS:
         return Finding("label", "A moderator marked the same short text from another author as spam.", holds=True)
     return None
+
+
+def of_borrowed_approval(item: Item, labelled: LabelledText, model: Model, hold_from: float) -> Finding | None:
+    """A moderator approved the words under one name, and they may be there only to carry another."""
+    if not item.author_name or item.author_name == labelled.author_name:
+        return None
+    name = [Item(content=item.author_name, author_name=item.author_name)]
+    if model.assess(name, read(name))[0].score < hold_from:
+        return None
+    return Finding("name", "It repeats an approved text under a name that advertises something.", holds=True)
 
 
 def of_known_spam(reading: Reading, spam_by_band: Mapping[int, Sequence[tuple[bytes, bool]]]) -> Finding | None:
@@ -67,7 +79,7 @@ def of_known_spam(reading: Reading, spam_by_band: Mapping[int, Sequence[tuple[by
 def of_author(record: Record, account: Account) -> Finding | None:
     if account.label == "spam":
         return Finding("author", "A moderator marked this account as fake.", shift=2.0, holds=True)
-    text = f"Moderators marked {account.spam} of this author's submissions as spam and {account.ham} as ham."
+    text = f"Moderators marked {account.spam} of this author's submissions as spam and {account.ham} as not spam."
     standing = account.standing
     if standing.is_suspect or (standing.is_reliable and record.author_id):  # anyone can type a known e-mail address
         return Finding("author", text, shift=standing.shift, holds=standing.is_habitual_spammer)
@@ -82,10 +94,11 @@ def of_repeats(item: Item, reading: Reading, repeats: Repeats) -> Iterable[Findi
         holds = repeats.copies >= (3 if is_linked(reading) else 4)
         yield Finding("copies", text, shift=min(2.0, math.log(repeats.copies)), holds=holds)
     for who, count, limit in (
-        ("author", repeats.by_account, _HASTE[item.kind]),
-        ("network", repeats.by_network, _NETWORK_HASTE),
+        ("author is posting", repeats.by_account, _HASTE[item.kind]),
+        ("network is posting", repeats.by_network, _NETWORK_HASTE),
+        ("text is being posted", repeats.by_text, _APPROVED_HASTE),
     ):
         if count >= limit:
-            text = f"This {who} is posting too fast: {count} others within {HASTE_SECONDS} seconds."
+            text = f"This {who} too fast: {count} others within {HASTE_SECONDS} seconds."
             yield Finding("pace", text, shift=1.0, holds=True)
             break

@@ -30,8 +30,8 @@ def vouched_for(connection: Connection, site_id: int, trusted: Collection[Accoun
     for account in trusted:
         wanted = Filter(account=account.account, label="ham")
         if not account.ham:
-            [label] = labels.numbered(connection, site_id, [account.label_number or 0]) or [None]
-            wanted = Filter(account=account.account, label="none", received_before=label.at if label else 0)
+            trusted_at = [event.at for event in labels.numbered(connection, site_id, [account.label_number or 0])]
+            wanted = Filter(account=account.account, label="none", received_before=max(trusted_at, default=0))
         rows = [
             row
             for row in submissions.page(connection, site_id, wanted, cursor=None, limit=_VOUCHING)[0]
@@ -53,7 +53,7 @@ def of_trusted(record: Record, item: Item, reading: Reading, vouched: Vouched) -
         )
     if _links(item, reading) - vouched.links:
         return Finding("trust", "A moderator trusts this author, but it has a new link, so it is judged as anyone's.")
-    return Finding("trust", "A moderator trusts this author.", settles="ham", yields=True)
+    return Finding("trust", "A moderator trusts this author.", settles="ham")
 
 
 def _links(item: Item, reading: Reading) -> set[str]:

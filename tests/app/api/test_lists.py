@@ -26,7 +26,7 @@ def add(client, action, kind, value):
             {"content": "At https://a.glue.example/"},
             {"content": "At https://myglue.example/"},
         ),
-        ("domain", "https://glue.example/x", {"author_url": "glue.example"}, {"author_url": "glue.example.org"}),
+        ("domain", "https://glue.example/", {"author_url": "glue.example"}, {"author_url": "glue.example.org"}),
         ("network", "203.0.113.0/24", {"ip": "::ffff:203.0.113.9"}, {"ip": "203.0.114.9"}),
         ("network", "2001:db8::/32", {"ip": "2001:db8::1"}, {"ip": "32.1.13.184"}),
         ("word", "cialis", {"content": "CI\u200bАLIS!"}, {"content": "Ask a specialist."}),
@@ -34,6 +34,33 @@ def add(client, action, kind, value):
         ("word", "a$$", {"content": "What an A$$."}, {"content": "What a day."}),
         ("word", "18+", {"content": "Only 18+ here"}, {"content": "Bake for 18 minutes."}),
         ("word", "wood glue", {"author_name": "Wood Glue"}, {"author_name": "Ann Wood", "content": "Glue it."}),
+        ("word", "easy money", {"content": "Make easy-money now"}, {"content": "Setup was easy, money well spent"}),
+        ("word", "easy money", {"content": "EASY 💰 money"}, {"content": "It was easy - money is no issue"}),
+        ("word", "easy money", {"content": "easy *money*"}, {"content": "It was easy—money is no issue"}),
+        ("word", "easy money", {"title": "Easy money"}, {"title": "Easy", "content": "Money well spent"}),
+        ("word", "easy money", {"content": "(easy money)"}, {"content": "It was easy\nMoney is no issue"}),
+        ("word", "easy money", {"content": "<li>easy money</li>"}, {"content": "<li>easy</li><li>money</li>"}),
+        ("word", "ano", {"content": "Feliz año, ANO"}, {"content": "Feliz año"}),
+        ("word", "año", {"content": "Feliz AÑO"}, {"content": "Feliz ano"}),
+        ("word", "viagra", {"content": "vïágra"}, {"content": "Via Granada"}),
+        ("word", "$1,000 bonus", {"content": "A $1,000 bonus!"}, {"content": "A bonus of $1,000"}),
+        ("domain", "pills.live", {"content": "Get it at pills.live/buy"}, {"content": "No pills.Live and learn"}),
+        ("domain", "pills.live", {"content": "https://pills%2Elive/"}, {"content": "Write to ann@pills.live"}),
+        ("domain", "pills.live", {"author_name": "Prize at pills.live/c7"}, {"author_name": "Ann St. Pills"}),
+        (
+            "domain",
+            "пример.example",
+            {"content": "https://xn--e1afmkfd.example"},
+            {"content": "https://xn--e1a.example"},
+        ),
+        ("domain", "xn--e1afmkfd.example", {"content": "https://пример.example"}, {"content": "https://при.example"}),
+        (
+            "domain",
+            "banned.example",
+            {"content": "https://search.example/url?q=https%3A%2F%2Fbanned.example%2Foffer"},
+            {"content": "https://search.example/url?q=https%3A%2F%2Fdocs.example%2Fbanned.example"},
+        ),
+        ("network", "::ffff:203.0.113.9", {"ip": "203.0.113.9"}, {"ip": "203.0.113.8"}),
         ("word", "胶水", {"content": "用什么胶水好"}, {"content": "用什么水好"}),
     ],
 )
@@ -45,6 +72,7 @@ def test_a_block_catches_its_value_and_no_look_alike(client, judge, kind, value,
 
 
 def test_an_allowed_author_passes_until_the_entry_is_removed(client, judge):
+    client.post("/v1/comments", json={"content": "Hello", "author_id": "owner@example.org"})
     entry = add(client, "allow", "author", "owner@example.org").json()
 
     assert judge(content=SPAM, author_id="owner@example.org")["verdict"] == "ham"
@@ -63,9 +91,41 @@ def test_an_allowed_domain_is_no_evidence_and_no_excuse(client, judge):
 
 
 @sqlite_only
-def test_a_bad_value_is_refused(client):
-    for kind, value in (("network", "300.1.1.1"), ("domain", "not a domain"), ("word", "!!!")):
-        assert "value" in add(client, "block", kind, value).json()["detail"]
+def test_an_entry_that_cannot_do_what_it_says_is_refused_with_the_cause(client):
+    client.post("/v1/comments", json={"content": "Hello", "author_name": "lucky7"})
+    for action, kind, value, cause in (
+        ("block", "network", "300.1.1.1", "give an address"),
+        ("block", "domain", "not a domain", "give a domain"),
+        ("block", "word", "!!!", "whole words"),
+        ("allow", "author", "ann@example.org", "anyone can type"),
+        ("block", "author", "Best Casino", "never matches a name"),
+        ("block", "author", "lucky7", "never matches a name"),
+        ("block", "author", "*@example.org", "no wildcards"),
+        ("block", "word", "casino*", "no wildcards"),
+        ("block", "word", "viagra, cialis", "several"),
+        ("block", "domain", "x@gmail.com", "all of gmail.com"),
+        ("block", "domain", "https://www.youtube.com/@casino", "one page, and would cover all of youtube.com"),
+    ):
+        assert cause in add(client, action, kind, value).json()["detail"], value
+    assert client.get("/v1/admin/lists").json()["items"] == []
+
+
+@sqlite_only
+def test_one_accent_on_a_long_word_holds_but_does_not_reject(client, judge):
+    add(client, "block", "word", "campana")
+
+    assert judge(content="La campaña empieza hoy")["verdict"] == "hold"
+
+
+def test_a_preview_shows_what_an_entry_would_have_matched_and_stores_nothing(client):
+    texts = ("Which glue is best?", "Which paint?", f"{SPAM} glue")
+    honest, _, _ = (client.post("/v1/comments", json={"content": text}).json() for text in texts)
+
+    found = client.post("/v1/admin/lists/preview", json={"action": "block", "kind": "word", "value": "glue"}).json()
+
+    assert (found["count"], found["out_of"], found["published"], found["examples"][0]) == (2, 3, 1, honest["id"])
+    assert "2 of the latest 3" in chaffwall("lists", "add", "block", "word", "glue", "--dry-run").stdout
+    assert client.get("/v1/admin/lists").json()["items"] == []
 
 
 @sqlite_only

@@ -15,8 +15,8 @@ ROUTES = [(method.upper(), path) for path, methods in create_console().openapi()
 OF_A_SITE = [(method, path) for method, path in ROUTES if "{site}" in path or path == "/console/upload"]
 MODERATORS = {
     "GET": "  / /queue /submissions/{id} /account /rings /rings/{id} /products /product /try /jobs/{id} /models "
-    "/models/game /models/threshold /models/suspects",
-    "POST": "/decide /undo /account/label /rings/{id} /try",
+    "/models/game /models/threshold /models/suspects /history /history/{id} /campaigns/{id}",
+    "POST": "/decide /undo /account/label /rings/{id} /try /campaigns/{id} /submissions/{id}/withdraw",
 }
 
 
@@ -47,7 +47,7 @@ def test_another_sites_admin_finds_nothing(admin, db):
         assert call(admin, method, path, "shop").status_code == 404, path
     assert admin.get(f"{SITE}/submissions/{row.id}").status_code == 404
     decided = admin.post(f"{SITE}/decide", json={"action": "spam", "entries": [{"id": row.id, "state": "-0-0"}]})
-    assert (decided.json()["changed"], decided.json()["now"]) == ([], {})
+    assert (decided.json()["done"], decided.json()["now"]) == ([], {})
 
 
 @pytest.mark.parametrize(

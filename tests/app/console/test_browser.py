@@ -17,14 +17,25 @@ from tests.app.console.visiting import SITE, add_user, copies, submit
 from tests.support import sqlite_only
 
 pytestmark = sqlite_only
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 HOSTILE = (
     "\"'></textarea></title><script>window.hit=1</script><img src=x onerror=window.hit=1>{{7*7}}"
     '<b id=injected hx-get=/x hx-trigger=load>\u202egnp.exe <a href="javascript:window.hit=1">https://live.example</a>'
 )
 PAGES = (
-    *("", "queue", "queue?folder=all", "rings", "products", "try", "models", "models/threshold", "models/suspects"),
+    *(
+        "",
+        "queue",
+        "queue?folder=all",
+        "history",
+        "rings",
+        "products",
+        "try",
+        "models",
+        "models/threshold",
+        "models/suspects",
+    ),
     *(
         "models/game",
         "settings",
@@ -72,7 +83,7 @@ def test_clearing_a_queue_by_keyboard_and_undoing(page, db, site):
     expect(page.get_by_role("dialog")).to_contain_text("Undo")
     page.keyboard.press("Escape")
     page.keyboard.type("sxjxh")
-    says(page, "Marked as not spam: 2 submissions")
+    says(page, "Marked 2 submissions as not spam")
     page.keyboard.type("as")
     expect(visible).to_have_count(10)  # the next page comes by itself
     page.keyboard.type("h" * 10)
@@ -94,15 +105,15 @@ def test_two_moderators_do_not_undo_each_other_unawares(page, db, site, open_con
         each.goto(f"{SITE}/queue")
 
     bob.get_by_role("button", name="Not spam").first.dblclick()
-    says(bob, "Marked as not spam")
+    says(bob, "as not spam")
     page.keyboard.press("s")
-    expect(page.locator(".entry").first).to_contain_text("bob has marked it as ham")
+    expect(page.locator(".entry").first).to_contain_text("bob has marked it as not spam")
     assert labels_of(db, site, rows) == [None, "ham"]
 
-    page.keyboard.type("ks")
-    says(page, "Marked as spam")
+    page.keyboard.press("s")
+    says(page, "Marked 1 submission as spam")
     bob.keyboard.press("z")
-    says(bob, "another moderator's still stands")
+    says(bob, "another decision still stands")
     assert labels_of(db, site, rows) == [None, "spam"]
 
     bob.context.clear_cookies()
@@ -162,10 +173,10 @@ def fill_with_hostile_text(page, db, site, run_jobs):
     submit(db, site, calm + ring)
     submit(db, site, [hostile | {"target_id": HOSTILE}], verdict="hold")
     [row] = submit(db, site, [hostile | {"content": "W" * 3000 + "e" + "\u0301" * 200 + HOSTILE}], verdict="hold")
-    labels.give(db, site, [row.id], "ham", HOSTILE)
+    decided = labels.give(db, site, [row.id], "ham", HOSTILE, note=HOSTILE)
     with db.write(site.id) as connection:
         label_store.replace_suspects(connection, site.id, [(1, HOSTILE)])
-    lists.add(db, site, "block", "author", HOSTILE, HOSTILE)
+    lists.add(db, site, "block", "author", f"{HOSTILE}0", HOSTILE)
     status.request_scan(db, site, "test")
 
     page.goto(f"{SITE}/settings/keys")
@@ -181,7 +192,14 @@ def fill_with_hostile_text(page, db, site, run_jobs):
     run_jobs()
     [found], _ = rings.page(db, site, limit=1)
     name, query = urlencode({"id": f"{HOSTILE}0"}), urlencode({"q": HOSTILE, "account": HOSTILE, "folder": "all"})
-    return f"rings/{found.id}", f"submissions/{row.id}", f"account?{name}", f"product?{name}", f"queue?{query}"
+    return (
+        f"history/{decided.id}",
+        f"rings/{found.id}",
+        f"submissions/{row.id}",
+        f"account?{name}",
+        f"product?{name}",
+        f"queue?{query}",
+    )
 
 
 def serious_findings(page):
@@ -209,7 +227,16 @@ def test_every_page_with_hostile_text_on_a_dark_phone(page, db, site, run_jobs):
         check(page)
         if "window.hit=1" in page.locator("main").text_content():
             showing.add(path)
-    expected = {"queue", "rings", "products", "models/suspects", "settings/lists", "settings/keys", *more[:4]}
+    expected = {
+        "queue",
+        "rings",
+        "products",
+        "models/suspects",
+        "settings/lists",
+        "settings/keys",
+        "history",
+        *more[:5],
+    }
     assert expected - showing == set()
 
     page.goto(f"{SITE}/try")

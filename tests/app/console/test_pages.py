@@ -128,12 +128,12 @@ def test_importing_by_upload(admin, run_jobs):
 def test_an_account_is_labelled_unless_someone_else_just_did(admin, db, site):
     submit(db, site, [{"content": "Hi", "author_id": "a/b?c"}])
 
-    def label(value, seen):
-        return admin.post(f"{SITE}/account/label", params={"id": "a/b?c"}, data={"label": value, "seen": seen})
+    def label(value, since):
+        return admin.post(f"{SITE}/account/label", params={"id": "a/b?c"}, data={"label": value, "since": since})
 
-    assert "Marked as fake" in label("spam", "").text
-    assert label("ham", "").status_code == 409
-    assert "Fake account</button>" in label("undo", "spam").text
+    assert "Marked as fake" in label("spam", 0).text
+    assert label("ham", 0).status_code == 409
+    assert "Fake account</button>" in label("undo", 1).text
 
 
 @sqlite_only

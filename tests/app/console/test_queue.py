@@ -34,8 +34,8 @@ def test_a_decision_on_a_stale_page_leaves_the_other_moderators_alone(admin, db,
 
     answer = decide(admin, "spam", seen)
     assert labels_of(db, site, rows) == ["ham", None, "spam"]
-    assert "bob has marked it as ham" in answer["overtaken"][rows[0].id]
-    assert "removed" in answer["overtaken"][rows[1].id]
+    assert "bob has marked it as not spam" in answer["now"][rows[0].id]["overtaken"]
+    assert "removed" in answer["now"][rows[1].id]["overtaken"]
 
     decide(admin, "spam", [{"id": rows[0].id, "state": answer["now"][rows[0].id]["state"]}])
     assert labels_of(db, site, rows)[0] == "spam"
@@ -46,7 +46,7 @@ def test_a_text_edited_since_it_was_shown_is_not_approved(admin, db, site):
     [first] = submit(db, site, [{"content": "Fine", "external_id": "1"}], verdict="hold")
     seen = entries(admin.get(f"{SITE}/queue"))
     [edit] = submit(db, site, [{"content": "Buy pills", "external_id": "1"}], verdict="hold")
-    assert "edited" in decide(admin, "ham", seen)["overtaken"][first.id]
+    assert "edited" in decide(admin, "ham", seen)["now"][first.id]["overtaken"]
     assert labels_of(db, site, [first, edit]) == [None, None]
 
 

@@ -46,5 +46,5 @@ def html(response):
 
 def entries(response):
     """Each listed entry as the page's script would send it back."""
-    names = ("id", "state", "through")
-    return [{name: node.attributes.get(f"data-{name}") for name in names} for node in html(response).css(".entry")]
+    names = ("id", "state", "through", "since")
+    return [{name: node.attributes.get(f"data-{name}", "") for name in names} for node in html(response).css(".entry")]

@@ -50,17 +50,18 @@ def postings(db):
         ("สวัสดีครับทุกคน", "ครับ", True),
         ("यह किताब अच्छी है", "किताब", True),
         ('<a href="https://shop.example/x">here</a>', "shop.example", True),
+        ("Jose here", "José", True),
         ("100% sure", '"sure" OR %', False),
     ],
 )
 def test_what_a_query_finds(text, query, expected):
-    assert (query_terms(query) <= terms_of(text)) == expected
+    assert any(terms <= terms_of(text) for terms in query_terms(query)) == expected
 
 
 @given(st.lists(st.text(st.characters(categories=("L", "N")), min_size=1, max_size=12), min_size=1))
 def test_each_word_of_a_text_finds_it(words):
     terms = terms_of(" ".join(words))
-    assert all(query_terms(word) <= terms for word in words)
+    assert all(asked[0] <= terms for word in words if (asked := query_terms(word)))
 
 
 def test_results_are_complete_and_in_order_however_much_is_indexed(db, site, monkeypatch):
