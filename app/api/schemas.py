@@ -77,7 +77,7 @@ class DecisionOut(BaseModel):
 
 
 class WithdrawnOut(BaseModel):
-    withdrawn: int
+    withdrawn: int = Field(description="Labels and removals that were in force.")
 
 
 def shape_of(name: str, row: type, shown: str, **described: str) -> Any:

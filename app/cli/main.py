@@ -18,6 +18,7 @@ COMMANDS = {
     "check": ("check:check", "Give verdicts from the site's model. Nothing is stored; records do not see each other."),
     "import": ("transfer:import_", "Load history and labels in time order. Importing a file again adds nothing."),
     "export": ("transfer:export", "Print every submission and described account, in a form that `import` reads back."),
+    "decisions": ("decisions:commands", "List the decisions of moderators and imports, or undo one."),
     "train": ("train:train", "Retrain now, and say what was promoted and why."),
     "models": ("train:models", "List a site's models, or go back to an earlier one."),
     "evaluate": ("evaluate:evaluate", "Cross-validate the detectors and the verdict on labelled files, from scratch."),

@@ -10,6 +10,7 @@ import orjson
 from markupsafe import Markup
 
 from chaffwall.classifiers.durations import DAY, HOUR, MINUTE
+from chaffwall.files.advice import on_the_page
 from chaffwall.services.wording import count, date
 
 # Direction overrides can make a text, or the page around it, read as something else. Control signs hide.
@@ -63,5 +64,6 @@ def who(actor: str) -> str:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     **{function.__name__: function for function in (count, percent, chance, decimal, ago, date, iso, clip, who)},
+    "on_the_page": on_the_page,
     "from_json": orjson.loads,
 }

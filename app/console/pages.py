@@ -11,7 +11,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.probability import likely_range
 from chaffwall.console import charts, formats, marking
-from chaffwall.domain import storable
+from chaffwall.domain import SAID, storable
 from chaffwall.services.access import passwords
 from chaffwall.services.decisions import making
 from chaffwall.services.moderating import shown
@@ -39,6 +39,7 @@ templates.globals.update(
     ADMINS_KINDS=making.ADMINS_KINDS,
     DAY=DAY,
     HOME=HOME,
+    SAID=SAID,
     STATIC=STATIC,
     SHORTEST_PASSWORD=passwords.SHORTEST,
     charts=charts,

@@ -10,6 +10,7 @@ from dateutil import parser
 
 from chaffwall.classifiers.durations import DAY
 from chaffwall.errors import Refusal
+from chaffwall.files import advice
 from chaffwall.files.remarks import quoted
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
@@ -77,7 +78,7 @@ class DateReader:
             if found[2] != ".":  # nobody writes month.day.year
                 raise Refusal(
                     f"{quoted(found[0])} may be day/month or month/day, and no date in the file says which. "
-                    "Give --date-order dmy or --date-order mdy."
+                    f"{advice.GIVE_DATE_ORDER}."
                 )
             self._order = "dmy"
         return self._order

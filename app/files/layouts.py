@@ -4,6 +4,7 @@ Column names are compared in lower case, as letters and digits alone. Where a fi
 uses the first that has a value.
 """
 
+import html
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -47,8 +48,11 @@ def _finish_wordpress(fields: Fields) -> None:
 
 
 def _finish_yotpo(fields: Fields) -> None:
-    if reviewer := fields.pop("reviewer_type", None):
-        fields.setdefault("verified", plain(reviewer) == "verifiedbuyer")
+    """Real exports call every reviewer a "User", so a buyer shows by the order. Their texts are escaped for HTML."""
+    reviewer, order = fields.pop("reviewer_type", ""), fields.pop("order", None)
+    if reviewer or order:
+        fields.setdefault("verified", bool(order) or plain(reviewer) == "verifiedbuyer")
+    fields |= {name: html.unescape(fields[name]) for name in ("content", "title", "context") if name in fields}
 
 
 def _finish_play(fields: Fields) -> None:
@@ -78,6 +82,27 @@ _WORDPRESS = {
     "correction": "akismetuserresult",
 }
 KNOWN = (
+    # First, since its "Comment Content", the shop's reply, would pass for WooCommerce's text.
+    Layout(
+        "Yotpo",
+        "reviewcontent reviewscore",
+        {
+            "external_id": "reviewid",
+            "content": "reviewcontent",
+            "title": "reviewtitle",
+            "rating": "reviewscore",
+            "created_at": "reviewcreationdate",
+            "label": "reviewstatus",
+            "author_name": "reviewerdisplayname",
+            "author_email": "revieweremail",
+            "target_id": "productid producthandle productsku",
+            "context": "producttitle",
+            "reviewer_type": "reviewertype",
+            "order": "orderid",
+        },
+        "review",
+        _finish_yotpo,
+    ),
     Layout("WooCommerce", "commentcontent productsku", _WORDPRESS, "review", _finish_wordpress),
     *(
         Layout("WordPress", marks, _WORDPRESS, None, _finish_wordpress, ("NULL", "\\N"))
@@ -113,25 +138,6 @@ KNOWN = (
             "target_id": "producthandle",
         },
         "review",
-    ),
-    Layout(
-        "Yotpo",
-        "reviewcontent reviewscore",
-        {
-            "external_id": "reviewid",
-            "content": "reviewcontent",
-            "title": "reviewtitle",
-            "rating": "reviewscore",
-            "created_at": "reviewcreationdate",
-            "label": "reviewstatus",
-            "author_name": "reviewerdisplayname",
-            "author_email": "revieweremail",
-            "target_id": "productid producthandle productsku",
-            "context": "producttitle",
-            "reviewer_type": "reviewertype",
-        },
-        "review",
-        _finish_yotpo,
     ),
     Layout(
         "Trustpilot service reviews",

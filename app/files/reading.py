@@ -9,6 +9,7 @@ from typing import TypeAlias
 from chaffwall.classifiers.item import Progress, no_progress
 from chaffwall.domain import FileRecord
 from chaffwall.errors import Refusal
+from chaffwall.files import advice
 from chaffwall.files.formats.isso import isso_rows
 from chaffwall.files.formats.json_rows import json_rows
 from chaffwall.files.formats.tables import csv_rows
@@ -22,6 +23,13 @@ from chaffwall.files.sources import BLOCK, DAMAGE, MAX_UNPACKED, STRAY, Source, 
 _Parser: TypeAlias = Callable[[Source, Mapping[str, str]], Iterator[Row | Remark]]
 _JSON = re.compile(r'\{|\[\s*[\[\]{"\d]|[^\n",;\t]*\n\s*\{"')  # also under one broken line; [Name] is a header
 _XML_AFTER_WARNINGS = re.compile(r"\A(?:PHP )?(?:Warning|Notice|Deprecated):.*?<\?xml ", re.DOTALL)
+_UNPACK = "an archive of a kind that is not read. Unpack it, or pack it as ZIP."
+_OTHER_FILES = {
+    b"%PDF-": "a PDF, which has no rows to read. Export the comments as CSV, XLSX, JSON or XML.",
+    b"\xd0\xcf\x11\xe0": "an old Excel workbook, or has a password. Save it as XLSX or CSV.",
+    **dict.fromkeys((b"\x89PNG", b"\xff\xd8\xff", b"GIF89a"), "a picture, which has no rows to read."),
+    **dict.fromkeys((b"Rar!\x1a", b"7z\xbc\xaf", b"\xfd7zXZ", b"BZh91AY"), _UNPACK),
+}
 
 
 def read_records(
@@ -38,7 +46,7 @@ def read_records(
     try:
         for source in Unpacker(encoding, max_bytes).sources(path, name):
             try:
-                parser = _parser_for(source)
+                parser = parser_for(source)
                 reader = RecordReader(source.name, partial(parser, source, options.mapping), options)
                 for count, entry in enumerate(reader.records(typed=parser is json_rows)):
                     if not count % 2048:
@@ -46,7 +54,9 @@ def read_records(
                     yield entry
                 read_one = True
                 if not encoding and not source.encoding.casefold().startswith(("utf", "ascii")):
-                    yield Remark(source.name, 0, f"read as {source.encoding}; if letters look wrong, give --encoding")
+                    yield Remark(
+                        source.name, 0, f"read as {source.encoding}; if letters look wrong, {advice.GIVE_ENCODING}"
+                    )
             except Unrecognised as refusal:  # an archive may hold a read-me beside its data
                 unrecognised.append(refusal)
     except FileNotFoundError:
@@ -58,18 +68,20 @@ def read_records(
     yield from (Remark(name, 0, f"left out: {refusal}") for refusal in unrecognised)
 
 
-def _parser_for(source: Source) -> _Parser:
+def parser_for(source: Source) -> _Parser:
     if source.magic.startswith(b"PK\x03\x04"):
         return workbook_rows
     if source.magic == b"SQLite format 3\0":
         return isso_rows
+    if what := next((what for magic, what in _OTHER_FILES.items() if source.magic.startswith(magic)), None):
+        raise Unrecognised(f"{source.name} is {what}")
     head = source.head().lstrip()
     if not head and source.size <= BLOCK:
         return lambda source, mapping: iter([Remark(source.name, 0, "the file is empty")])
-    if source.magic.startswith(b"\xd0\xcf\x11\xe0"):
-        raise Unrecognised(f"{source.name} is an old Excel workbook, or has a password. Save it as XLSX or CSV.")
-    if len(STRAY.findall(head)) > 20 + len(head) // 10 or head[257:262] == "ustar" or head.startswith("%PDF"):
-        raise Unrecognised(f"{source.name} is not text, XLSX, gzip or ZIP. If it is text, name its --encoding.")
+    if head[257:262] == "ustar":
+        raise Unrecognised(f"{source.name} is {_UNPACK}")
+    if len(STRAY.findall(head)) > 20 + len(head) // 10:
+        raise Unrecognised(f"{source.name} is not text, XLSX, gzip or ZIP. If it is text, {advice.GIVE_ENCODING}.")
     if _JSON.match(head):
         return json_rows
     # PHP prints its warnings above an export's first line.

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from chaffwall.domain import FileRecord
 from chaffwall.errors import Refusal, TooLarge
-from chaffwall.files import values
+from chaffwall.files import advice, values
 from chaffwall.files.columns import Plan, listed, plan_for
 from chaffwall.files.dates import DateReader
 from chaffwall.files.layouts import ANY_TABLE, OWN, Fields, plain
@@ -58,7 +58,7 @@ class RecordReader:
                 yield record
                 continue
             if plan.layout is not OWN and dict in map(type, cells.values()):
-                cells = _flat(cells)
+                cells = flat(cells)
                 plan = self._plan(tuple(cells))
             if plan.usable or recognised:
                 recognised = True
@@ -70,7 +70,7 @@ class RecordReader:
             yield Skipped(self._name, line, "no text, rating or account")
         if passed_over and not recognised:
             raise Unrecognised(
-                f"{self._name}: no field is known to hold the text. Name it with --map content=NAME. "
+                f"{self._name}: no field is known to hold the text. {advice.NAME_TEXT_FIELD}. "
                 f"The fields are: {listed(names)}."
             )
         yield from self._closing_remarks(recognised)
@@ -80,13 +80,13 @@ class RecordReader:
             if recognised and column and field not in self._mapped:
                 raise Refusal(f"{self._name} has no column {quoted(column)} for --map {field}.")
         if self._unused:
-            yield Remark(self._name, 0, f"columns not read: {listed(list(self._unused))}; --map FIELD=COLUMN reads one")
+            yield Remark(self._name, 0, f"columns not read: {listed(list(self._unused))}; {advice.READ_COLUMN}")
         if self._hidden_as_spam:
             yield Remark(
                 self._name,
                 0,
                 f"{self._hidden_as_spam:,} reviews curated as spam have no label, since Judge.me says that of every "
-                "hidden review; if they are spam, give --spam-value spam",
+                f"hidden review; if they are spam, {advice.GIVE_SPAM_AS_SPAM}",
             )
 
     def _new_plan(self, names: tuple[str, ...]) -> Plan:
@@ -113,7 +113,7 @@ class RecordReader:
 
     def _check_text_column(self, cells: Fields, plan: Plan) -> None:
         if plan.rivals:
-            raise Refusal(f"the text may be in any of {listed(plan.rivals)}. Choose with --map content=COLUMN.")
+            raise Refusal(f"the text may be in any of {listed(plan.rivals)}. {advice.NAME_TEXT}.")
         if len(self._unused) <= 30:
             self._unused |= dict.fromkeys(plan.unused)
         if "content" not in plan.columns and "content" not in self._mapping:
@@ -121,7 +121,7 @@ class RecordReader:
                 if isinstance(cells[column], str) and cells[column].strip().count(" ") >= 3:
                     raise Refusal(
                         f"no column is known to hold the text, though {quoted(column)} may. "
-                        "Name it with --map content=COLUMN, or give --map content= if there is none."
+                        f"{advice.NAME_TEXT}, or {advice.NO_TEXT}."
                     )
 
     def _fields(self, cells: Fields, plan: Plan) -> Fields:
@@ -169,7 +169,7 @@ class RecordReader:
     def _all_dates(self) -> Iterator[object]:
         for row in self._rows():
             if not isinstance(row, Remark):
-                cells = _flat(row[1])
+                cells = flat(row[1])
                 yield from (cells[column] for column in self._plan(tuple(cells)).columns.get("created_at", ()))
 
 
@@ -189,7 +189,7 @@ def _as_given(cells: Fields) -> FileRecord | None:
     return record
 
 
-def _flat(cells: Fields) -> Fields:
+def flat(cells: Fields) -> Fields:
     """{"user": {"id": 7}} has the column user.id."""
     flat: Fields = {}
     for name, value in cells.items():

@@ -30,6 +30,14 @@ class Unrecognised(Refusal):
     """A file, or a part of an archive or a workbook, that holds no comments or reviews that we can see."""
 
 
+class NoText(Unrecognised):
+    """A table none of whose columns is known to hold the text."""
+
+    def __init__(self, message: str, columns: list[str]) -> None:
+        super().__init__(message)
+        self.columns = columns
+
+
 Row: TypeAlias = tuple[int, dict[str, Any]]
 """The line where a row starts, and its values under the file's own column names."""
 

@@ -18,6 +18,7 @@ from typing import IO, Any, TypeAlias
 import chardet
 
 from chaffwall.errors import Refusal, TooLarge
+from chaffwall.files import advice
 from chaffwall.files.remarks import place
 
 MAX_UNPACKED = 16 * 2**30
@@ -71,7 +72,7 @@ class Source:
         """Text without its stray characters, and what to tell the owner."""
         mended = STRAY.sub(lambda stray: "\ufffd" if "\ud800" <= stray[0] <= "\udfff" else "", text)
         if mended.count("\ufffd") > text.count("\ufffd"):
-            return mended, f"replaced bytes that are not {self.encoding}; --encoding names another encoding"
+            return mended, f"replaced bytes that are not {self.encoding}; if letters look wrong, {advice.GIVE_ENCODING}"
         return mended, "removed control characters"
 
 

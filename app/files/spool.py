@@ -43,6 +43,11 @@ class Spool:
     def __len__(self) -> int:
         return len(self._times)
 
+    @property
+    def digest(self) -> str:
+        """Of what all its rows say, but for their labels."""
+        return hashlib.blake2b(self._digests, digest_size=12).hexdigest()
+
     def begin_file(self) -> None:
         self._file_starts.append(len(self))
 

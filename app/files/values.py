@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 from unicodedata import normalize
 
 from chaffwall.errors import Refusal
+from chaffwall.files import advice
 from chaffwall.files.cells import Exact
 from chaffwall.files.remarks import quoted
 
@@ -126,5 +127,5 @@ def outcome_of(value: object, *, column: str, spam_values: Collection[str]) -> S
     if text in _LABELS:
         return _LABELS[text]
     if _NUMBER.fullmatch(text):
-        raise Refusal(f"labels include {text}, so 1 may not mean spam. Say which number does with --spam-value.")
-    raise ValueError(f"{quoted(value)} is neither spam nor ham; --spam-value names the values that mean spam")
+        raise Refusal(f"labels include {text}, so 1 may not mean spam; {advice.GIVE_SPAM_VALUES}.")
+    raise ValueError(f"{quoted(value)} is neither spam nor ham; {advice.GIVE_SPAM_VALUES}")

@@ -52,9 +52,10 @@ async def import_file(
     options = FileOptions(parse_pairs(pairs), date_order, spam_value, encoding)
     with uploads.receiving():
         async with _received(request) as (file, name):
-            return await run_in_threadpool(
-                uploads.request_import, db, caller.site, file, name, options, caller.actor, dry_run=dry_run
-            )
+            upload = await run_in_threadpool(uploads.store, db, caller.site, file, name)
+    return await run_in_threadpool(
+        uploads.request_import, db, caller.site, upload, options, caller.actor, dry_run=dry_run
+    )
 
 
 @asynccontextmanager

@@ -62,6 +62,8 @@ def _print_summary(summary: dict[str, Any]) -> None:
         print_table(("In the files", "Would be published", "Would be held", "Would be rejected"), rows)
     for note in summary["notes"]:
         print(printable(note))
+    if summary["decision"]:
+        print(f"`chaffwall decisions undo {summary['decision']}` takes this import back.")
     if summary["ham"] and summary["spam"] and not summary["dry_run"]:
         print("`chaffwall train` learns from these labels now; a running server does so by itself.")
 

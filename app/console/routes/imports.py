@@ -1,26 +1,67 @@
-"""Import by upload."""
+"""Import by upload: the file is previewed, its columns are chosen from menus, and then it is imported."""
 
-from fastapi import APIRouter, Response
-from pydantic import TypeAdapter, ValidationError
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Response
+from pydantic import Field
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import FormData, UploadFile
+from starlette.datastructures import UploadFile
 
-from chaffwall.console.desks import Admin
+from chaffwall.console.desks import Admin, Desk
 from chaffwall.console.pages import HOME, redirect
-from chaffwall.domain import storable
-from chaffwall.errors import Refusal, describe_faults
-from chaffwall.files.options import FileOptions, parse_pairs
+from chaffwall.domain import Id, Input
+from chaffwall.errors import NotFound, Refusal
+from chaffwall.files.dates import DateOrder
+from chaffwall.files.options import FileOptions
+from chaffwall.files.preview import Column
+from chaffwall.services.decisions import history
 from chaffwall.services.operations import jobs
 from chaffwall.services.transfer import uploads
+from chaffwall.store.tables import Job
 
-router = APIRouter()
+router = APIRouter(prefix="/settings/import")
 upload_router = APIRouter()  # its path holds no site, because the gateway sets limits by exact path
+
 BODY_LIMITS = {f"{HOME}/upload": uploads.MAX_UPLOAD}
+FIELDS = {
+    "content": "Text",
+    "title": "Title",
+    "rating": "Stars",
+    "label": "Spam or not",
+    "created_at": "Date",
+    "external_id": "The site's id for it",
+    "target_id": "Page or product",
+    "context": "Page's title",
+    "author_name": "Author's name",
+    "author_id": "Author's id",
+    "author_email": "E-mail address",
+    "author_url": "Author's site",
+    "ip": "IP address",
+    "device_id": "Device",
+    "user_agent": "Browser",
+    "verified": "Verified buyer",
+    "kind": "Kind",
+    "removed": "Removed",
+}
 
 
-@router.get("/settings/import")
+class Choices(Input):
+    step: Literal["preview", "import"]
+    fields: list[Id] = Field([], max_length=1_000)  # one for each column, in order
+    spam_values: list[Id] = Field([], max_length=100)
+    date_order: DateOrder | None = None
+    encoding: Id | None = None
+
+
+@router.get("")
 def show_imports(desk: Admin) -> Response:
-    return desk.page("settings/import.html", jobs=jobs.latest(desk.db, desk.site, kind=uploads.JOB, limit=5))
+    latest = jobs.latest(desk.db, desk.site, kind=uploads.JOB, limit=5)
+    previews = {
+        job.payload["upload"]: job for job in jobs.latest(desk.db, desk.site, kind=uploads.PREVIEW_JOB, limit=20)[::-1]
+    }
+    made, _ = desk.db.ask(history.page, desk.site, cursor=None, limit=10, kind="import")
+    return desk.page("settings/import.html", jobs=latest, previews=previews, decisions=made)
 
 
 @upload_router.post("/upload")
@@ -31,28 +72,53 @@ async def upload(desk: Admin) -> Response:
             file = form.get("file")
             if not isinstance(file, UploadFile):
                 raise Refusal("Choose a file.")
-            name, options = file.filename or "upload", _options(form)
-            await run_in_threadpool(
-                uploads.request_import,
-                desk.db,
-                desk.site,
-                file.file,
-                name,
-                options,
-                desk.actor,
-                dry_run=bool(form.get("dry_run")),
+            stored = await run_in_threadpool(uploads.store, desk.db, desk.site, file.file, file.filename or "upload")
+    job = await run_in_threadpool(uploads.request_preview, desk.db, desk.site, stored, FileOptions(), desk.actor)
+    return redirect(desk.request, desk.url(f"settings/import/{job.id}"))
+
+
+@router.get("/{id}")
+def show_preview(desk: Admin, id: Id) -> Response:
+    job = _preview(desk, id)
+    return desk.page("settings/import_preview.html", job=job, columns=_columns(job), FIELDS=FIELDS)
+
+
+@router.post("/{id}")
+def go_on(desk: Admin, id: Id, choices: Annotated[Choices, Form()]) -> Response:
+    job = _preview(desk, id)
+    stored, before, _ = uploads.read_payload(job.payload)
+    mapping = _mapping(before.mapping, _columns(job), choices.fields)
+    options = replace(before, mapping=mapping, **choices.model_dump(include={"spam_values", "date_order", "encoding"}))
+    if choices.step == "import":
+        uploads.request_import(desk.db, desk.site, stored, options, desk.actor, dry_run=False)
+        return redirect(desk.request, desk.url("settings/import"))
+    again = uploads.request_preview(desk.db, desk.site, stored, options, desk.actor)
+    return redirect(desk.request, desk.url(f"settings/import/{again.id}"))
+
+
+def _preview(desk: Desk, job_id: str) -> Job:
+    found = jobs.latest(desk.db, desk.site, kind=uploads.PREVIEW_JOB, limit=1_000)
+    if job := next((job for job in found if job.id == job_id), None):
+        return job
+    raise NotFound("This file has been imported, or has waited for over an hour. Upload it again if you need to.")
+
+
+def _columns(job: Job) -> list[Column]:
+    return [Column(**column) for column in (job.result or {}).get("columns", ())]
+
+
+def _mapping(before: dict[str, str], columns: list[Column], chosen: list[str]) -> dict[str, str]:
+    """Only menus that were changed count, since a known layout may read one field from several columns."""
+    if len(chosen) != len(columns):
+        raise Refusal("The columns have changed since this page was made. Reload it.")
+    pairs = [(column, None if field == "-" else field) for column, field in zip(columns, chosen, strict=True)]
+    changed = [(column, field) for column, field in pairs if field != column.field]
+    for column, field in changed:
+        if field and (twin := next((other for other, same in pairs if same == field and other != column), None)):
+            raise Refusal(
+                f"Both “{twin.name}” and “{column.name}” are chosen as “{FIELDS.get(field, field)}”. Choose one."
             )
-    return redirect(desk.request, desk.url("settings/import"))
-
-
-def _options(form: FormData) -> FileOptions:
-    given = {name: storable(value).strip() for name, value in form.items() if isinstance(value, str)}
-    pairs, spam_values = (
-        [line.strip() for line in given.get(name, "").splitlines() if line.strip()] for name in ("map", "spam_values")
-    )
-    mapping = parse_pairs(pairs)
-    plain = {name: given[name] for name in ("date_order", "encoding") if given.get(name)}
-    try:
-        return TypeAdapter(FileOptions).validate_python({**plain, "mapping": mapping, "spam_values": spam_values})
-    except ValidationError as error:
-        raise Refusal(describe_faults(error.errors())) from None
+    mapping = before | {column.field: "" for column, _ in changed if column.field}
+    mapping |= {field: column.name for column, field in changed if field}
+    has_text = not columns or any(field == "content" for _, field in pairs)
+    return mapping if has_text else mapping | {"content": ""}

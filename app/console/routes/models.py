@@ -45,7 +45,7 @@ def roll_back(desk: Admin, model: Field) -> Response:
 def follow_job(desk: Moderator, id: Id) -> Response:
     """Pages ask for this while a job runs, and load again when it ends."""
     job = jobs.get(desk.db, desk.site, id)
-    if job.kind == "import" and not desk.is_admin:
+    if job.kind.startswith("import") and not desk.is_admin:
         raise Forbidden("Only an admin of this site can see its imports.")
     if job.state in ("done", "failed"):
         return Response(headers={"HX-Refresh": "true"})

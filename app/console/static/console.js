@@ -26,6 +26,10 @@ on("click", ({ target }) => {
   getSelection().selectAllChildren(document.getElementById(target.dataset.copy));
   say(document.execCommand("copy") ? "Copied." : "It is selected: copy it with your keyboard."); // works without HTTPS too
 });
+on("change", ({ target }) => {
+  const ticks = target.matches(".columns select") ? target.closest("li").querySelectorAll("[type=checkbox]") : [];
+  for (const tick of ticks) tick.checked = false; // they are hidden unless this is the column of labels
+});
 on("change", ({ target }) => target.matches(".filters select") && target.form.requestSubmit());
 
 for (const link of document.querySelectorAll("nav [aria-current]")) {

@@ -9,6 +9,7 @@ import orjson
 
 from chaffwall.errors import Refusal
 from chaffwall.files.columns import plan_for
+from chaffwall.files.formats import commento
 from chaffwall.files.remarks import Remark, Repair, Row, Skipped, place
 from chaffwall.files.sources import BLOCK, MAX_ROW, STRAY, Source
 
@@ -19,19 +20,25 @@ _SPREAD_OUT = re.compile(r"\{\s*\n")
 _ARRAY = re.compile(r"\[")
 _VALUE = re.compile(r"[^\s,\ufeff\x1a]")
 # Takes what orjson refuses and exports contain: NaN, half a surrogate pair, a raw tab.
-_LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda name: None)
+_LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda name: None if name == "NaN" else float(name))
 
 
 def json_rows(source: Source, mapping: Mapping[str, str]) -> Iterator[Row | Remark]:
     head = source.head().lstrip()
+    if commento.OPENING.match(head):
+        return commento.commento_rows(lambda name: _elements(source, _array_named(name)))
     page = _PAGE.search(head)
     if page and (head[0] == "{" or _PHPMYADMIN.match(head)):
         before = plan_for(_KEY.findall(head, 0, page.start()), mapping)
         if not before.columns.keys() & {"content", "author_id", "rating"}:
-            return _elements(source, re.compile(rf'"{page[1]}"\s{{0,50}}:\s{{0,50}}\['))
+            return _elements(source, _array_named(page[1]))
     if head[0] == "[":
         return _elements(source, _ARRAY)
     return _elements(source, None) if _SPREAD_OUT.match(head) else _lines(source)
+
+
+def _array_named(name: str) -> re.Pattern[str]:
+    return re.compile(rf'"{name}"\s{{0,50}}:\s{{0,50}}\[')
 
 
 def _lines(source: Source) -> Iterator[Row | Remark]:

@@ -1,21 +1,33 @@
 """Rows of CSV files, and the search for a header that they share with workbooks."""
 
 import csv
+import io
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain, compress, islice, zip_longest
 from typing import Any, TypeAlias
 
 from chaffwall.errors import Refusal
+from chaffwall.files import advice
 from chaffwall.files.cells import Exact, unprotect
 from chaffwall.files.columns import listed, plan_for
 from chaffwall.files.layouts import OWN, plain
-from chaffwall.files.remarks import Remark, Repair, Row, Skipped, Unrecognised, place, quoted
+from chaffwall.files.remarks import NoText, Remark, Repair, Row, Skipped, Unrecognised, place, quoted
 from chaffwall.files.sources import MAX_ROW, STRAY, Source
 
 HEADER_WITHIN = 50
 MAX_COLUMNS = 2_000
 _TOTALS = ("Total", "TOTAL", "Totals", "Grand Total", "Sum")
+_DELIMITERS = ",;\t|"
+_WP_COMMENTS = [
+    *("comment_ID", "comment_post_ID", "comment_author", "comment_author_email", "comment_author_url"),
+    *("comment_author_IP", "comment_date", "comment_date_gmt", "comment_content", "comment_karma", "comment_approved"),
+    *("comment_agent", "comment_type", "comment_parent", "user_id"),
+]
+_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}")
+_PLAINLY_A_HEADER = 3  # fields named
 _NO_DELIMITER = "\ud800"  # no decoder gives this
 
 Cells: TypeAlias = tuple[int, Sequence[Any]]
@@ -23,40 +35,83 @@ Cells: TypeAlias = tuple[int, Sequence[Any]]
 
 def csv_rows(source: Source, mapping: Mapping[str, str]) -> Iterator[Row | Remark]:
     csv.field_size_limit(MAX_ROW + 1)
-    top = list(islice(filter(str.strip, source.head().splitlines()), HEADER_WITHIN))
+    head = source.head()
+    top = list(islice(filter(str.strip, head.splitlines()), HEADER_WITHIN))
+    if found := _without_header(head):
+        delimiter, header = found
+        yield from under_header(
+            source.name, header, tidied(source, header, _split(source, delimiter, False), mapping), mapping
+        )
+        return
     readings = [
         (delimiter, line, column_names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))))
         for line in top
-        for delimiter in ",;\t|"
+        for delimiter in _DELIMITERS
     ]
     delimiter, line, header = readings[find_header(source.name, [names for _, _, names in readings], mapping)]
     padded = line.count(f"{delimiter} ") == len(header) - 1 > 0
     rows = _split(source, delimiter if len(header) > 1 else _NO_DELIMITER, padded)
     # Lines above the header are titles, whatever their quotes.
+    above = 0
     for row in rows:
         if not isinstance(row, Remark) and column_names(row[1]) == header:
             break
+        above += isinstance(row, Remark) or any(map(_filled, row[1]))
     else:
         raise Unrecognised(f"{source.name}: the header must be one line of column names.")
+    yield from titles_remark(source.name, above)
     yield from under_header(source.name, header, tidied(source, header, rows, mapping), mapping)
 
 
+def _without_header(head: str) -> tuple[str, list[str]] | None:
+    for delimiter in _DELIMITERS:
+        with suppress(csv.Error):
+            rows = list(islice(csv.reader(io.StringIO(head, newline=""), delimiter=delimiter), HEADER_WITHIN))
+            if header := implied_header(rows):
+                return delimiter, header
+    return None
+
+
+def implied_header(rows: Sequence[Sequence[object]]) -> list[str] | None:
+    """A dump of WordPress's table often has no header. Its ids and its two dates give it away."""
+    first = next((column_names(row) for row in rows if sum(map(_filled, row)) > len(_WP_COMMENTS) // 2), [])
+    if len(first) < len(_WP_COMMENTS) or not (_DATE.match(first[6]) and _DATE.match(first[7])):
+        return None
+    is_numbered = all(first[place].removesuffix(".0").isdigit() for place in (0, 1, 9))
+    return _WP_COMMENTS + [""] * (len(first) - len(_WP_COMMENTS)) if is_numbered else None
+
+
+def titles_remark(name: str, count: int) -> list[Remark]:
+    return [Remark(name, 0, f"lines above the header, taken for titles and not read: {count}")] if count else []
+
+
 def find_header(name: str, rows: Sequence[Sequence[str]], mapping: Mapping[str, str]) -> int:
-    """The row that names the most fields; a title above it names few or none."""
+    """The row that names the most fields; a title above it names few or none.
+
+    A row of data may name one or two by chance, with a "spam" or a "review". A full row of words above it wins then.
+    """
     plans = {index: plan_for(row, mapping) for index, row in enumerate(rows) if len(row) <= MAX_COLUMNS}
-    best = max(plans, key=lambda index: len(plans[index].columns), default=None)
-    if best is None:
+    if not plans:
         raise Unrecognised(f"{name} has no header of up to {MAX_COLUMNS:,} columns.")
-    header = rows[best] if plans[best].columns else max(rows[:20], key=lambda row: sum(map(bool, row)))
-    columns = listed([column for column in header if column])
+    filled = {index: sum(map(bool, rows[index])) for index in plans}
+    mapped = {index: len(plan.columns.keys() & mapping.keys()) for index, plan in plans.items()}
+    best = max(plans, key=lambda index: (mapped[index], len(plans[index].columns)))
+    if not plans[best].columns:
+        best = max(islice(plans, 20), key=filled.__getitem__)
+    if len(plans[best].columns) < _PLAINLY_A_HEADER and filled[best] > 1:
+        wordy = (index for index in plans if not any(cell[:1].isdigit() for cell in rows[index]))
+        best = min(
+            [best, *(index for index in wordy if filled[index] >= filled[best] and mapped[index] == mapped[best])]
+        )
+    header = [column for column in rows[best] if column]
     for field, column in mapping.items():
         if column and field not in plans[best].columns:
-            raise Unrecognised(f"{name} has no column {quoted(column)} for --map {field}. Its columns: {columns}.")
+            raise Unrecognised(
+                f"{name} has no column {quoted(column)} for --map {field}. Its columns: {listed(header)}."
+            )
     if not plans[best].usable or not plans[best].columns.keys() & {"content", "title", "rating", "author_id"}:
-        raise Unrecognised(
-            f"{name}: no column is known to hold the text. Name it with --map content=COLUMN. "
-            f"The header seems to be: {columns}."
-        )
+        cause = f"no column is known to hold the text. {advice.NAME_TEXT}. The header seems to be: {listed(header)}"
+        raise NoText(f"{name}: {cause}.", header)
     return best
 
 

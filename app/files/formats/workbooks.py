@@ -10,7 +10,16 @@ from pathlib import Path
 import orjson
 
 from chaffwall.errors import Refusal, TooLarge
-from chaffwall.files.formats.tables import HEADER_WITHIN, Cells, column_names, find_header, tidied, under_header
+from chaffwall.files.formats.tables import (
+    HEADER_WITHIN,
+    Cells,
+    column_names,
+    find_header,
+    implied_header,
+    tidied,
+    titles_remark,
+    under_header,
+)
 from chaffwall.files.remarks import Remark, Row, Unrecognised, quoted
 from chaffwall.files.sources import Source, on_disk
 
@@ -43,8 +52,12 @@ def workbook_rows(source: Source, mapping: Mapping[str, str]) -> Iterator[Row | 
 def _sheet_rows(source: Source, name: str, rows: Iterator[Cells], mapping: Mapping[str, str]) -> Iterator[Row | Remark]:
     top = list(islice(rows, HEADER_WITHIN))
     names = [column_names(cells) for _, cells in top]
-    at = find_header(name, names, mapping)
-    yield from under_header(name, names[at], tidied(source, names[at], chain(top[at + 1 :], rows), mapping), mapping)
+    if header := implied_header(names):
+        at = -1
+    else:
+        header = names[at := find_header(name, names, mapping)]
+        yield from titles_remark(name, at)
+    yield from under_header(name, header, tidied(source, header, chain(top[at + 1 :], rows), mapping), mapping)
 
 
 def _dumped(source: Source) -> Iterator[tuple[str, int, list[object]]]:

@@ -44,7 +44,7 @@ def xml_rows(source: Source, mapping: Mapping[str, str]) -> Iterator[Row | Remar
                 yield fault
                 parser = None
     if parser is not None:
-        yield Skipped(source.name, parser.line, "the file was cut short here; export it again for the rest")
+        raise Refusal(f"{place(source.name, parser.line)}: the file was cut short here. Export it again.")
 
 
 def _pieces(source: Source, start: int) -> Iterator[tuple[int, str, str] | Remark]:

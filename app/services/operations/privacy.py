@@ -14,7 +14,7 @@ from chaffwall.errors import Refusal
 from chaffwall.services.access import sites
 from chaffwall.services.shapes import iso_time, stored_shape
 from chaffwall.settings import Settings
-from chaffwall.store import accounts, audit, decisions, labels, privacy, submissions
+from chaffwall.store import accounts, audit, decisions, labels, privacy, submissions, uploads
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.graph import activity
@@ -84,6 +84,8 @@ def erase_author(db: Database, site: Site, author: Author, actor: str) -> dict[s
         described = len(accounts.named(connection, site.id, names))
         for name in names:
             privacy.erase_account(connection, site.id, name)
+        # A file that waits to be imported may hold the author too. Without its previews, it is swept away.
+        uploads.drop_previews(connection, [job.id for job in uploads.previews(connection) if job.site_id == site.id])
         audit.blank_listed(
             connection, site.id, {name.strip().lower() for name in (*author, *author_ids, *addresses) if name}
         )

@@ -8,20 +8,22 @@ from chaffwall.files.spool import site_key
 from chaffwall.services.decisions import making
 from chaffwall.services.decisions.standing import Mark
 from chaffwall.services.operations.jobs import Work
+from chaffwall.services.transfer.lookalikes import Lookalikes
 from chaffwall.services.transfer.summary import Summary
 from chaffwall.services.verdicts.judging import Arrival
 from chaffwall.services.verdicts.pipeline import Pipeline
-from chaffwall.services.verdicts.sorting import Offer, Status, sort_out
+from chaffwall.services.verdicts.sorting import Offer, Plan, Status, sort_out
 from chaffwall.store import accounts, decisions, labels
 from chaffwall.store.row import Submission
 from chaffwall.store.tables import Decision, Subject
 
 
 class Importer:
-    def __init__(self, work: Work, summary: Summary, decision: Decision) -> None:
+    def __init__(self, work: Work, summary: Summary, decision: Decision, misread: Collection[str]) -> None:
         self._db, self._site, self._decision = work.db, work.site, decision
         self._dry_run, self._changes, self._replay = summary.dry_run, summary.changes, summary.replay
         self._pipeline = Pipeline(work.db, work.settings.trusted_proxies)
+        self._replaces, self._lookalikes = summary.replaces, Lookalikes(work.db, work.site.id, misread)
         self._unstored: dict[str, list[Arrival]] = {}
 
     def describe(self, records: Sequence[FileRecord]) -> None:
@@ -40,18 +42,35 @@ class Importer:
         self._changes["relabelled"] += sum(bool(name in stored and stored[name].label) for name in changed)
 
     def store(self, batch: Sequence[FileRecord]) -> None:
+        self._recognise(batch)
         [outcomes] = self._pipeline.judge([Offer(self._site, batch, decision=self._decision)])
         self._replay.update((record.label, row.judged) for record, (_, row) in zip(batch, outcomes, strict=True))
         self._count(batch, outcomes)
 
     def compare(self, batch: Sequence[FileRecord], edited_keys: Collection[int]) -> None:
         """Counts what `store` would, without judging or writing."""
-        offer = Offer(self._site, batch, decision=self._decision)
-        plan = self._db.ask(sort_out, self._site, [offer], time.time(), self._unstored)
+        self._recognise(batch)
+        plan = self._sort_out(batch, self._unstored)
         for arrival in plan.arrivals:
             if site_key(arrival.record) not in edited_keys:  # no later row has its id
                 self._unstored.pop(arrival.identity, None)
-        self._count(batch, [(status, plan.rows.get(id_)) for status, id_ in plan.slots])
+        outgoing = {row.id for row in plan.rows.values() if row.import_id in self._replaces}
+        outgoing -= self._db.ask(labels.moderated, self._site.id, outgoing)
+        self._count(batch, [("new" if id_ in outgoing else status, plan.rows.get(id_)) for status, id_ in plan.slots])
+
+    def _sort_out(self, batch: Sequence[FileRecord], unstored: dict[str, list[Arrival]] | None = None) -> Plan:
+        offer = Offer(self._site, batch, decision=self._decision)
+        return self._db.ask(sort_out, self._site, [offer], time.time(), unstored)
+
+    def _recognise(self, batch: Sequence[FileRecord]) -> None:
+        """Gives a row that seems new the id of the stored submission that it is, if there is one."""
+        if not self._lookalikes.last_row:
+            return
+        slots = self._sort_out(batch).slots
+        self._lookalikes.taken.update(id_ for status, id_ in slots if status == "retry")
+        for record, (status, _) in zip(batch, slots, strict=True):
+            if status == "new":
+                record.id = self._lookalikes.find(record) or record.id
 
     def _count(self, batch: Sequence[FileRecord], outcomes: Sequence[tuple[Status, Submission | None]]) -> None:
         given = {}

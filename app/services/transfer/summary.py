@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
 from chaffwall.domain import Label, Verdict, storable
+from chaffwall.files import advice
 from chaffwall.files.remarks import Remark, Repair, Skipped
 
 MAX_LISTED = 1_000
@@ -12,13 +13,17 @@ MAX_LISTED = 1_000
 Change: TypeAlias = Literal["added", "edits", "relabelled", "labels_kept"]
 
 _ONLY_HAM = (
-    "These files hold ham and no spam, as most exports do. No model is trained on ham alone: the starter model keeps "
-    "judging until the site has spam labels too. WordPress leaves spam out of its export and Akismet deletes it after "
+    "These files hold no spam, as most exports do not, so they teach only what honest submissions look like. "
+    "WordPress leaves spam out of its export and Akismet deletes it after "
     "15 days, so save it now and import that file as well: wp comment list --status=spam --format=csv "
     "--fields=comment_ID,comment_post_ID,comment_author,comment_author_email,comment_author_url,comment_author_IP,"
     "comment_date_gmt,comment_content,comment_approved,comment_agent,comment_type,user_id > spam.csv"
 )
-_MOSTLY_SPAM = "Most labels here are spam. If the label column runs the other way, --spam-value says so."
+_MOSTLY_SPAM = f"Most labels here are spam. If the label column runs the other way, {advice.GIVE_SPAM_VALUES}."
+_REPLACES = (
+    "The same file was imported before, and read differently. This import replaces that one, "
+    "except for submissions that a person has decided since."
+)
 
 
 @dataclass
@@ -30,6 +35,8 @@ class Summary:
     replay: Counter[tuple[Label | None, Verdict]] = field(default_factory=Counter)
     remark_counts: Counter[type[Remark]] = field(default_factory=Counter)
     remarks: list[Remark] = field(default_factory=list)
+    decision: str | None = None
+    replaces: list[str] = field(default_factory=list)
 
     def note(self, remark: Remark) -> bool:
         """False once too many of its kind are listed."""
@@ -45,6 +52,8 @@ class Summary:
         }
         return {
             "dry_run": self.dry_run,
+            "decision": self.decision,
+            "replaces": self.replaces,
             "read": self.labels.total(),
             "ham": self.labels["ham"],
             "spam": self.labels["spam"],
@@ -62,4 +71,5 @@ class Summary:
 
     def _advice(self) -> list[str]:
         ham, spam = self.labels["ham"], self.labels["spam"]
-        return [_ONLY_HAM] if ham and not spam else [_MOSTLY_SPAM] if spam > 2 * ham > 0 else []
+        labels = [_ONLY_HAM] if ham and not spam else [_MOSTLY_SPAM] if spam > 2 * ham > 0 else []
+        return [_REPLACES, *labels] if self.replaces else labels

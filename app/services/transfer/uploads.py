@@ -2,16 +2,17 @@
 
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, NamedTuple
 
 from starlette.requests import ClientDisconnect
 
+from chaffwall.classifiers.durations import HOUR
 from chaffwall.domain import storable
 from chaffwall.errors import NotFound, Refusal, Unavailable
 from chaffwall.files.options import FileOptions
@@ -24,10 +25,17 @@ from chaffwall.store.engine.database import Database
 from chaffwall.store.tables import Job
 
 JOB = "import"
+PREVIEW_JOB = uploads.PREVIEW_JOB
+PREVIEW_SECONDS = HOUR  # for which a previewed file waits for someone to choose its columns
 MAX_UPLOAD = 2**30
 MAX_UNPACKED = 4 * 2**30
 GRACE_SECONDS = 300  # between the last part of an upload and the job that claims it
 _PART = 2**20  # each in a commit of its own, so that verdicts never wait long for the lock
+
+
+class Upload(NamedTuple):
+    id: str
+    name: str
 
 
 @contextmanager
@@ -41,17 +49,40 @@ def receiving() -> Iterator[None]:
         raise Unavailable(f"The server cannot hold the upload: {error.strerror}.") from error
 
 
-def request_import(
-    db: Database, site: Site, file: IO[bytes], name: str, options: FileOptions, actor: str, *, dry_run: bool
-) -> Job:
+def store(db: Database, site: Site, file: IO[bytes], name: str) -> Upload:
     upload_id, part = new_id(), -1
     for part, data in enumerate(iter(partial(file.read, _PART), b"")):
         with db.write(site.id) as connection:
             uploads.add_part(connection, site.id, upload_id, part, data, time.time())
     if part < 0:
         raise Refusal("The upload is empty.")
-    payload = {"upload": upload_id, "name": storable(name)[:200], "options": asdict(options) | {"dry_run": dry_run}}
-    return jobs.request(db, site, JOB, actor, payload)
+    return Upload(upload_id, storable(name)[:200])
+
+
+def request_import(db: Database, site: Site, upload: Upload, options: FileOptions, actor: str, *, dry_run: bool) -> Job:
+    return jobs.request(db, site, JOB, actor, _payload(upload, options, dry_run))
+
+
+def request_preview(db: Database, site: Site, upload: Upload, options: FileOptions, actor: str) -> Job:
+    return jobs.request(db, site, PREVIEW_JOB, actor, _payload(upload, options, True))
+
+
+def _payload(upload: Upload, options: FileOptions, dry_run: bool) -> dict[str, Any]:
+    return {"upload": upload.id, "name": upload.name, "options": asdict(options) | {"dry_run": dry_run}}
+
+
+def read_payload(payload: Mapping[str, Any]) -> tuple[Upload, FileOptions, bool]:
+    """A job's file, how to read it, and whether it is a dry run."""
+    options = dict(payload["options"])
+    dry_run = options.pop("dry_run")
+    return Upload(payload["upload"], payload["name"]), FileOptions(**options), dry_run
+
+
+def drop_previews(db: Database, site: Site, upload_id: str) -> None:
+    with db.write(site.id) as connection:
+        uploads.drop_previews(
+            connection, [job.id for job in uploads.previews(connection) if job.payload["upload"] == upload_id]
+        )
 
 
 @contextmanager
@@ -70,6 +101,10 @@ def fetched(db: Database, site: Site, upload_id: str) -> Iterator[Path]:
 
 def sweep(db: Database, settings: Settings) -> None:
     """Deletes uploads whose job has ended, however it ended: they hold addresses that nothing else would blank."""
+    for job in db.ask(uploads.previews):
+        if job.finished_at and job.finished_at < time.time() - PREVIEW_SECONDS:
+            with db.write(job.site_id) as connection:
+                uploads.drop_previews(connection, [job.id])
     unwanted = db.ask(uploads.unwanted, JOB, before=time.time() - GRACE_SECONDS)
     for site_id, upload_id, last in unwanted:
         for part in range(last + 1):

@@ -1,8 +1,8 @@
 """Bounded questions about submissions, for search and the console. None costs more on a larger site."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Text, bindparam, func, or_, select
 
@@ -82,6 +82,16 @@ def sent_by(
     return sorted(
         connection.scalars(select(_S.seq).where(_S.site_id == site_id, _S.seq.between(low, high), or_(*either)))
     )
+
+
+def texts_through(connection: Connection, site_id: int, last: int, limit: int) -> Sequence[Any]:
+    """What a file's rows are compared with, newest first."""
+    columns = _S[
+        "seq", "id", "content", "external_id", "target_id", "author_name", "created_at", "received_at", "import_id"
+    ]
+    return connection.execute(
+        select(*columns).where(_S.site_id == site_id, _S.seq <= last).order_by(_S.seq.desc()).limit(limit)
+    ).all()
 
 
 def number_of(connection: Connection, site_id: int, submission_id: str) -> int | None:

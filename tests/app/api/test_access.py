@@ -69,11 +69,12 @@ BY_USER = {
         GET ~/settings/audit, GET ~/settings/users, POST ~/settings/users, POST ~/settings/users/role,
         POST ~/settings/users/password, POST ~/settings/users/sign-out, POST ~/settings/users/remove,
         GET ~/settings/webhooks, POST ~/settings/webhooks, POST ~/settings/webhooks/{id}/ping,
-        POST ~/settings/webhooks/{id}/remove, GET ~/settings/import, POST /console/upload
+        POST ~/settings/webhooks/{id}/remove, GET ~/settings/import, POST /console/upload,
+        GET ~/settings/import/{id}, POST ~/settings/import/{id}
     """,
     "owner": "POST ~/settings/sites",
 }
-TABLE_OF_ID = {"history": "decisions", "campaigns": "submissions", "lists": "list_entries"}
+TABLE_OF_ID = {"import": "jobs", "history": "decisions", "campaigns": "submissions", "lists": "list_entries"}
 DEFAULT_SITES_WORDS = ("orblat", "member-1", "product-1", "casino.example", "blog.example/hooks", "user:ada")
 
 

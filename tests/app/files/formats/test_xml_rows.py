@@ -53,10 +53,9 @@ def test_one_broken_comment_does_not_lose_the_others(read):
     assert [line for line, _ in result.skipped] == [5]
 
 
-def test_a_file_cut_short_says_so(read):
-    result = read(wxr(comment(1, "One"), comment(2, "Two"))[:-60])
-    assert result.texts == ["One"]
-    assert "cut short" in result.skipped[0][1]
+def test_a_file_cut_short_is_refused(read):
+    with pytest.raises(Refusal, match="line 5: the file was cut short"):
+        read(wxr(comment(1, "One"), comment(2, "Two"))[:-60])
 
 
 def test_exports_joined_end_to_end_are_all_read(read):

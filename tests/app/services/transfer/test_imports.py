@@ -84,7 +84,7 @@ def test_a_dry_run_shows_the_same_and_stores_nothing(load, db, site):
     assert (stored(db, site), last_label(db, site)) == before
     assert not list(accounts.described(db, site.id))
     assert (dry["added"], dry["edits"], dry["relabelled"]) == (6, 2, 1)
-    assert dry == load(rows) | {"dry_run": True, "replay": None}
+    assert dry == load(rows) | {"dry_run": True, "replay": None, "decision": None}
 
 
 def test_an_interrupted_import_can_be_run_again(load, db, site, monkeypatch):
