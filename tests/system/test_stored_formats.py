@@ -79,3 +79,14 @@ def test_a_model_of_an_outdated_feature_version_is_rebuilt_from_the_labels(resto
     run_jobs()
 
     assert serving_model(client) not in ("starter", outdated)
+
+
+def test_the_labels_of_an_earlier_release_belong_to_decisions_that_can_be_undone(restored, client, db, site):
+    labelled = client.get("/v1/submissions?label=any&limit=1000").json()["items"]
+    made = client.get("/v1/decisions").json()["items"]
+    assert {(decision["kind"], decision["covered"]) for decision in made} >= {("selection", 40), ("account", 1)}
+
+    withdrawn = sum(client.delete(f"/v1/decisions/{decision['id']}").json()["withdrawn"] for decision in made)
+
+    assert withdrawn > len(labelled) > 80
+    assert client.get("/v1/submissions?label=any").json()["items"] == []

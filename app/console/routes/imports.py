@@ -1,6 +1,5 @@
 """Import by upload: the file is previewed, its columns are chosen from menus, and then it is imported."""
 
-from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
@@ -18,6 +17,7 @@ from chaffwall.files.preview import Column
 from chaffwall.services.decisions import history
 from chaffwall.services.operations import jobs
 from chaffwall.services.transfer import uploads
+from chaffwall.store.jobs import get as get_job
 from chaffwall.store.tables import Job
 
 router = APIRouter(prefix="/settings/import")
@@ -86,9 +86,10 @@ def show_preview(desk: Admin, id: Id) -> Response:
 @router.post("/{id}")
 def go_on(desk: Admin, id: Id, choices: Annotated[Choices, Form()]) -> Response:
     job = _preview(desk, id)
-    stored, before, _ = uploads.read_payload(job.payload)
-    mapping = _mapping(before.mapping, _columns(job), choices.fields)
-    options = replace(before, mapping=mapping, **choices.model_dump(include={"spam_values", "date_order", "encoding"}))
+    stored, options, _ = uploads.read_payload(job.payload)
+    if job.kind == uploads.PREVIEW_JOB:  # an import that went wrong is previewed as it was chosen
+        mapping = _mapping(options.mapping, _columns(job), choices.fields)
+        options = FileOptions(mapping, choices.date_order, choices.spam_values, choices.encoding)
     if choices.step == "import":
         uploads.request_import(desk.db, desk.site, stored, options, desk.actor, dry_run=False)
         return redirect(desk.request, desk.url("settings/import"))
@@ -97,10 +98,12 @@ def go_on(desk: Admin, id: Id, choices: Annotated[Choices, Form()]) -> Response:
 
 
 def _preview(desk: Desk, job_id: str) -> Job:
-    found = jobs.latest(desk.db, desk.site, kind=uploads.PREVIEW_JOB, limit=1_000)
-    if job := next((job for job in found if job.id == job_id), None):
-        return job
-    raise NotFound("This file has been imported, or has waited for over an hour. Upload it again if you need to.")
+    """A preview or an import whose file is still kept."""
+    kept = {job.payload["upload"] for job in jobs.latest(desk.db, desk.site, kind=uploads.PREVIEW_JOB, limit=1_000)}
+    job = desk.db.ask(get_job, job_id)
+    if job is None or job.payload.get("upload") not in kept:
+        raise NotFound("This file has been imported, or has waited for over an hour. Upload it again if you need to.")
+    return job
 
 
 def _columns(job: Job) -> list[Column]:

@@ -71,13 +71,13 @@ def page(
     for name in {row.campaign for row in rows if row.campaign}:
         found[name], apart = db.ask(_campaign, site, name, [row for row in rows if row.campaign == name], since)
         differences |= apart
-    shown: dict[str, Submission] = {}
+    shown: dict[tuple[bool, str], Submission] = {}
     for row in rows:
-        shown.setdefault(row.id if row.id in differences else row.campaign or row.id, row)
-    entries = describe(db, site, states, list(shown.values()))
+        is_copy = bool(found.get(row.campaign or "")) and row.id not in differences
+        shown.setdefault((is_copy, row.campaign or "") if is_copy else (is_copy, row.id), row)
     return [
-        replace(entry, campaign=None if name in differences else found.get(name), differs=differences.get(name))
-        for name, entry in zip(shown, entries, strict=True)
+        replace(entry, campaign=found[name]) if is_copy else replace(entry, differs=differences.get(name))
+        for (is_copy, name), entry in zip(shown, describe(db, site, states, list(shown.values())), strict=True)
     ], cursor
 
 

@@ -38,7 +38,7 @@ class Lookalikes:
     def find(self, record: FileRecord) -> str | None:
         if record.version is not None or not (text := bare(record.content)):
             return None
-        at, target = record.created_at and record.created_at.timestamp(), record.target_id
+        at, target = record.created_at.timestamp() if record.created_at else None, record.target_id
         for stored in self._free(text, record.external_id):
             if None in (target, stored.target_id) or target == stored.target_id:
                 return self._take(stored)

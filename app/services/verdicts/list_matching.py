@@ -90,7 +90,8 @@ class Lists:
 
     def _blocked_domain(self, record: Record, reading: Reading) -> ListEntry | None:
         links = list(filter(None, (*reading.links, reading.author_link)))
-        text = " ".join((reading.plain, record.author_name or "", *(link.url for link in links)))
+        markup = record.content if record.content and "<" in record.content else ""  # any attribute may load it
+        text = " ".join((reading.plain, markup, record.author_name or "", *(link.url for link in links)))
         entries = map(self._domain_entry, dict.fromkeys((*(link.host for link in links), *_named_hosts(text))))
         return next((entry for entry in entries if entry and entry.action == "block"), None)
 

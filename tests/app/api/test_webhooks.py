@@ -1,3 +1,4 @@
+import asyncio
 import json
 import threading
 import time
@@ -11,7 +12,6 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from benchmarks.rig.processes import wait_until
 from chaffwall.services.webhooks import endpoints, sending
-from chaffwall.services.webhooks import sending as webhooks_sending
 from chaffwall.store import webhooks as store
 from tests.support import chaffwall, sqlite_only
 
@@ -117,12 +117,12 @@ def test_failures_back_off_keep_their_id_and_end(client, hook, send):
     [first] = site.log()
     send(without_waiting=True)
     [second] = site.log()
-    for _ in webhooks_sending.RETRY_SECONDS:
+    for _ in sending.RETRY_SECONDS:
         send(without_waiting=True)
 
     assert (first["state"], first["attempts"], first["error"]) == ("pending", 1, "It answered 500.")
     assert first["attempted_at"] < first["due_at"] < second["due_at"]
-    assert (site.log()[0]["state"], len(site.got)) == ("failed", len(webhooks_sending.RETRY_SECONDS) + 1)
+    assert (site.log()[0]["state"], len(site.got)) == ("failed", len(sending.RETRY_SECONDS) + 1)
     assert {headers["webhook-id"] for _, headers in site.got} == {first["id"]}
 
 
@@ -169,7 +169,7 @@ def test_a_silent_address_times_out_and_holds_up_no_other(client, hook, send, mo
         silent.may_answer.set()
 
     silent.may_answer.clear()
-    monkeypatch.setattr(webhooks_sending, "TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr(sending, "TIMEOUT_SECONDS", 0.05)
     client.post(f"{HOOKS}/{silent.id}/ping")
     send()
     assert "No answer within" in silent.log()[0]["error"]
@@ -273,3 +273,22 @@ def test_the_commands_and_the_end_of_the_log(client, receiver, send, db, setting
     chaffwall("webhooks", "remove", listed["id"])
     send()
     assert (len(site.got), client.get(HOOKS).json()["items"]) == (1, [])
+
+
+@pytest.mark.parametrize(("status", "state"), [(204, "delivered"), (500, "replaced")])
+def test_the_log_tells_of_an_attempt_during_which_newer_news_came(client, hook, db, status, state):
+    slow = hook()
+    slow.status, path = (
+        status,
+        f"/v1/submissions/{client.post('/v1/comments', json={'content': 'Hi'}).json()['id']}/label",
+    )
+    slow.may_answer.clear()
+    client.put(path, json={"label": "spam"})
+    with ThreadPoolExecutor() as pool:
+        sent = pool.submit(asyncio.run, sending.send_all(db))
+        wait_until(lambda: slow.got)
+        client.put(path, json={"label": "ham"})
+        slow.may_answer.set()
+        sent.result()
+
+    assert [slow.log()[-1][name] for name in ("state", "attempts", "status", "due_at")] == [state, 1, status, None]

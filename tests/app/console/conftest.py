@@ -58,3 +58,12 @@ def open_console(browser):
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@pytest.fixture
+def page(db, site, serve, open_console):
+    add_user(db, site, "ada", "owner")
+    server = serve(CHAFFWALL_JOB_SLOTS="0")
+    page = open_console(server, "ada")
+    page.server = server
+    return page

@@ -3,8 +3,6 @@
 import re
 from urllib.parse import urlencode
 
-import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from chaffwall.demo import filling
@@ -13,11 +11,11 @@ from chaffwall.services.learning import models
 from chaffwall.services.moderating import labels, lists, submissions
 from chaffwall.services.operations import jobs
 from chaffwall.store import labels as label_store
+from tests.app.console.browsing import check, labels_of, says
 from tests.app.console.visiting import SITE, add_user, copies, submit
 from tests.support import sqlite_only
 
 pytestmark = sqlite_only
-expect.set_options(timeout=30_000)
 
 HOSTILE = (
     "\"'></textarea></title><script>window.hit=1</script><img src=x onerror=window.hit=1>{{7*7}}"
@@ -42,23 +40,6 @@ PAGES = (
         *(f"settings/{tab}" for tab in ("lists", "keys", "webhooks", "users", "import", "audit")),
     ),
 )
-
-
-@pytest.fixture
-def page(db, site, serve, open_console):
-    add_user(db, site, "ada", "owner")
-    server = serve(CHAFFWALL_JOB_SLOTS="0")
-    page = open_console(server, "ada")
-    page.server = server
-    return page
-
-
-def labels_of(db, site, rows):
-    return [submissions.get(db, site, row.id).label for row in rows]
-
-
-def says(page, text):
-    expect(page.get_by_role("status")).to_contain_text(text)
 
 
 def test_clearing_a_queue_by_keyboard_and_undoing(page, db, site):
@@ -188,11 +169,13 @@ def fill_with_hostile_text(page, db, site, run_jobs):
     page.get_by_label("File").set_input_files({"name": "<b id=injected>.csv", "mimeType": "text/csv", "buffer": rows})
     page.get_by_role("button", name="Upload").click()
     expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    preview = page.url.partition(f"{SITE}/")[2]
     page.goto("about:blank")
     run_jobs()
     [found], _ = rings.page(db, site, limit=1)
     name, query = urlencode({"id": f"{HOSTILE}0"}), urlencode({"q": HOSTILE, "account": HOSTILE, "folder": "all"})
     return (
+        preview,
         f"history/{decided.id}",
         f"rings/{found.id}",
         f"submissions/{row.id}",
@@ -200,21 +183,6 @@ def fill_with_hostile_text(page, db, site, run_jobs):
         f"product?{name}",
         f"queue?{query}",
     )
-
-
-def serious_findings(page):
-    violations = Axe().run(page).response["violations"]
-    return [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")]
-
-
-def check(page):
-    """Users' text is only text, the page fits a phone, and axe-core has nothing serious to say."""
-    assert page.evaluate("window.hit") is None, page.url
-    assert page.locator("#injected, main script, [style], [onerror]").count() == 0, page.url
-    assert page.locator("a:not([href^='/']):not([href='#main'])").count() == 0, page.url
-    assert "\u202e" not in page.content(), page.url
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
-    assert serious_findings(page) == [], page.url
 
 
 def test_every_page_with_hostile_text_on_a_dark_phone(page, db, site, run_jobs):
@@ -235,7 +203,7 @@ def test_every_page_with_hostile_text_on_a_dark_phone(page, db, site, run_jobs):
         "settings/lists",
         "settings/keys",
         "history",
-        *more[:5],
+        *more[:6],
     }
     assert expected - showing == set()
 

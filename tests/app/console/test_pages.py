@@ -12,9 +12,11 @@ from chaffwall.services.graph import products
 from chaffwall.services.learning import thresholds
 from chaffwall.services.moderating import labels, submissions
 from chaffwall.services.reports import overview
+from chaffwall.services.transfer import uploads
 from chaffwall.services.verdicts.site_state import SiteStates
 from tests.app.console.visiting import SITE, html, submit
 from tests.support import chaffwall, sqlite_only
+from tests.system.stored_formats import contents
 
 DAY = 86_400
 
@@ -115,13 +117,20 @@ def test_webhooks_show_their_secret_once_and_log_their_messages(admin):
 
 
 @sqlite_only
-def test_importing_by_upload(admin, run_jobs):
+def test_a_previewed_file_is_kept_for_an_hour_and_then_nothing_of_it_stays(admin, db, settings, run_jobs, monkeypatch):
     file = {"file": ("old.csv", b"Says,label\nHello there,ham\nCheap pills,spam\n")}
-    assert admin.post("/console/upload?site=default", files=file, data={"date_order": "no"}).status_code == 422
-    assert admin.post("/console/upload?site=default", files=file, data={"map": "content=Says\r\n"}).status_code == 303
-    assert "Waiting for a worker" in admin.get(f"{SITE}/settings/import").text
+    preview = admin.post("/console/upload?site=default", files=file).headers["location"]
     run_jobs()
-    assert "2 added" in admin.get(f"{SITE}/settings/import").text
+    monkeypatch.setattr(uploads, "GRACE_SECONDS", 0)
+    uploads.sweep(db, settings)
+    assert "Cheap pills" in admin.get(preview).text
+    assert "Both" in admin.post(preview, data={"step": "import", "fields": ["label", "label"]}).text
+
+    monkeypatch.setattr(uploads, "PREVIEW_SECONDS", 0)
+    uploads.sweep(db, settings)
+
+    assert admin.get(preview).status_code == 404
+    assert "Cheap pills" not in repr(contents(db))
 
 
 @sqlite_only

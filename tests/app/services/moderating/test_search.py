@@ -5,6 +5,7 @@ from sqlalchemy import select
 
 from chaffwall.services.access import sites
 from chaffwall.services.moderating import search, submissions
+from chaffwall.services.operations import privacy
 from chaffwall.store.submissions import Filter
 from chaffwall.store.submissions import search as index
 from chaffwall.store.submissions.terms import query_terms, terms_of
@@ -163,3 +164,20 @@ def test_the_api_searches_too(client):
         client.post("/v1/comments", json={"content": content})
     assert [item["content"] for item in client.get("/v1/submissions?q=kettle+RED").json()["items"]] == ["A red kettle"]
     assert client.get("/v1/submissions", params={"q": "x" * 201}).status_code == 422
+
+
+@pytest.mark.parametrize("blanked", [False, True])
+def test_an_address_a_device_or_an_id_finds_exactly_its_submissions(db, site, settings, blanked):
+    ann = {"author_email": "Ann@example.org", "ip": "2001:db8::5", "device_id": "d-77", "content": "Hello"}
+    others = ({"content": "Ann likes example.org"}, {"content": "Write to ann@example.org"}, {"ip": "2001:db9::5"})
+    hers, _, mention, _ = submit(db, site, [ann, *others])
+    search.index_step(db, site.id)
+    if blanked:
+        privacy.blank_old_addresses(db, settings.model_copy(update={"address_days": 0}))
+
+    def ids(query, **options):
+        return [row.id for row in search.page(db, site, Filter(), query, cursor=None, limit=9, **options).items]
+
+    assert ids(" ann@EXAMPLE.org") == ids("ann@example.org", oldest_first=True)[::-1] == [mention.id, hers.id]
+    assert ids("2001:DB8:0::5") == ids("d-77") == ids(hers.id) == [hers.id]
+    assert ids("2001:db8::6") == ([hers.id] if blanked else [])

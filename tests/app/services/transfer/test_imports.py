@@ -5,13 +5,12 @@ import pytest
 from sqlalchemy import update
 
 from chaffwall.errors import Refusal
-from chaffwall.files.options import FileOptions
 from chaffwall.services.access import sites
 from chaffwall.services.moderating import labels
-from chaffwall.services.operations.jobs import Work
 from chaffwall.services.transfer import exports, imports
-from chaffwall.store import accounts, submissions, tables
+from chaffwall.store import accounts, tables
 from chaffwall.store import labels as label_log
+from tests.app.services.transfer.conftest import stored
 from tests.support import sqlite_only
 
 SPAM = "Cheap casino bonus, visit http://casino.example now and win free money"
@@ -24,23 +23,6 @@ HISTORY = [
     {"author_id": "u1", "profile": {"followers": 3}, "label": "spam"},
     {"content": "Too many stars", "rating": 9},
 ]
-
-
-@pytest.fixture
-def load(db, settings, site, tmp_path):
-    def load(*contents, into=site, progress=lambda *step: None, **options):
-        files = [(tmp_path / f"file{number}", f"file{number}") for number in range(len(contents))]
-        for (path, _), content in zip(files, contents, strict=True):
-            rows = content if isinstance(content, bytes) else "\n".join(map(json.dumps, content)).encode()
-            path.write_bytes(rows)
-        work = Work(db, settings, into, "owner", progress=progress)
-        return imports.import_files(work, files, FileOptions(), **options)
-
-    return load
-
-
-def stored(db, site):
-    return list(submissions.stream(db, site.id, submissions.Filter()))
 
 
 def last_label(db, site):
