@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Sequence
 from itertools import count
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, delete, func, insert, literal, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, Text, delete, func, insert, literal, select
 
 from chaffwall.store.decisions import IMPORT_BY
-from chaffwall.store.engine.dialects import BulkInsert, among
+from chaffwall.store.engine.dialects import BulkInsert, among, each
 from chaffwall.store.engine.paging import Page, paged
 from chaffwall.store.tables import LabelEvent, MarkValue, Subject, labels, sites, suspect_labels
 
@@ -86,6 +86,13 @@ def numbers_of(connection: Connection, site_id: int, decision: str) -> list[int]
 def page(connection: Connection, site_id: int, decision: str, *, cursor: int | None, limit: int) -> Page[LabelEvent]:
     query = select(labels).where(labels.c.site_id == site_id, labels.c.decision == decision)
     return paged(connection, query, labels.c.number, LabelEvent._make, cursor=cursor, limit=limit, rising=True)
+
+
+def first_subjects(connection: Connection, site_id: int, decisions: Collection[str]) -> dict[str, str]:
+    ids = each(decisions, Text)
+    own = select(labels.c.subject_id).where(labels.c.site_id == site_id, labels.c.decision == ids.c.value)
+    found = connection.execute(select(ids.c.value, own.order_by(labels.c.number).limit(1).scalar_subquery()))
+    return {decision: subject_id for decision, subject_id in found if subject_id}
 
 
 def given_since(connection: Connection, site_id: int, number: int, *, other_than: str) -> set[str]:

@@ -70,7 +70,8 @@ def show_history(
 ) -> Response:
     wanted = {"kind": kind or None, "actor": desk.actor if mine else None}
     found, after = desk.db.ask(history.page, desk.site, cursor=cursor, limit=_DECISIONS_SHOWN, **wanted)
-    return desk.page("history.html", decisions=found, cursor=after, kind=kind, mine=mine)
+    examples = desk.db.ask(history.examples, desk.site, found)
+    return desk.page("history.html", examples=examples, decisions=found, cursor=after, kind=kind, mine=mine)
 
 
 @router.get("/history/{id}")
@@ -123,12 +124,12 @@ def _described(desk: Desk, rows: Sequence[Submission], excerpt: int = 0) -> list
 
 def _present(desk: Desk, ids: Collection[str]) -> dict[str, Any]:
     """How these submissions stand now, for the page to show."""
-    badges = templates.get_template("parts/standing.html")
+    parts = {name: templates.get_template(f"parts/{name}.html") for name in ("standing", "record")}
     now = {
         entry.row.id: {
             "state": shown.state_of(entry.row),
             "folder": entry.row.folder,
-            "standing": badges.render(entry=entry),
+            **{name: part.render(entry=entry) for name, part in parts.items()},
         }
         for entry in _described(desk, queue.rows_of(desk.db, desk.site, ids))
     }

@@ -6,6 +6,8 @@ let last = Promise.resolve();
 let unsent = 0;
 
 addEventListener("beforeunload", (event) => unsent && event.preventDefault());
+// A form may have made a later decision, which only the server knows of.
+document.addEventListener("htmx:afterSwap", ({ target }) => target.id === "main" && history.splice(0));
 
 // Resolves to the task's result, or to undefined if it failed.
 function inTurn(task) {
@@ -48,6 +50,7 @@ function show(entry, now, since) {
   } else {
     Object.assign(entry.dataset, { state: now.state, folder: now.folder, since });
     entry.querySelector("[data-standing]").innerHTML = now.standing;
+    entry.querySelector("[data-record]").innerHTML = now.record;
   }
   Object.assign(entry.querySelector("[data-overtaken]"), { hidden: !now.overtaken, textContent: now.overtaken ?? "" });
 }

@@ -106,7 +106,7 @@ document.addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select") || one("dialog[open]");
   if (key === "escape" && event.target.matches("[type=search], [data-note]")) moveTo(current());
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(KEYS, key)) return;
-  if (!(one(".entries") || ("zu".includes(key) && document.body.dataset.site)) || localStorage.getItem(KEYS_OFF)) return;
+  if (!one("zu".includes(key) ? ".entries, .decisions, [data-waiting]" : ".entries") || localStorage.getItem(KEYS_OFF)) return;
   event.preventDefault();
   if (!event.repeat || "jk".includes(key)) KEYS[key](); // a key held down must not decide the whole queue
 });

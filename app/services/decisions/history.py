@@ -62,6 +62,13 @@ def page(connection: Connection, /, site: Site, *, cursor: int | None, limit: in
     return Page(told(connection, site, found), after)
 
 
+def examples(connection: Connection, site: Site, found: Sequence[Told]) -> dict[str, Submission]:
+    """For each decision but an import, the first submission that it covered, if that is still stored."""
+    firsts = labels.first_subjects(connection, site.id, [each.id for each, *_ in found if each.kind != "import"])
+    rows = submissions.by_id(connection, site.id, firsts.values())
+    return {decision_id: rows[id_] for decision_id, id_ in firsts.items() if id_ in rows}
+
+
 def one(connection: Connection, site: Site, decision_id: str) -> Told:
     return told(connection, site, [making.require(connection, site, decision_id)])[0]
 
