@@ -6,8 +6,13 @@ from typing import Any
 
 from chaffwall.files.remarks import Remark, Row
 
-OPENING = re.compile(r'\{\s*"version"\s*:\s*[13]\s*,\s*"(pages|comments|commenters)"\s*:\s*(\[|null)')
+_ARRAY = re.compile(r'"(pages|comments|commenters)"\s*:\s*\[')
+_OWN_KEY = re.compile(r'"(commenterHex|userCreated|commenters|countComments)"\s*:')
 _NOBODY = re.compile("anonymous|[0-]*")
+
+
+def is_export(head: str) -> bool:
+    return head.startswith("{") and bool(_ARRAY.search(head) and _OWN_KEY.search(head))
 
 
 def commento_rows(array: Callable[[str], Iterator[Row | Remark]]) -> Iterator[Row | Remark]:

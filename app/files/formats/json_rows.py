@@ -25,7 +25,7 @@ _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda name: None if na
 
 def json_rows(source: Source, mapping: Mapping[str, str]) -> Iterator[Row | Remark]:
     head = source.head().lstrip()
-    if commento.OPENING.match(head):
+    if commento.is_export(head):
         return commento.commento_rows(lambda name: _elements(source, _array_named(name)))
     page = _PAGE.search(head)
     if page and (head[0] == "{" or _PHPMYADMIN.match(head)):

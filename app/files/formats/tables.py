@@ -26,7 +26,8 @@ _WP_COMMENTS = [
     *("comment_author_IP", "comment_date", "comment_date_gmt", "comment_content", "comment_karma", "comment_approved"),
     *("comment_agent", "comment_type", "comment_parent", "user_id"),
 ]
-_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}")
+_WP_STATUSES = ("0", "1", "spam", "trash", "post-trashed")
+_YEAR = re.compile(r"\d{4}|/\d\d\b")
 _PLAINLY_A_HEADER = 3  # fields named
 _NO_DELIMITER = "\ud800"  # no decoder gives this
 
@@ -38,9 +39,9 @@ def csv_rows(source: Source, mapping: Mapping[str, str]) -> Iterator[Row | Remar
     head = source.head()
     top = list(islice(filter(str.strip, head.splitlines()), HEADER_WITHIN))
     if found := _without_header(head):
-        delimiter, header = found
+        delimiter, padded, header = found
         yield from under_header(
-            source.name, header, tidied(source, header, _split(source, delimiter, False), mapping), mapping
+            source.name, header, tidied(source, header, _split(source, delimiter, padded), mapping), mapping
         )
         return
     readings = [
@@ -63,22 +64,26 @@ def csv_rows(source: Source, mapping: Mapping[str, str]) -> Iterator[Row | Remar
     yield from under_header(source.name, header, tidied(source, header, rows, mapping), mapping)
 
 
-def _without_header(head: str) -> tuple[str, list[str]] | None:
+def _without_header(head: str) -> tuple[str, bool, list[str]] | None:
+    """The delimiter, whether a space follows it, and the header that the rows imply."""
     for delimiter in _DELIMITERS:
         with suppress(csv.Error):
-            rows = list(islice(csv.reader(io.StringIO(head, newline=""), delimiter=delimiter), HEADER_WITHIN))
+            lines = io.StringIO(head, newline="")
+            rows = list(islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), HEADER_WITHIN))
             if header := implied_header(rows):
-                return delimiter, header
+                return delimiter, head.count(f"{delimiter} ") == head.count(delimiter), header
     return None
 
 
 def implied_header(rows: Sequence[Sequence[object]]) -> list[str] | None:
-    """A dump of WordPress's table often has no header. Its ids and its two dates give it away."""
+    """A dump of WordPress's table often has no header. Its ids, its two dates and its status give it away."""
     first = next((column_names(row) for row in rows if sum(map(_filled, row)) > len(_WP_COMMENTS) // 2), [])
-    if len(first) < len(_WP_COMMENTS) or not (_DATE.match(first[6]) and _DATE.match(first[7])):
+    if len(first) < len(_WP_COMMENTS) or first[10].removesuffix(".0") not in _WP_STATUSES:
         return None
-    is_numbered = all(first[place].removesuffix(".0").isdigit() for place in (0, 1, 9))
-    return _WP_COMMENTS + [""] * (len(first) - len(_WP_COMMENTS)) if is_numbered else None
+    has_numbers = all(first[place][:1].isdigit() for place in (1, 9)) and all(
+        _YEAR.search(first[place]) for place in (6, 7)
+    )
+    return _WP_COMMENTS + [""] * (len(first) - len(_WP_COMMENTS)) if has_numbers else None
 
 
 def titles_remark(name: str, count: int) -> list[Remark]:
