@@ -34,6 +34,7 @@ MAX_LINE = 2_000
 MAX_ID = 500  # PostgreSQL indexes at most 2,704 bytes
 MAX_PROFILE_FIELDS = 100
 MAX_BATCH = 1_000
+_SHORTEST_STEM = 4
 
 Text: TypeAlias = Annotated[str, StringConstraints(max_length=MAX_TEXT)]
 Line: TypeAlias = Annotated[str, StringConstraints(max_length=MAX_LINE)]
@@ -159,6 +160,7 @@ class Record(Input):
             self.device_id,
             self.profile,
             self.created_at.timestamp() if self.created_at else None,
+            mailbox_of(self.author_email, secret) if self.author_email and self.judged_as == "review" else None,
         )
 
 
@@ -183,6 +185,17 @@ def keyed_hash(text: str, secret: bytes) -> str:
 def email_account(address: str, secret: bytes) -> str | None:
     """The account of an author known only by e-mail address. A placeholder such as "n/a" is nobody."""
     return f"email:{keyed_hash(address.strip().lower(), secret)}" if "@" in address else None
+
+
+def mailbox_of(address: str, secret: bytes) -> str | None:
+    """Keyed hashes of an address's stem, which has no closing number, and of its mailbox, which has no tag or dots."""
+    name, _, domain = address.strip().lower().rpartition("@")
+    name, domain = name.partition("+")[0].replace(".", ""), domain.replace("googlemail.com", "gmail.com")
+    if not name:
+        return None
+    stem = name.rstrip("0123456789_-")
+    names = (stem if len(stem) >= _SHORTEST_STEM else name, name)
+    return " ".join(keyed_hash(f"mailbox {each}@{domain}", secret)[:16] for each in names)
 
 
 _SHARED_NETWORKS = [

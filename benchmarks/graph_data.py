@@ -31,7 +31,9 @@ def generated_graph(size: float, seed: int = 0) -> ReviewGraph:
 
     stars = rng.choice([1.0, 2, 3, 4, 5], reviews, p=[0.07, 0.08, 0.13, 0.35, 0.37])
     day = 12_700 + np.floor(3_700 * rng.power(3, reviews))
-    return ReviewGraph(owners(accounts, 1.6), owners(products, 1.3), stars, day, accounts, products)
+    return ReviewGraph(
+        owners(accounts, 1.6), owners(products, 1.3), stars, day, np.zeros(reviews, bool), accounts, products
+    )
 
 
 def cpu_seconds(task: Callable[[], object]) -> float:

@@ -2,7 +2,7 @@
 
     python -m benchmarks.graph_effect DATA_FOLDER [--seeds 0 1 2] [--sets amazon-instruments]
 
-The worst case is over the paper's five attacks. What the attacks aimed at the added detectors achieve follows it.
+The worst case is over the paper's five attacks. Each of the others must keep at most half of its undefended effect.
 """
 
 import argparse
@@ -35,8 +35,12 @@ def main() -> None:
             rival = min((*PAPER_DETECTORS, "equal", "paper"), key=worst.__getitem__)
             met &= worst["nash"] <= TARGET * worst[rival]
             print(f"{name}, {camouflage}, seed {seed}")
-            print("  worst case:", ", ".join(f"{d} {worst[d]:z.3f}" for d in ("none", rival, "equal_all", "nash")))
+            print(
+                "  worst case:",
+                ", ".join(f"{d} {worst[d]:z.3f}" for d in ("none", rival, "holds", "equal_all", "nash")),
+            )
             for attack in (attack for attack in ATTACKS if attack not in PAPER_ATTACKS):
+                met &= (result.effect["nash"][attack] or 0.0) <= TARGET * (result.effect["none"][attack] or 0.0)
                 print(
                     f"  {attack}: none {result.effect['none'][attack]:z.3f}, nash {result.effect['nash'][attack]:z.3f}"
                 )

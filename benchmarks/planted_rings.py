@@ -39,6 +39,9 @@ CROWDS: dict[str, Callable[[Planter], list[Item]]] = {
     "a large panel of testers": lambda planter: planter.testers(400, 200, 35),
     "fans who review a series at one sitting": lambda planter: planter.fans(),
     "fans who review each volume on release": lambda planter: planter.fans(on_release=True),
+    "devotees of a series, new to the shop": lambda planter: planter.followers(25, 5, are_new=True),
+    "buyers of a bundle": lambda planter: planter.colleagues(30, 2),
+    "an office with the same purchases": lambda planter: planter.colleagues(15, 4),
 }
 
 
@@ -54,6 +57,7 @@ def any_shape(draw: random.Random) -> Shape:
         draw.choice([20, 50, 200]),
         draw.random() < 0.7,
         draw.random() < 0.2,
+        draw.choice([0, 0.1, 0.25, 0.25]),
     )
 
 

@@ -22,6 +22,8 @@ class Shape:
     camouflage_pool: int = 50
     quiet_targets: bool = True
     in_turn: bool = False  # each target has its own few days
+    mild: float = 0.25  # the share of four stars among five, or of two among one
+    new_targets: bool = False  # products that nobody else has reviewed
 
 
 class Planter:
@@ -38,13 +40,17 @@ class Planter:
         members = draw.sample(self.accounts, shape.accounts) if shape.existing else self._new("member", shape.accounts)
         pool = self.by_popularity[len(self.by_popularity) // 2 if shape.quiet_targets else 0 :]
         start = self._any_time() - shape.days * DAY / 2
+        mild = round(20 * shape.mild)
+        scorn = [1] * (20 - mild) + [2] * mild
+        praise = [6 - star for star in scorn]
+        targets = self._new("unknown", shape.targets) if shape.new_targets else draw.sample(pool, shape.targets)
         plans = [
             (
                 target,
-                (1, 1, 1, 2) if shape.aim == "demote" or (shape.aim == "both" and index % 2) else (5, 5, 5, 4),
+                scorn if shape.aim == "demote" or (shape.aim == "both" and index % 2) else praise,
                 start + shape.in_turn * draw.randrange(shape.days) * DAY,
             )
-            for index, target in enumerate(draw.sample(pool, shape.targets))
+            for index, target in enumerate(targets)
         ]
         reviews = []
         for member in members:
@@ -79,6 +85,27 @@ class Planter:
                     self._review(fan, volume, series[volume] + late if on_release else sitting, 1, (5, 5, 4))
                 )
         return reviews
+
+    def followers(self, people: int, volumes: int, *, are_new: bool) -> list[Item]:
+        """Devotees review most volumes of a series within days of each release, and love them."""
+        draw, start, reviews = self.random, self._any_time() - 200 * DAY, []
+        fans = self._new("fan", people) if are_new else draw.sample(self.accounts, people)
+        gap, stars = draw.uniform(30, 150) * DAY, draw.choice([(5, 5, 4), (5, 5, 5, 5, 4), (5,) * 8 + (4, 4, 3)])
+        for number, volume in enumerate(self._new("volume", volumes)):
+            buyers = draw.sample(fans, round(people * draw.uniform(0.6, 1)))
+            reviews += [self._review(fan, volume, start + number * gap, 14, stars) for fan in buyers]
+        return reviews
+
+    def colleagues(self, people: int, products: int) -> list[Item]:
+        """A class, an office or the buyers of a bundle review the same few purchases within weeks, honestly."""
+        draw, start, days = self.random, self._any_time(), self.random.randint(5, 45)
+        bought, stars = draw.sample(self.by_popularity, products), () if products > 2 else draw.choice([(), (5, 5, 4)])
+        buyers = self._new("buyer", people) if draw.random() < 0.7 else draw.sample(self.accounts, people)
+        return [
+            self._review(buyer, product, start, days, stars)
+            for buyer in buyers
+            for product in draw.sample(bought, draw.randint(2, products))
+        ]
 
     def _review(self, account: str, target: str, start: float, days: int, stars: Sequence[int] = ()) -> Item:
         model = self.random.choice(self.honest)

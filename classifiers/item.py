@@ -34,6 +34,9 @@ class Item:
     device: str | None = None
     profile: Profile | None = None
     created_at: float | None = None  # seconds since the epoch
+    mailbox: str | None = (
+        None  # for a review: a hash of the stem of its e-mail address, a space, and one of its mailbox
+    )
     account_activity: Activity = NO_ACTIVITY
     product_activity: Activity = NO_ACTIVITY
 

@@ -1,6 +1,6 @@
 """What a rating means. Sites send one to five stars, some with fractions, which count as their nearest whole star."""
 
-from collections.abc import Mapping
+from collections import Counter
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -40,11 +40,11 @@ class Means(NamedTuple):
     moved: float | None
 
     @classmethod
-    def of(cls, counts: Mapping[tuple[float | None, bool], int]) -> Self:
-        """From the number of reviews for each rating and for whether they are suspect."""
-        rated = [(rating, suspect, count) for (rating, suspect), count in counts.items() if rating and count]
-        rating, without = (
-            round(sum(stars * n for stars, _, n in some) / sum(n for *_, n in some), 2) if some else None
-            for some in (rated, [part for part in rated if not part[1]])
-        )
+    def of(cls, others: Counter[float | None], suspects: Counter[float | None]) -> Self:
+        rating, without = mean_of(others + suspects), mean_of(others)
         return cls(rating, without, None if rating is None or without is None else round(rating - without, 2))
+
+
+def mean_of(ratings: Counter[float | None]) -> float | None:
+    rated = {rating: count for rating, count in ratings.items() if rating}
+    return round(sum(rating * count for rating, count in rated.items()) / sum(rated.values()), 2) if rated else None

@@ -28,6 +28,13 @@ def review(account, target, day, rating=5.0):
     return Item("review", rating=rating, target=target, account=account, created_at=float(START + day * DAY))
 
 
+def steady_product(a_day, target="lamp", until=400):
+    """Reviews by first-time buyers at that pace, over at least a month."""
+    draw, days = random.Random(1), min(max(30, 30 / a_day), until)
+    stars = draw.choices([1.0, 2.0, 3.0, 4.0, 5.0], [4, 4, 10, 27, 55], k=round(days * a_day))
+    return [review(f"{target}-buyer-{n}", target, until - draw.uniform(0, days), star) for n, star in enumerate(stars)]
+
+
 def slow_ring(members=8, targets=("product-20", "product-25", "product-30", "product-35"), name="member"):
     """Too slow to be a burst."""
     return [

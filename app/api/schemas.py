@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import islice
 from typing import Any, Generic, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, create_model
 
 from chaffwall.domain import MAX_BATCH, Id, Input, Label, Line, Record, Verdict
 from chaffwall.services.decisions.making import Decided
@@ -22,7 +22,9 @@ class Strict(Input):
 
 
 class NoteIn(Input):
-    note: Line | None = Field(None, description="Why, for the history of decisions.")
+    note: Line | None = Field(
+        None, validation_alias=AliasChoices("note", "reason"), description="Why, for the history of decisions."
+    )
 
 
 class LabelIn(NoteIn):
@@ -55,6 +57,7 @@ class SubmissionOut(VerdictOut, Record):
     superseded: bool = Field(description="Whether an edit has replaced it.")
     removed: bool
     sampled: bool = Field(description="Published, and drawn for the queue to measure errors.")
+    worth_a_look: bool = Field(description="Published, and offered to the queue by a graph scan.")
     standing: Verdict = Field(description="What the site should do with it now.")
     judged: Verdict = Field(description="What the filter concluded on arrival, even in watch-only mode.")
     folder: Folder

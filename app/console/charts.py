@@ -4,13 +4,15 @@ import math
 from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import accumulate
+from operator import add
 from typing import NamedTuple
 
 from chaffwall.classifiers.graph.rings.story import Day
-from chaffwall.classifiers.ratings import Means
+from chaffwall.services.graph.products import ProductDay
 
 _MARGIN_DAYS = 3
 _MOST_COLUMNS = 60
+_NARROWEST_BAND = 2.5
 
 
 class Segment(NamedTuple):
@@ -54,20 +56,31 @@ def columns(stacks: Sequence[Sequence[int]]) -> Columns:
     )
 
 
-def by_period(days: Sequence[Day]) -> tuple[list[tuple[int, list[int]]], int]:
-    """A ring's time line as evenly spaced counts with quiet days around them, and the days in each."""
-    counts = {(date.fromisoformat(day.date) - date(1970, 1, 1)).days: day.reviews for day in days}
+def by_period(counts: Mapping[int, Sequence[int]]) -> tuple[list[tuple[int, list[int]]], int]:
+    """Counts by day as evenly spaced periods with quiet days around them, and the days in each."""
     first, last = min(counts) - _MARGIN_DAYS, max(counts) + _MARGIN_DAYS
     step = math.ceil((last - first + 1) / _MOST_COLUMNS)
-    totals = dict.fromkeys(range(first, last + 1, step), 0)
-    for day, reviews in counts.items():
-        totals[day - (day - first) % step] += reviews
-    return [(day, [total]) for day, total in totals.items()], step
+    totals = {day: [0] * len(counts[min(counts)]) for day in range(first, last + 1, step)}
+    for day, more in counts.items():
+        period = day - (day - first) % step
+        totals[period] = list(map(add, totals[period], more))
+    return list(totals.items()), step
 
 
-def steps(history: Mapping[int, Means], series: str) -> str:
-    """A polyline's points on a scale of one to five stars. A rating holds until the next, and the last for a day."""
-    first, span = min(history), max(history) + 1 - min(history)
-    edges = [100 * (day - first) / span for day in history] + [100]
-    levels = zip(edges, edges[1:], (getattr(means, series) for means in history.values()), strict=False)
+def by_day(timeline: Sequence[Day]) -> dict[int, list[int]]:
+    return {(date.fromisoformat(day.date) - date(1970, 1, 1)).days: [day.reviews] for day in timeline}
+
+
+def band(timeline: Sequence[Day], first: int, days: int) -> tuple[float, float]:
+    """Where a time line starts on a chart of these days, and its width: enough to be seen, however short it was."""
+    own = by_day(timeline)
+    start, width = 100 * (min(own) - first) / days, 100 * (max(own) + 1 - min(own)) / days
+    shown = max(width, _NARROWEST_BAND)
+    return round(min(max(start - (shown - width) / 2, 0), 100 - shown), 2), round(shown, 2)
+
+
+def steps(history: Mapping[int, ProductDay], series: str, first: int, days: int) -> str:
+    """A polyline's points on a scale of one to five stars. A rating holds until the next."""
+    edges = [100 * (day - first) / days for day in history] + [100]
+    levels = zip(edges, edges[1:], (getattr(day.means, series) for day in history.values()), strict=False)
     return " ".join(f"{x:.2f},{25 * (5 - stars):.2f}" for *ends, stars in levels if stars for x in ends)

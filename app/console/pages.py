@@ -9,7 +9,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 
 from chaffwall.classifiers.durations import DAY
+from chaffwall.classifiers.graph import wording
 from chaffwall.classifiers.probability import likely_range
+from chaffwall.classifiers.ratings import is_praise, is_scorn, star_of
 from chaffwall.console import charts, formats, marking
 from chaffwall.domain import SAID, storable
 from chaffwall.services.access import passwords
@@ -43,6 +45,10 @@ templates.globals.update(
     STATIC=STATIC,
     SHORTEST_PASSWORD=passwords.SHORTEST,
     charts=charts,
+    wording=wording,
+    is_praise=is_praise,
+    is_scorn=is_scorn,
+    star_of=star_of,
     likely_range=likely_range,
     marked=marking.marked,
     site_url=site_url,

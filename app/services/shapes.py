@@ -56,6 +56,7 @@ def stored_shape(row: Submission) -> dict[str, Any]:
         "account": row.account,
         "campaign": row.campaign,
         "sampled": bool(row.sampled),
+        "worth_a_look": row.look == "offered",
         "superseded": bool(row.superseded),
         "received_at": iso_time(row.received_at),
     }

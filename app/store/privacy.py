@@ -6,15 +6,17 @@ from sqlalchemy import Connection, delete, func, select, update
 
 from chaffwall.store import decisions, labels
 from chaffwall.store.engine.dialects import Upsert, among
-from chaffwall.store.graph import activity
+from chaffwall.store.graph import activity, suspects
 from chaffwall.store.tables import (
     accounts,
     blanking_marks,
     deliveries,
+    reopened_reviews,
     replaced_profiles,
     ring_reviews,
     submissions,
     suspect_reviews,
+    ties,
 )
 
 _S = submissions.c
@@ -37,7 +39,7 @@ def ids_with_address(connection: Connection, site_id: int, address: str) -> list
 
 def erase_mentions(connection: Connection, site_id: int, ids: Collection[str]) -> None:
     """What scans and webhooks recorded of these submissions."""
-    for table in (ring_reviews, suspect_reviews, deliveries):
+    for table in (ring_reviews, suspect_reviews, reopened_reviews, deliveries):
         listed = among(table.c.submission_id, ids)
         connection.execute(delete(table).where(table.c.site_id == site_id, listed))
 
@@ -46,7 +48,8 @@ def erase_account(connection: Connection, site_id: int, account: str) -> None:
     decisions.blank_notes(connection, site_id, [account])
     labels.erase(connection, site_id, ["account"], [account])
     activity.erase_account(connection, site_id, account)
-    for table in (accounts, replaced_profiles):
+    suspects.drop_resting_on(connection, site_id, [account])
+    for table in (accounts, replaced_profiles, ties):
         connection.execute(delete(table).where(table.c.site_id == site_id, table.c.account == account))
 
 

@@ -66,10 +66,13 @@ class Submission(NamedTuple):
     spam_score: float
     extra: str | None  # JSON
     import_id: str | None = None  # the decision that added it
+    mailbox: str | None = None  # of a review: see `domain.mailbox_of`
+    look: Literal["offered", "withdrawn"] | None = None  # whether a scan has found it worth a look
 
     def changed(self, **changes: Any) -> "Submission":
         after = self._replace(**changes)
-        folder = folder_of(after.verdict, after.label, after.sampled, after.removed, after.superseded)
+        is_shown = after.sampled or after.look == "offered"
+        folder = folder_of(after.verdict, after.label, is_shown, after.removed, after.superseded)
         return after if folder == after.folder else after._replace(folder=folder)
 
     @property
@@ -99,6 +102,7 @@ class Submission(NamedTuple):
     def to_item(self) -> Item:
         item = self.to_record().to_item()
         item.account, item.network, item.created_at = self.account, self.network, self.created_at
+        item.mailbox = self.mailbox
         return item
 
 

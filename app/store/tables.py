@@ -24,6 +24,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.schema import SchemaItem
 
+from chaffwall.classifiers.graph.wording import GroupKind, TieKind
 from chaffwall.domain import Role
 from chaffwall.store.row import Int64, Submission
 
@@ -413,17 +414,22 @@ graph_scans = Table(
     Column("game_refusal", Text),  # why the graph could not hold a game
 )
 
-rings = Table(
-    "rings",
-    metadata,
-    _site_column(primary_key=True),
-    Column("id", Text, primary_key=True),
-    Column("position", Integer, nullable=False),  # the strongest is 1
-    Column("found_at", Double, nullable=False),
-    Column("seen_at", Double, nullable=False),
-    Column("story", JSON, nullable=False),
-    Index("rings_in_order", "site_id", "position"),
-)
+
+class RingRow(NamedTuple):
+    """A ring, one person's accounts or a burst. All else about it is read from its reviews."""
+
+    site_id: int
+    id: str
+    position: int  # the strongest is 1
+    found_at: float
+    seen_at: float
+    kind: GroupKind
+    strength: float
+    cause: str  # a sentence on why it is no accident
+    reason: str  # for holding its reviews
+
+
+rings = _table("rings", RingRow, "site_id id", Index("rings_in_order", "site_id", "position"))
 
 ring_reviews = Table(
     "ring_reviews",
@@ -439,7 +445,32 @@ suspect_reviews = Table(
     metadata,
     _site_column(primary_key=True),
     Column("submission_id", Text, primary_key=True),
+    Column("rests_on", Text),  # the account whose labels are the only cause
+    Index("suspect_reviews_by_cause", "site_id", "rests_on"),
 )
+
+# What a review's verdict said before a scan reopened it.
+reopened_reviews = Table(
+    "reopened_reviews",
+    metadata,
+    _site_column(primary_key=True),
+    Column("submission_id", Text, primary_key=True),
+    Column("score", Double, nullable=False),
+    Column("signals", Text, nullable=False),
+)
+
+
+class TieRow(NamedTuple):
+    """An account's share in a device, a network or an address that others have too."""
+
+    site_id: int
+    account: str
+    kind: TieKind
+    mark: str  # a keyed hash
+    people: int  # who have it, guests included
+
+
+ties = _table("ties", TieRow, "site_id account kind mark", Index("ties_by_mark", "site_id", "mark"))
 
 # The order in which products are listed: those whose rating suspect reviews moved most come first.
 product_order = Table(
@@ -448,6 +479,7 @@ product_order = Table(
     _site_column(primary_key=True),
     Column("position", Integer, primary_key=True, autoincrement=False),
     Column("target_id", Text, nullable=False),
+    Column("name", Text, nullable=False, server_default=""),  # its title and its id, folded for a search
 )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from chaffwall.classifiers.activity import NEWCOMER_SECONDS
 from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.graph.grouping import Indices, group_mean, group_min
 from chaffwall.classifiers.item import Item
@@ -22,12 +23,17 @@ class ReviewGraph:
     account: NDArray[np.int32]
     product: NDArray[np.int32]
     stars: Floats  # NaN where there is no rating
-    day: Floats  # whole days since the epoch, NaN where there is no date
+    time: Floats  # days since the epoch, NaN where there is no date
+    verified: Flags
     n_accounts: int
     n_products: int
 
     def __len__(self) -> int:
         return len(self.account)
+
+    @cached_property
+    def day(self) -> Floats:
+        return np.floor(self.time)
 
     @cached_property
     def account_degree(self) -> Indices:
@@ -40,6 +46,11 @@ class ReviewGraph:
     @cached_property
     def account_first_day(self) -> Floats:
         return group_min(self.account, self.day, self.n_accounts)
+
+    @cached_property
+    def by_newcomer(self) -> Flags:
+        """Whether each review was written in its account's first days."""
+        return self.day - self.account_first_day[self.account] < NEWCOMER_SECONDS / DAY
 
     @property
     def active_days(self) -> Floats:
@@ -69,33 +80,40 @@ class ReviewGraph:
             np.concatenate([self.account, other.account]),
             np.concatenate([self.product, other.product]),
             np.concatenate([self.stars, other.stars]),
-            np.concatenate([self.day, other.day]),
+            np.concatenate([self.time, other.time]),
+            np.concatenate([self.verified, other.verified]),
             max(self.n_accounts, other.n_accounts),
             max(self.n_products, other.n_products),
         )
 
     def only(self, reviews: Flags | Indices) -> "ReviewGraph":
         """The chosen reviews. Accounts and products keep their numbers."""
-        columns = self.account[reviews], self.product[reviews], self.stars[reviews], self.day[reviews]
-        return ReviewGraph(*columns, self.n_accounts, self.n_products)
+        columns = self.account[reviews], self.product[reviews], self.stars[reviews], self.time[reviews]
+        return ReviewGraph(*columns, self.verified[reviews], self.n_accounts, self.n_products)
 
     @classmethod
     def from_items(cls, reviews: Iterable[Item]) -> tuple[Self, list[str], list[str]]:
-        """The graph of the reviews that have an account and a target, then its accounts' and its products' names."""
-        accounts: dict[str, int] = {}
+        """The graph of the reviews that have a target, then its accounts' and its products' names.
+
+        A guest's review has an account of its own, whose name is empty.
+        """
+        accounts: dict[str | int, int] = {}
         products: dict[str, int] = {}
+        columns = {"account": np.int32, "product": np.int32, "stars": float, "time": float, "verified": bool}
         edges = np.fromiter(
             (
                 (
-                    accounts.setdefault(review.account, len(accounts)),
+                    accounts.setdefault(review.account or len(accounts), len(accounts)),
                     products.setdefault(review.target, len(products)),
                     np.nan if review.rating is None else review.rating,
-                    np.nan if review.created_at is None else review.created_at // DAY,
+                    np.nan if review.created_at is None else review.created_at / DAY,
+                    bool(review.verified),
                 )
                 for review in reviews
-                if review.account is not None and review.target is not None
+                if review.target is not None
             ),
-            dtype=[("account", np.int32), ("product", np.int32), ("stars", np.float64), ("day", np.float64)],
+            dtype=list(columns.items()),
         )
-        account, product, stars, day = (edges[name].copy() for name in ("account", "product", "stars", "day"))
-        return cls(account, product, stars, day, len(accounts), len(products)), list(accounts), list(products)
+        account, product, stars, time, verified = (edges[name].copy() for name in columns)
+        names = [name if isinstance(name, str) else "" for name in accounts]
+        return cls(account, product, stars, time, verified, len(accounts), len(products)), names, list(products)

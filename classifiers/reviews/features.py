@@ -13,6 +13,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from chaffwall.classifiers.activity import DEBUT
 from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.ratings import star_of
@@ -125,7 +126,7 @@ def _of_product(item: Item) -> tuple[float, ...]:
     if item.target is None:
         return (math.nan,) * len(PRODUCT_FEATURES)
     activity = item.product_activity
-    debuts, stars = activity.recent_debuts[-8:], activity.recent_stars[-8:]
+    debuts, stars = [author & DEBUT for author in activity.recent_authors[-8:]], activity.recent_stars[-8:]
     surge = math.nan
     if item.rating is not None and stars and any(activity.stars):
         star = star_of(item.rating)

@@ -81,7 +81,9 @@ def _fill(client, db, settings):
         call("PUT", f"/v1/submissions/{edited}/label", {"label": label})
     call("PUT", "/v1/accounts/member-0", {"profile": {"followers": 2, "following": 4800}})
     call("PUT", "/v1/accounts/member-0/label", {"label": "spam"})
-    reviews = records(honest_shop(400, 120, 50)) + records(slow_ring(), "ring")
+    reviews = records(honest_shop(400, 120, 50)) + [
+        row | {"device_id": "phone"} for row in records(slow_ring(), "ring")
+    ]
     call("POST", "/v1/submissions/batch", {"items": sorted(reviews, key=lambda review: review["created_at"])})
     form = {"api_key": secrets["akismet"], "blog": "https://blog.example", "user_ip": "198.51.100.8"}
     call("POST", "/1.1/comment-check", data=form | {"comment_content": "Which flour is best?"})

@@ -9,6 +9,7 @@ from chaffwall.api.callers import CurrentRuntime, Moderator, Submitter
 from chaffwall.api.schemas import LabelIn, ReasonOut
 from chaffwall.domain import Id, Input, Label, Profile
 from chaffwall.services.moderating import accounts, labels
+from chaffwall.services.moderating.ties import TiedAccount
 
 router = APIRouter(prefix="/v1/accounts", tags=["Accounts"])
 
@@ -29,6 +30,7 @@ class RiskOut(BaseModel):
 class AccountOut(RiskOut):
     profile: Profile | None
     label: Label | None
+    ties: list[TiedAccount]
 
 
 # An id may hold slashes, so the routes that end in /label must come first.

@@ -1,19 +1,24 @@
-"""Graph scans, rings and products."""
+"""Graph scans, rings, bursts and products."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 from fastapi import APIRouter, Query
+from pydantic import AfterValidator
 
 from chaffwall.api.callers import STRICT_QUERY, Admin, Cursor, Db, Limit, Moderator
 from chaffwall.api.schemas import DecisionOut, GroupLabelIn, JobOut, PageOut, SubmissionOut, WithdrawnOut
-from chaffwall.domain import Id
+from chaffwall.domain import Id, storable
 from chaffwall.services.graph import products, rings, status
 from chaffwall.services.graph.products import Product
 from chaffwall.services.graph.rings import Ring
 from chaffwall.services.graph.status import GraphStatus
 from chaffwall.services.shapes import stored_shape
+from chaffwall.store.graph.rings import Wanted
 
 router = APIRouter(prefix="/v1", tags=["Review graph"])
+
+_Of: TypeAlias = Annotated[Id | None, Query(description="Only those of this account.")]
+_On: TypeAlias = Annotated[Id | None, Query(description="Only those on this product.")]
 
 
 @router.post("/admin/graph-scan", status_code=202, response_model=JobOut)
@@ -22,7 +27,7 @@ def scan_graph(
     db: Db,
     replay_game: Annotated[bool, Query(description="Even if the graph has changed little.")] = False,
 ) -> Any:
-    """Queue a scan of all reviews. It finds rings, and reopens suspect reviews that no moderator has decided."""
+    """Queue a scan of all reviews. It finds rings and bursts, holds their reviews, and offers others for a look."""
     return status.request_scan(db, caller.site, caller.actor, replay_game=replay_game)
 
 
@@ -34,52 +39,66 @@ def get_graph(caller: Moderator, db: Db) -> GraphStatus:
 
 @router.get("/rings", dependencies=[STRICT_QUERY])
 def list_rings(
-    caller: Moderator,
-    db: Db,
-    author_id: Annotated[Id | None, Query(description="Only the rings of this account.")] = None,
-    target_id: Annotated[Id | None, Query(description="Only the rings on this product.")] = None,
-    limit: Limit = 50,
-    cursor: Cursor = None,
+    caller: Moderator, db: Db, author_id: _Of = None, target_id: _On = None, limit: Limit = 50, cursor: Cursor = None
 ) -> PageOut[Ring]:
-    """Groups of accounts that act together, the strongest first."""
-    return PageOut[Ring].of(
-        *rings.page(db, caller.site, account=author_id, target_id=target_id, cursor=cursor, limit=limit)
-    )
+    """Accounts that act together, or are one person's; the strongest first."""
+    wanted = Wanted(False, author_id, target_id)
+    return PageOut[Ring].of(*rings.page(db, caller.site, wanted, cursor=cursor, limit=limit))
 
 
+@router.get("/bursts")
+def list_bursts(
+    caller: Moderator, db: Db, author_id: _Of = None, target_id: _On = None, limit: Limit = 50, cursor: Cursor = None
+) -> PageOut[Ring]:
+    """Bombs and boosts on one product, the surest first."""
+    wanted = Wanted(True, author_id, target_id)
+    return PageOut[Ring].of(*rings.page(db, caller.site, wanted, cursor=cursor, limit=limit))
+
+
+@router.get("/bursts/{id}")
 @router.get("/rings/{id}")
-def get_ring(id: Id, caller: Moderator, db: Db) -> Ring:
+def get_group(id: Id, caller: Moderator, db: Db) -> Ring:
     return rings.get(db, caller.site, id)
 
 
+@router.get("/bursts/{id}/reviews", response_model=PageOut[SubmissionOut])
 @router.get("/rings/{id}/reviews", response_model=PageOut[SubmissionOut])
-def list_ring_reviews(id: Id, caller: Moderator, db: Db, limit: Limit = 50, cursor: Cursor = None) -> Any:
-    """The members' reviews of the ring's products, oldest first."""
+def list_group_reviews(id: Id, caller: Moderator, db: Db, limit: Limit = 50, cursor: Cursor = None) -> Any:
+    """In order of arrival. A ring's are all its members' reviews of its products."""
     rows, following = rings.reviews(db, caller.site, id, cursor=cursor, limit=limit)
     return PageOut.of([stored_shape(row) for row in rows], following)
 
 
+@router.put("/bursts/{id}/label")
 @router.put("/rings/{id}/label")
-def label_ring(id: Id, body: GroupLabelIn, caller: Moderator, db: Db) -> DecisionOut:
-    """Label all the ring's reviews in one decision. `ham` also stops its members' new reviews from being held."""
+def label_group(id: Id, body: GroupLabelIn, caller: Moderator, db: Db) -> DecisionOut:
+    """Label all its reviews in one decision. `ham` also stops a ring's members' new reviews from being held."""
     return DecisionOut.of(
         *rings.decide(db, caller.site, id, body.label, caller.actor, note=body.note, include=body.include)
     )
 
 
+@router.delete("/bursts/{id}/label")
 @router.delete("/rings/{id}/label")
-def undo_ring_label(id: Id, caller: Moderator, db: Db) -> WithdrawnOut:
+def undo_group_label(id: Id, caller: Moderator, db: Db) -> WithdrawnOut:
+    """Take its last decision back, and what scans concluded from that."""
     undone = rings.undo(db, caller.site, id, caller.actor)
     return WithdrawnOut(withdrawn=undone.withdrawn if undone else 0)
 
 
 @router.get("/products")
-def list_products(caller: Moderator, db: Db, limit: Limit = 50, cursor: Cursor = None) -> PageOut[Product]:
-    """The products that the last scan saw, those whose rating suspect reviews moved most first."""
-    return PageOut[Product].of(*products.page(db, caller.site, cursor=cursor, limit=limit))
+def list_products(
+    caller: Moderator,
+    db: Db,
+    q: Annotated[Id, AfterValidator(storable), Query(description="Words of its title or id.")] = "",
+    limit: Limit = 50,
+    cursor: Cursor = None,
+) -> PageOut[Product]:
+    """The products that the last scan saw, those whose rating suspect reviews move most first."""
+    return PageOut[Product].of(*products.page(db, caller.site, q, cursor=cursor, limit=limit))
 
 
 @router.get("/products/{target_id:path}")
 def get_product(target_id: Id, caller: Moderator, db: Db) -> Product:
-    """A product's rating with and without suspect reviews."""
+    """The rating that shoppers see, and what it would be with and without the undecided suspects."""
     return products.get(db, caller.site, target_id)

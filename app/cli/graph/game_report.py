@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from chaffwall.classifiers.graph.game.attacks import PAPER_ATTACKS
 from chaffwall.classifiers.graph.game.playing import RECALLS
 from chaffwall.classifiers.graph.game.result import GameResult
+from chaffwall.classifiers.graph.wording import ATTACKS
 from chaffwall.cli.graph import line_chart
 from chaffwall.cli.graph.line_chart import LineChart
 from chaffwall.cli.output import print_table
@@ -20,7 +21,8 @@ def describe_attack(result: GameResult) -> str:
     return (
         f"Each attack adds {size.fakes:,} fakes to {size.reviews:,} reviews, to {rules.goal} {size.targets:,} of the "
         f"quietest products, with {rules.camouflage} camouflage. The {size.screened:,} most suspicious reviews are "
-        f"screened, and {'all of them' if rules.screening == 'blind' else 'the fakes among them'} are deleted."
+        f"screened, and {'all of them' if rules.screening == 'blind' else 'the fakes among them'} are deleted. "
+        "The last three defenders first hold bursts and rings, as a scan does."
     )
 
 
@@ -35,7 +37,7 @@ def write(report: Path, result: GameResult) -> None:
 def _html(result: GameResult) -> str:
     templates = Environment(loader=PackageLoader("chaffwall.cli.graph"), autoescape=True, undefined=StrictUndefined)
     rounds, episodes = result.rounds, result.episodes
-    recall = {name: test.effect_by_recall for name, test in result.mixed.items() if name != "none"}
+    recall = {name: test.effect_by_recall for name, test in result.mixed.items() if name not in ("none", "holds")}
     return templates.get_template("game_report.html").render(
         result=result,
         description=describe_attack(result),
@@ -74,6 +76,10 @@ def print_tables(result: GameResult) -> None:
                 for name, row in result.effect.items()
             )
             print_table(["defender", *attacks, "worst"], rows, title=title)
+    stars = (
+        [name, ATTACKS[name][0], *(result.stars[by][name] for by in ("none", "nash"))] for name in result.attack_mix
+    )
+    print_table(["attack", "by", "undefended", "nash"], stars, title="Stars by which a target's rating moves")
     paper = result.episodes[-1]
     for title, kind, ours, theirs in (
         ("Weights", "detector", result.weights, paper.weights),

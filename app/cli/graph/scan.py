@@ -28,7 +28,7 @@ def scan_reviews(
     top: Annotated[int, typer.Option(min=1, help="How many reviews the table shows; --json prints them all.")] = 25,
     seed: Annotated[int, typer.Option(min=0, help="One seed gives one result.")] = 0,
 ) -> None:
-    """Score each review that has an author and a target, and find rings. Nothing is stored or changed."""
+    """Score each review that has an author and a target, and find rings and bursts. Nothing is stored or changed."""
     from chaffwall.classifiers.graph.ddf import DdfSettings
     from chaffwall.classifiers.graph.scan.labels import FEWEST_SPAM_ACCOUNTS
     from chaffwall.classifiers.graph.scan.scoring import scan
@@ -44,7 +44,7 @@ def scan_reviews(
         result = scan(
             reviews.items, reviews.graph, labels=labels, weights=weights, ddf_settings=ddf, seed=seed, progress=progress
         )
-    if not reviews.items:
+    if not any(item.account or item.author_name for item in reviews.items):
         print("No review has both an author and a target, so there is nothing to score.", file=sys.stderr)
         return
     if use_labels and not result.learned:

@@ -56,11 +56,11 @@ def _rows(records: Iterable["FileRecord"]) -> Iterator[tuple[str | None, Item, s
     left_out = 0
     for record in records:
         item = record.to_item()
-        left_out += (item.account is None or item.target is None) and not record.describes_account
+        left_out += (not (item.account or item.author_name) or item.target is None) and not record.describes_account
         yield record.external_id, item, record.label
     if left_out:
         print(
-            f"Note: {left_out:,} of the records have no author or no target, and are left out. "
+            f"Note: {left_out:,} of the records have no author or no target, and get no score. "
             "--map author_id=COLUMN and --map target_id=COLUMN name their columns.",
             file=sys.stderr,
         )

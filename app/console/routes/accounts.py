@@ -10,6 +10,7 @@ from chaffwall.domain import Id, Label
 from chaffwall.services.decisions import history
 from chaffwall.services.graph import rings
 from chaffwall.services.moderating import accounts, labels
+from chaffwall.store.graph.rings import Wanted
 from chaffwall.store.labels import last_number
 
 router = APIRouter()
@@ -25,7 +26,7 @@ _DONE = {
 def show_account(desk: Moderator, id: Id) -> Response:
     since = desk.db.ask(last_number, desk.site.id)
     account = accounts.describe(desk.db, desk.site, id, desk.runtime.states)
-    its_rings, _ = rings.page(desk.db, desk.site, account=id, limit=5)
+    its_rings, _ = rings.page(desk.db, desk.site, Wanted(account=id), limit=5)
     return desk.page(
         "account.html",
         account=account,

@@ -25,6 +25,7 @@ class View(Input):
     folder: Literal["queue", "spam", "published", "removed", "all"] = "queue"
     q: str = Field("", max_length=search.MAX_QUERY)
     kind: Kind | None = None
+    verdict: Verdict | None = None
     judged: Verdict | None = None
     label: Label | Literal["none"] | None = None
     order: Literal["newest", "oldest"] = "newest"
@@ -43,7 +44,7 @@ def listing(desk: Desk, view: View) -> dict[str, Any]:
     """What `parts/entries.html` needs."""
     folder = None if view.folder == "all" else view.folder
     wanted = Filter(
-        None,
+        view.verdict,
         view.label,
         folder,
         view.kind,

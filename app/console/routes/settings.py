@@ -29,10 +29,12 @@ def change_general(
     desk: Admin,
     sample_percent: Annotated[float, Form(ge=0, le=100)],
     watch_only: Annotated[bool, Form()] = False,
+    look_percent: Annotated[float | None, Form(ge=0, le=20)] = None,
     shown: Annotated[Json[dict[str, Any]] | None, Form()] = None,
 ) -> Response:
     """Only what differs from the settings that the page showed is changed: it may have been open for long."""
     sent = {"watch_only": watch_only, "sample_rate": round(sample_percent / 100, 9)}
+    sent |= {} if look_percent is None else {"look_rate": round(look_percent / 100, 9)}
     changes = {name: value for name, value in sent.items() if value != (shown or {}).get(name)}
     sites.change_settings(desk.db, desk.site, changes, desk.actor)
     return show_general(desk.saying("Saved."))

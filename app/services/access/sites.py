@@ -24,6 +24,13 @@ class SiteSettings(BaseModel):
     false_alarm_rate: float = Field(0.02, ge=0.0005, le=0.25, description="The share of honest items that may be held.")
     watch_only: bool = Field(False, description="Answer ham to everything, and record what would have happened.")
     sample_rate: float = Field(0.0, ge=0, le=1, description="The share of published items also sent to the queue.")
+    look_rate: float = Field(
+        0.005, ge=0, le=0.2, description="The share of reviews that a scan offers as worth a look; 0 offers none."
+    )
+
+    @property
+    def offers_looks(self) -> bool:
+        return self.look_rate > 0 and not self.watch_only
 
 
 def create(db: Database, name: str, actor: str) -> Site:

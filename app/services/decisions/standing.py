@@ -113,5 +113,7 @@ def _apply(
     changes = [(row, fresh[row.id]) for row in rows.values() if row != fresh[row.id]]
     accounts.set_labels(connection, site.id, account_labels)
     record_changes(connection, site, changes, cause="moderator")
-    consequences.follow(connection, site, changes, account_labels.keys())
+    record_changes(
+        connection, site, consequences.follow(connection, site, changes, account_labels.keys()), cause="scan"
+    )
     return len(_named(changed))

@@ -1,66 +1,83 @@
-"""Each product's name, and its rating with and without suspect reviews."""
+"""Each product's name, the rating that shoppers see, and what undecided suspects do to it."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from chaffwall.classifiers.ratings import Means
+from chaffwall.classifiers.ratings import Means, mean_of
 from chaffwall.errors import NotFound
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.engine.paging import Page
 from chaffwall.store.graph import products
+from chaffwall.store.graph.products import Tally
 
 
 @dataclass(frozen=True)
 class Product:
-    """As of now. A review is suspect if it is labelled spam or, unlabelled, the filter or the last scan doubts it."""
+    """As of now. A suspect has no label, and is held or, though published, doubted by the filter or the last scan.
+
+    `rating` is that of the published reviews. `moved` is the difference that the suspects make if all are published.
+    """
 
     target_id: str
+    title: str
     reviews: int
+    published_reviews: int
     suspect_reviews: int
+    rejected_reviews: int
     rating: float | None
+    rating_with_suspects: float | None
     rating_without_suspects: float | None
     moved: float | None
 
 
+class ProductDay(NamedTuple):
+    means: Means  # at its end, with and without the suspect and the rejected
+    reviews: list[int]  # its own: trusted, suspect and rejected
+
+
 def get(db: Database, site: Site, target_id: str) -> Product:
-    with db.read() as connection:
-        found = _describe(connection, site, [target_id])
-    if not found:
+    if not (found := db.ask(_describe, site, [target_id])):
         raise NotFound("This site has no review of such a product.")
     return found[0]
 
 
-def page(db: Database, site: Site, *, cursor: int | None = None, limit: int) -> Page[Product]:
-    """The products that the last scan saw, those whose rating was moved most first."""
+def page(db: Database, site: Site, words: str = "", *, cursor: int | None = None, limit: int) -> Page[Product]:
+    """The products that the last scan saw, those whose rating suspects move most first. A whole id finds any."""
     with db.read() as connection:
-        targets, cursor = products.page(connection, site.id, cursor=cursor, limit=limit)
-        return Page(_describe(connection, site, targets), cursor)
+        targets, after = products.page(connection, site.id, words, cursor=cursor, limit=limit)
+        return Page(_describe(connection, site, targets or ([] if cursor else [words.strip()])), after)
 
 
-def titles(db: Database, site: Site, targets: Collection[str]) -> dict[str, str]:
-    """The start of the latest `context` sent with each, or else its id."""
-    with db.read() as connection:
-        found = products.contexts(connection, site.id, targets)
-    return {target: (found.get(target) or "").strip().partition("\n")[0] or target for target in targets}
-
-
-def history(db: Database, site: Site, target_id: str) -> dict[int, Means]:
-    """The ratings at the end of each day that had a review, in order."""
-    with db.read() as connection:
-        by_day = products.tallies(connection, site.id, [target_id], products.DAY_WRITTEN)
-    days = sorted(by_day)
-    means = map(Means.of, accumulate(by_day[day] for day in days))
-    return {int(day): mean for day, mean in zip(days, means, strict=True) if mean.rating}
+def history(db: Database, site: Site, target_id: str) -> dict[int, ProductDay]:
+    """Each day that had a review, in order."""
+    trusted, others, days = Counter[float | None](), Counter[float | None](), {}
+    for day, tally in sorted(db.ask(products.tallies, site.id, [target_id], products.DAY_WRITTEN).items()):
+        trusted += tally["trusted"]
+        others += _suspects(tally) + tally["rejected"]
+        counts = [part.total() for part in (tally["trusted"], _suspects(tally), tally["rejected"])]
+        days[int(day)] = ProductDay(Means.of(trusted, others), counts)
+    return days
 
 
 def _describe(connection: Connection, site: Site, targets: Sequence[str]) -> list[Product]:
     found = products.tallies(connection, site.id, targets)
-    return [
-        Product(target, counts.total(), sum(n for (_, suspect), n in counts.items() if suspect), *Means.of(counts))
-        for target in targets
-        if (counts := found.get(target))
-    ]
+    titles = products.titles(connection, site.id, found.keys())
+    return [_product(target, titles[target], found[target]) for target in targets if target in found]
+
+
+def _product(target_id: str, title: str, tally: Tally) -> Product:
+    published, suspects = tally["trusted"] + tally["doubted"], _suspects(tally)
+    counts = (part.total() for part in (sum(tally.values(), Counter()), published, suspects, tally["rejected"]))
+    reviews, shown, suspect, rejected = counts
+    return Product(
+        target_id, title, reviews, shown, suspect, rejected, mean_of(published), *Means.of(tally["trusted"], suspects)
+    )
+
+
+def _suspects(tally: Tally) -> Counter[float | None]:
+    return tally["doubted"] + tally["held"]

@@ -8,8 +8,10 @@ from typing import Any
 from sqlalchemy import Connection
 
 from chaffwall.classifiers.durations import DAY
+from chaffwall.services.access.sites import SiteSettings
 from chaffwall.services.operations import jobs
 from chaffwall.store import labels
+from chaffwall.store.access import sites
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.graph import last_scan
@@ -51,9 +53,12 @@ def weights_of(db: Database, site: Site) -> dict[str, float] | None:
 
 
 def present_state(connection: Connection, site: Site) -> str:
-    """Changes when reviews come or go and when labels do. Empty for a site without reviews."""
+    """Changes when reviews come or go, and when labels or settings do. Empty for a site without reviews."""
     reviews = tallies.totals(connection, site.id, "kind").get(("review",))
-    return f"{reviews} {labels.last_number(connection, site.id)}" if reviews else ""
+    if not reviews:
+        return ""
+    settings = SiteSettings(**sites.setup(connection, site.id).settings)
+    return f"{reviews} {labels.last_number(connection, site.id)} {settings.look_rate} {settings.watch_only}"
 
 
 def scan_is_due(connection: Connection, site: Site) -> bool:

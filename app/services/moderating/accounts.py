@@ -7,9 +7,11 @@ from typing import Any
 import orjson
 from sqlalchemy import Connection
 
+from chaffwall.classifiers.graph import wording
 from chaffwall.classifiers.graph.arrival.opinion import AccountNote
 from chaffwall.classifiers.item import Profile, Reason
 from chaffwall.errors import NotFound
+from chaffwall.services.moderating import ties
 from chaffwall.services.verdicts.site_state import SiteStates
 from chaffwall.store import accounts, submissions
 from chaffwall.store.access.sites import Site
@@ -18,6 +20,7 @@ from chaffwall.store.graph import activity
 from chaffwall.store.row import Submission
 
 _LABELLED_RISK = {"spam": 0.99, "ham": 0.01}
+_TIED_TO_FAKE_RISK = 0.5  # as likely the same person as a relative
 
 
 def set_profiles(db: Database, site: Site, profiles: Mapping[str, Profile]) -> None:
@@ -40,12 +43,16 @@ def describe(db: Database, site: Site, name: str, states: SiteStates) -> dict[st
         if account is None and not latest:
             raise NotFound("This site has no such account.")
         note = activity.load(connection, site.id, [name], []).account_notes.get(name, AccountNote())
+        tied = ties.of_account(connection, site.id, name)
         model = states.current(connection, site.id).live.model.account
     account = account or accounts.Account(name)
     profile = account.profile or _profile_sent(latest)
 
     signals: dict[str, float | None] = {"account": None, "record": None, "graph": note.risk, "ddf": note.ddf}
     reasons = [Reason(*note.hold)] if note.hold else []
+    if fakes := [other for other in tied if other.is_rare and other.is_fake]:
+        signals["graph"] = max(note.risk or 0.0, _TIED_TO_FAKE_RISK)
+        reasons.append(Reason("ties", f"It shares {wording.shared_in_words(fakes[0].shares)} with {wording.FAKE}."))
     if model and profile:
         [risk], [why] = model.assess([profile])
         signals["account"] = None if math.isnan(risk) else float(risk)
@@ -70,6 +77,7 @@ def describe(db: Database, site: Site, name: str, states: SiteStates) -> dict[st
         "reasons": [reason._asdict() for reason in reasons],
         "profile": profile,
         "label": account.label,
+        "ties": tied,
     }
 
 

@@ -17,6 +17,7 @@ _CAUSES = {
     "copies": "the same words had been posted several times already",
     "pace": "many posts came from the same account or network within a minute",
     "name": "the name on it looked like an advertisement",
+    "admission": "its words suggest a reward, a tie to the seller, or a chatbot",
     "length": "it was too long to be checked in full",
     **dict.fromkeys(("scan", "graph", "ddf"), "it came among reviews whose timing and ratings were unusual"),
 }

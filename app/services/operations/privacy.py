@@ -17,7 +17,7 @@ from chaffwall.settings import Settings
 from chaffwall.store import accounts, audit, decisions, labels, privacy, submissions, uploads
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
-from chaffwall.store.graph import activity
+from chaffwall.store.graph import activity, ties
 from chaffwall.store.row import Submission
 
 _ROWS_A_COMMIT = 500
@@ -42,6 +42,7 @@ def export_author(db: Database, site: Site, author: Author, actor: str) -> dict[
         notes = {
             id_: each.note for id_, each in decisions.by_id(connection, site.id, {e.decision for e in events}).items()
         }
+        shared = {(link.account, link.kind, link.people) for link in ties.of_accounts(connection, site.id, names)}
         replaced = [row for row in accounts.replaced(connection, site.id, names) if row.profile]
     with db.write(site.id) as connection:
         audit.note(connection, site.id, actor, "author.export", submissions=len(rows))
@@ -54,9 +55,11 @@ def export_author(db: Database, site: Site, author: Author, actor: str) -> dict[
                 "earlier_profiles": [orjson.loads(row.profile or "") for row in replaced if row.account == name],
                 "label": described[name].label if name in described else None,
                 "graph": asdict(known.account_notes[name]) if name in known.account_notes else None,
+                "mailbox_hashes": sorted({row.mailbox for row in rows if row.mailbox and row.account == name}),
+                "ties": [{"shares": kind, "people": people} for whose, kind, people in sorted(shared) if whose == name],
             }
             for name in names
-            if name in described or name in known.account_notes
+            if name in described or name in known.account_notes or name in known.accounts
         ],
         # Who gave a label is the moderator's data, not the author's.
         "labels": [

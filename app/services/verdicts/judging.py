@@ -1,5 +1,6 @@
 """From a site's new arrivals to the rows that record their verdicts. Nothing here writes."""
 
+import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from sqlalchemy import Connection
 from chaffwall.classifiers.graph.arrival.opinion import assess_arrival
 from chaffwall.classifiers.item import Item, Reason
 from chaffwall.classifiers.model import Assessment
+from chaffwall.classifiers.reviews.admissions import admission
 from chaffwall.classifiers.reviews.earlier import extend_activity
 from chaffwall.classifiers.text.reading import Reading, read
 from chaffwall.domain import Record
@@ -92,7 +94,7 @@ def judge(
         if repeats.campaign and repeats.founds_campaign and not arrival.dry_run:
             judged.founded_campaigns.append(repeats.campaign)
         findings = _findings(arrival, reading, state, known, repeats)
-        _add_graph(item, known.activity, assessment, findings)
+        _add_graph(item, known.activity, assessment, findings, state)
         judged.rows.append(_row(site, state, arrival, marks, repeats, assessment, findings, recent.origin, now))
     return judged
 
@@ -153,12 +155,16 @@ def _findings(arrival: Arrival, reading: Reading, state: SiteState, known: _Know
     if account and account.label != "ham":
         found.append(rules.of_author(record, account))
     found += repeated
+    if item.kind == "review" and (admitted := admission(reading.prose, item.rating)):
+        found.append(Finding("admission", admitted, holds=True))
     if account and account.label == "ham" and not any(finding and finding.holds for finding in found):
         found.append(trust.of_trusted(record, item, reading, known.vouched[account.account]))
     return [finding for finding in found if finding]
 
 
-def _add_graph(item: Item, known: activity.Known, assessment: Assessment, findings: list[Finding]) -> None:
+def _add_graph(
+    item: Item, known: activity.Known, assessment: Assessment, findings: list[Finding], state: SiteState
+) -> None:
     signals = assessment.signals
     if item.kind != "review":
         signals["graph"] = signals["ddf"] = None
@@ -167,7 +173,11 @@ def _add_graph(item: Item, known: activity.Known, assessment: Assessment, findin
         item, known.account_notes.get(item.account or ""), known.product_notes.get(item.target or "")
     )
     signals["graph"], signals["ddf"] = opinion.graph, opinion.ddf
-    findings += (Finding(signal, text, holds=True) for signal, text in opinion.reasons)
+    if opinion.reasons:
+        verdict, _, hold_score, _ = decide(assessment.score, findings, state.thresholds[item.kind])
+        findings += (Finding(signal, text, holds=True) for signal, text in opinion.reasons)
+        if verdict == "ham" and hold_score > -math.inf:  # so nothing else holds it, or lets it through
+            findings.append(Finding("scan", "A graph scan publishes it if hindsight shows no cause."))
 
 
 def _row(
@@ -200,6 +210,7 @@ def _row(
         kind=item.kind,
         account=item.account,
         network=item.network,
+        mailbox=item.mailbox,
         campaign=repeats.campaign,
         judged=judged,
         verdict=verdict,

@@ -1,62 +1,63 @@
-"""Rings, and the reviews that make them up."""
+"""Rings and other groups, and the reviews that make them up."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, select
+from sqlalchemy import ColumnElement, Connection, Select, delete, insert, select
 
+from chaffwall.classifiers.graph.rings.story import Vote
 from chaffwall.domain import Label
 from chaffwall.store.engine.dialects import among
 from chaffwall.store.engine.paging import Page, paged
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions.queries import COLUMNS
-from chaffwall.store.tables import ring_reviews, rings, submissions
+from chaffwall.store.tables import RingRow, ring_reviews, rings, submissions
 
 _REVIEWS = ring_reviews.join(
     submissions, (submissions.c.site_id == ring_reviews.c.site_id) & (submissions.c.id == ring_reviews.c.submission_id)
 )
 
 
-class RingRow(NamedTuple):
-    id: str
-    position: int
-    found_at: float
-    seen_at: float
-    story: dict[str, Any]
+class Wanted(NamedTuple):
+    bursts: bool | None = None  # only bursts, only the rest, or all
+    account: str | None = None
+    target_id: str | None = None
 
 
 class RingReview(NamedTuple):
     id: str
-    account: str
     label: Label | None
-
-
-_RINGS = select(*rings.c[RingRow._fields])
+    vote: Vote
 
 
 def get(connection: Connection, site_id: int, ring_id: str) -> RingRow | None:
-    row = connection.execute(_RINGS.where(rings.c.site_id == site_id, rings.c.id == ring_id)).first()
+    row = connection.execute(select(rings).filter_by(site_id=site_id, id=ring_id)).first()
     return RingRow(*row) if row else None
 
 
-def page(
-    connection: Connection, site_id: int, account: str | None, target_id: str | None, *, cursor: int | None, limit: int
-) -> Page[RingRow]:
-    wanted = ((submissions.c.account, account), (submissions.c.target_id, target_id))
-    query = _having(site_id, *(column == value for column, value in wanted if value is not None))
+def page(connection: Connection, site_id: int, wanted: Wanted, *, cursor: int | None, limit: int) -> Page[RingRow]:
+    """Those that still have a review."""
+    given = ((submissions.c.account, wanted.account), (submissions.c.target_id, wanted.target_id))
+    query = _having(site_id, *(column == value for column, value in given if value is not None))
+    any_review = select(ring_reviews.c.ring_id).select_from(_REVIEWS)
+    query = query.where(
+        any_review.where(ring_reviews.c.site_id == site_id, ring_reviews.c.ring_id == rings.c.id).exists()
+    )
+    if wanted.bursts is not None:
+        query = query.where((rings.c.kind == "burst") == wanted.bursts)
     return paged(connection, query, rings.c.position, RingRow._make, cursor=cursor, limit=limit, rising=True)
 
 
 def every(connection: Connection, site_id: int, accounts: Collection[str] | None = None) -> list[RingRow]:
-    """The strongest first; with `accounts`, only their rings."""
+    """The strongest first; with `accounts`, only theirs."""
     query = _having(site_id) if accounts is None else _having(site_id, among(submissions.c.account, accounts))
     return [RingRow(*row) for row in connection.execute(query.order_by(rings.c.position))]
 
 
 def _having(site_id: int, *reviews: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
     ids = select(ring_reviews.c.ring_id).select_from(_REVIEWS).where(submissions.c.site_id == site_id)
-    return _RINGS.where(rings.c.site_id == site_id, *(rings.c.id.in_(ids.where(some)) for some in reviews))
+    return select(rings).where(rings.c.site_id == site_id, *(rings.c.id.in_(ids.where(some)) for some in reviews))
 
 
 def page_of_reviews(
@@ -78,27 +79,15 @@ def holding(connection: Connection, site_id: int, submission_ids: Collection[str
 def reviews_of(connection: Connection, site_id: int, ring_ids: Collection[str]) -> defaultdict[str, list[RingReview]]:
     """By ring, in order of time. Deleted reviews are gone from their rings at once."""
     query = (
-        select(ring_reviews.c.ring_id, submissions.c.id, submissions.c.account, submissions.c.label)
+        select(ring_reviews.c.ring_id, *submissions.c["id", "label", "account", "target_id", "rating", "created_at"])
         .select_from(_REVIEWS)
         .where(ring_reviews.c.site_id == site_id, among(ring_reviews.c.ring_id, ring_ids))
-        .where(submissions.c.account.is_not(None))
         .order_by(submissions.c.created_at, submissions.c.seq)
     )
     by_ring = defaultdict(list)
-    for ring_id, *review in connection.execute(query):
-        by_ring[ring_id].append(RingReview(*review))
+    for ring_id, id_, label, *vote in connection.execute(query):
+        by_ring[ring_id].append(RingReview(id_, label, Vote(*vote)))
     return by_ring
-
-
-def review_counts(connection: Connection, site_id: int, accounts: Collection[str]) -> dict[str, int]:
-    column = submissions.c
-    query = (
-        select(column.account, func.count())
-        .where(column.site_id == site_id, among(column.account, accounts))
-        .where(column.kind == "review", ~column.superseded)
-        .group_by(column.account)
-    )
-    return {row[0]: row[1] for row in connection.execute(query)}
 
 
 def replace(
@@ -108,7 +97,7 @@ def replace(
     for table in (rings, ring_reviews):
         connection.execute(delete(table).where(table.c.site_id == site_id))
     if rows:
-        connection.execute(insert(rings), [{"site_id": site_id, **row._asdict()} for row in rows])
+        connection.execute(insert(rings), [row._asdict() for row in rows])
         links = [
             {"site_id": site_id, "ring_id": row.id, "submission_id": id_} for row in rows for id_ in reviews[row.id]
         ]

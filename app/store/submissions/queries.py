@@ -26,7 +26,7 @@ _FOUND_CAMPAIGNS = Prepared(
 )
 _CHANGEABLE = (
     *("fingerprint", "linked", "verdict", "score", "label", "label_number", "removed", "superseded", "folder"),
-    *("signature", "bands", "signals", "reasons"),
+    *("signature", "bands", "signals", "reasons", "look"),
 )
 _UPDATE = Prepared(
     update(submissions)

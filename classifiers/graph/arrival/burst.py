@@ -1,130 +1,86 @@
-"""Whether a review is part of a burst on a quiet product, judged from the product's activity alone.
+"""Whether an arriving review is part of a burst, judged from its product's latest reviews.
 
-Honest buyers also come in a rush: at a launch, or when a shop asks them for reviews. So a product's first days and a
-verified buyer each get the benefit of the doubt, which only a run of one extreme rating from new accounts outweighs.
+The rest of the rush has yet to come, and an honest one has streaks, so this asks for more than a scan does.
 """
 
 import math
+from collections import Counter
 from itertools import takewhile
-from typing import NamedTuple
 
+from chaffwall.classifiers.activity import DEBUT, NEWCOMER, RECENT, VERIFIED
 from chaffwall.classifiers.durations import DAY, HOUR
+from chaffwall.classifiers.graph.bursts import rush
+from chaffwall.classifiers.graph.bursts.rush import BY_BUYER, BY_NEWCOMER, BY_REGULAR, Burst, Rush
 from chaffwall.classifiers.item import Item
-from chaffwall.classifiers.ratings import is_praise, is_scorn
+from chaffwall.classifiers.ratings import is_praise, is_scorn, star_of
+from chaffwall.classifiers.reviews.earlier import author_bits
 
-WINDOWS = {HOUR: "an hour", DAY: "a day", 3 * DAY: "three days", 7 * DAY: "a week"}
-FEWEST_REVIEWS = 5
-ONE_SIDED = 0.8  # a mailing that asks buyers for reviews also brings a rush, but of mixed opinions
-QUIET_PACE = 1.0  # reviews a day
-HONEST_SWING = 2.0  # how far a season or a sale may lift the pace
-CHANCE = 1e-4
-LAUNCH = 14 * DAY
-SHORTEST_RUN = 10
-RUN_CHANCE = 0.01
-MANY_REVIEWS = 150
-OWN_BEGINNING = 14 * DAY  # a busy stretch shorter than this, just before a window, may be the same burst
-
-
-class Burst(NamedTuple):
-    reviews: int
-    positive: bool
-    window: int
-    pace: float | None  # reviews a day before the burst; None for a product in its first days
-    debuts: int
-
-    def describe(self) -> str:
-        usual = "with a short history" if self.pace is None else f"that usually gets {_in_words(self.pace)}"
-        debuts = f"; {self.debuts} are their account's first review" if self.debuts > 1 else ""
-        side = "positive" if self.positive else "negative"
-        return f"Burst of {self.reviews} {side} reviews within {WINDOWS[self.window]} on a product {usual}{debuts}"
+LEAST_LOG_ODDS = 2.5
+ONE_SIDED = 0.8  # the share of a rush that must be on the review's side before it is looked into
+SHORTEST_RUN = 10  # of one rating, which is judged apart from a rush that seldom gave it before
+_SIDE = [is_praise(star) - is_scorn(star) for star in range(6)]
+_AUTHOR = [
+    BY_BUYER if bits & VERIFIED else BY_NEWCOMER if bits & (NEWCOMER | DEBUT) else BY_REGULAR for bits in range(8)
+]
 
 
 def find_burst(item: Item, scanned_pace: float | None = None) -> Burst | None:
-    activity, now, rating = item.product_activity, item.created_at, item.rating
-    if now is None or rating is None or not (is_praise(rating) or is_scorn(rating)) or activity.first_at is None:
+    activity, now, star = item.product_activity, item.created_at, star_of(item.rating)
+    side, fewest = _SIDE[star], rush.FEWEST_REVIEWS - 1
+    if now is None or not side or activity.first_at is None or len(activity.recent_times) < fewest:
         return None
-    if now - activity.first_at < LAUNCH:
-        return None if item.verified else _run(item, now, is_praise(rating), None)
-    burst = _outrunning(item, now, is_praise(rating), scanned_pace)
-    return _run(item, now, burst.positive, burst.pace) if burst and item.verified else burst
+    if now - activity.recent_times[-fewest] > rush.LONGEST:
+        return None
+    if sum(_SIDE[other] == side for other in activity.recent_stars[-fewest:]) < fewest - 1:
+        return None
+
+    recent = zip(activity.recent_times, activity.recent_stars, activity.recent_authors, strict=True)
+    earlier = sorted((review for review in recent if review[1] and review[0] - now < HOUR), reverse=True)
+    latest = [(now, star, author_bits(item)), *earlier]
+    found = _quickest_start([at for at, _, _ in latest], sum(activity.stars) + 1, activity.first_at, scanned_pace)
+    if found is None:
+        return None
+    count, seconds, others, stretch = found
+    ratings = [given for _, given, _ in latest[:count]]
+    run = len(list(takewhile(star.__eq__, ratings)))
+    if run >= SHORTEST_RUN and 4 * ratings[run:].count(star) < count - run:
+        count, seconds = run, rush.duration(latest[run - 1][0], now, run)
+    elif sum(_SIDE[given] == side for given in ratings) < ONE_SIDED * count:
+        return None
+    reviews = Counter((given, _AUTHOR[bits]) for _, given, bits in latest[:count])
+
+    stars: list[float] = list(activity.stars)
+    for _, given, _ in latest[1:count]:
+        stars[given - 1] -= 1
+    if count > RECENT and all(given == star for _, given, _ in latest):
+        # It began before these, and its first reviews must not pass for the usual ones.
+        stars[star - 1] = min(stars[star - 1], 2 * (sum(stars) - stars[star - 1]))
+    authors = Counter(_AUTHOR[bits] for _, _, bits in latest[count:])
+    is_launch = rush.is_launch(latest[count - 1][0] - activity.first_at, activity.reviews - count)
+    judged = Rush(reviews, side > 0, seconds, others, stretch, is_launch, stars, [authors[kind] for kind in range(3)])
+    burst, accused = judged.as_burst(LEAST_LOG_ODDS) or (None, set())
+    return burst if (star, _AUTHOR[latest[0][2]]) in accused else None
 
 
-def _outrunning(item: Item, now: float, positive: bool, scanned_pace: float | None) -> Burst | None:
-    """The shortest window, ending with this review, in which reviews on its side outrun the product's past."""
-    activity = item.product_activity
-    ages = [now - at for at in activity.recent_times if -HOUR < now - at < 7 * DAY]
-    if len(ages) + 1 < FEWEST_REVIEWS:
-        return None
-    ages.sort()
-    for window in WINDOWS:
-        if ages[FEWEST_REVIEWS - 2] >= window or (window == HOUR and now % DAY == 0):  # a bare date has no hour
+def _quickest_start(
+    times: list[float], total: int, first_at: float, scanned_pace: float | None
+) -> tuple[int, float, float, float] | None:
+    """How many of the latest reviews outpace the rest most, their seconds, and the earlier count and seconds."""
+    best, most = None, 0.0
+    for count in range(rush.FEWEST_REVIEWS, len(times) + 1):
+        opens = times[count - 1]
+        if count < len(times) and times[count] == opens:
             continue
-        inside = [index for index, at in enumerate(activity.recent_times) if -HOUR < now - at < window]
-        # Before a scan, nothing says when the earlier reviews came. If they are many, it may have been lately.
-        may_be_busy = scanned_pace is None and activity.reviews > MANY_REVIEWS
-        if may_be_busy and window > HOUR and len(inside) == len(activity.recent_times):
-            return None
-        earlier, exposure = _past(item, now, window, len(inside), 0 if may_be_busy else OWN_BEGINNING)
-        pace = max(earlier / exposure * DAY, scanned_pace or 0.0)
-        if pace > QUIET_PACE:
-            return None
-        stars = activity.recent_stars
-        allies = [index for index in inside if (is_praise if positive else is_scorn)(stars[index])]
-        reviews = len(allies) + 1
-        if reviews < max(FEWEST_REVIEWS, ONE_SIDED * (len(inside) + 1)):
-            continue
-        if _chance_of(reviews, pace * exposure / DAY, HONEST_SWING * window / exposure) < CHANCE:
-            return Burst(reviews, positive, window, pace, _debuts(item, allies))
-    return None
-
-
-def _past(item: Item, now: float, window: int, inside: int, shortest: int) -> tuple[int, float]:
-    """Reviews before the window and the seconds that they took: over the product's life, or of late if busier."""
-    activity = item.product_activity
-    earlier, exposure = max(activity.reviews - inside, 1), now - (activity.first_at or 0.0) - window
-    recent, recent_exposure = len(activity.recent_times) - inside, now - min(activity.recent_times) - window
-    if recent_exposure > shortest and recent * exposure > earlier * recent_exposure:
-        return recent, recent_exposure
-    return earlier, exposure
-
-
-def _chance_of(count: int, earlier: float, ratio: float) -> float:
-    """About the chance of `count` or more, where `earlier` came in a stretch of which the window is `ratio` times.
-
-    The pace is itself an estimate, which makes the Poisson tail a negative binomial one.
-    """
-    shape, share = earlier + 0.5, ratio / (1 + ratio)
-    fall = share * max((count + shape) / (count + 1), 1.0)
-    if fall >= 1:
-        return 1.0
-    ways = math.lgamma(count + shape) - math.lgamma(shape) - math.lgamma(count + 1)
-    return math.exp(ways + count * math.log(share) + shape * math.log1p(-share)) / (1 - fall)
-
-
-def _run(item: Item, now: float, positive: bool, pace: float | None) -> Burst | None:
-    """This hour's latest reviews, if all give one extreme rating, which the product's others do not explain."""
-    activity, extreme = item.product_activity, 5 if positive else 1
-    if item.rating != extreme or len(activity.recent_times) + 1 < SHORTEST_RUN:
-        return None
-    window = HOUR if now % DAY else DAY  # a bare date has no hour
-    if window == DAY and now - (activity.first_at or 0.0) < DAY:
-        return None
-    inside = [index for index, at in enumerate(activity.recent_times) if -HOUR < now - at < window]
-    run = list(takewhile(lambda index: activity.recent_stars[index] == extreme, reversed(inside)))
-    reviews, debuts = len(run) + 1, _debuts(item, run)
-    if reviews < SHORTEST_RUN or debuts < ONE_SIDED * reviews:
-        return None
-    # Laplace's rule of succession. A run that is all of a rush needs no such test.
-    alike, rated = activity.stars[extreme - 1] - len(run), sum(activity.stars) - len(run)
-    if len(run) < len(inside) and math.prod((alike + 1 + n) / (rated + 2 + n) for n in range(reviews)) > RUN_CHANCE:
-        return None
-    return Burst(reviews, positive, window, pace, debuts)
-
-
-def _debuts(item: Item, allies: list[int]) -> int:
-    is_debut = item.account is not None and not item.account_activity.reviews
-    return is_debut + sum(item.product_activity.recent_debuts[index] for index in allies)
-
-
-def _in_words(pace: float) -> str:
-    return "about one a day" if pace > 2 / 3 else f"one every {1 / pace:,.0f} days"
+        seconds = rush.duration(opens, times[0], count)
+        # With all the recent reviews in it, and no scan, a slow rush may just be the product's new pace.
+        if seconds > (DAY if count > RECENT and scanned_pace is None else rush.LONGEST):
+            break
+        others, stretch = float(total - count), max(opens - first_at, rush.LAUNCH)
+        nearby, nearby_stretch = len(times) - count, max(opens - times[-1], seconds)
+        if (nearby - 2) * stretch > others * nearby_stretch:
+            others, stretch = nearby, nearby_stretch
+        others = max(others, (scanned_pace or 0.0) * stretch / DAY)
+        expected = (others + 0.5) * seconds / stretch
+        if (gain := count * math.log(count / expected) - count + expected) > most and count > expected:
+            best, most = (count, seconds, others, stretch), gain
+    return best

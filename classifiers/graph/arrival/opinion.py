@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from chaffwall.classifiers.durations import DAY
-from chaffwall.classifiers.graph.arrival.burst import Burst, find_burst
+from chaffwall.classifiers.graph.arrival.burst import find_burst
 from chaffwall.classifiers.item import Item, Reason
 from chaffwall.classifiers.probability import Floats
 from chaffwall.classifiers.ratings import is_extreme
@@ -48,13 +48,9 @@ def assess_arrival(item: Item, account: AccountNote | None, product: ProductNote
     reasons = [Reason(*account.hold)] if account.hold else []
     if burst := find_burst(item, product.pace):
         reasons.append(Reason("graph", burst.describe()))
-        log_odds = max(log_odds, burst_log_odds(burst))
+        log_odds = max(log_odds, math.log(burst.reviews / 2))
     log_odds = max(log_odds, 0.0) if reasons else min(log_odds, HIGHEST_WITHOUT_CAUSE)
     return GraphOpinion(1 / (1 + math.exp(-log_odds)), account.ddf, reasons)
-
-
-def burst_log_odds(burst: Burst) -> float:
-    return math.log(burst.reviews / 2)
 
 
 def own_log_odds(account_reviews: Values, active_days: Values, extreme: Values, stars_off: Values) -> Values:

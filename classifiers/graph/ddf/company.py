@@ -74,3 +74,15 @@ class Company:
 
     def products_shared_with(self, group: Flags) -> Indices:
         return np.bincount(self.visitor[self.meets(group)], minlength=len(group))
+
+    def traced(self, sources: Indices, group: Flags) -> Indices:
+        """Each member of the group without a source (-1) takes the highest among those whom it met, in turn."""
+        account, cell = self.cells.nonzero()
+        account, cell = account[group[account]], cell[group[account]]
+        while True:
+            of_cell, heard = np.full(self.cells.shape[1], -1), np.full(len(group), -1)
+            np.maximum.at(of_cell, cell, sources[account])
+            np.maximum.at(heard, account, of_cell[cell])
+            if not ((sources < 0) & (heard >= 0)).any():
+                return sources
+            sources = np.where(sources < 0, heard, sources)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
-from chaffwall.classifiers.graph.detectors import burst, fbox, fraudar, gang, meetings, prior, speagle
+from chaffwall.classifiers.graph.detectors import burst, drift, fbox, fraudar, gang, meetings, prior, speagle
 from chaffwall.classifiers.graph.priors import Priors
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.probability import Floats
@@ -18,6 +18,7 @@ DETECTORS: dict[str, Detector] = {
     "fraudar": fraudar.score,
     "burst": burst.score,
     "meetings": meetings.score,
+    "drift": drift.score,
 }
 PAPER_DETECTORS = ("prior", "gang", "speagle", "fbox", "fraudar")
 

@@ -90,7 +90,7 @@ class AttackPlan:
             stars = 6 - stars
         day = self.start_day + rng.integers(SPREAD_DAYS[self.rules.camouflage], size=len(account)).astype(float)
         n_accounts = max(self.graph.n_accounts, int(account.max(initial=0)) + 1)
-        return ReviewGraph(account, product, stars, day, n_accounts, self.graph.n_products)
+        return ReviewGraph(account, product, stars, day, np.zeros(len(day), bool), n_accounts, self.graph.n_products)
 
     def incrementally(self, key: Callable[[ReviewGraph, int], Floats], rng: Generator) -> ReviewGraph:
         """Give each target the controlled accounts with the lowest key on the graph as the attack has left it."""

@@ -24,6 +24,7 @@ class Change:
 
     from_rating: Floats
     from_elite_rating: Floats
+    stars: Floats  # how far its rating moved
 
     @property
     def effect(self) -> Floats:
@@ -43,7 +44,7 @@ class Ledger:
     def of(cls, plan: AttackPlan) -> Self:
         totals = _totals(plan, plan.graph)
         rated = np.flatnonzero(totals[1])
-        return cls(plan, totals, rated, _revenue(totals, rated, plan.targets))
+        return cls(plan, totals, rated, _standing(totals, rated, plan.targets))
 
     def change(self, surviving_fakes: ReviewGraph, deleted: ReviewGraph | None = None) -> Change:
         """The change once these fakes are added and these genuine reviews deleted."""
@@ -51,7 +52,7 @@ class Ledger:
         if deleted is not None:
             totals -= _totals(self.plan, deleted)
         direction = 1 if self.plan.rules.goal == "promote" else -1
-        return Change(*direction * (_revenue(totals, self.rated, self.plan.targets) - self.before))
+        return Change(*direction * (_standing(totals, self.rated, self.plan.targets) - self.before))
 
 
 def by_elite(plan: AttackPlan, reviews: ReviewGraph) -> Flags:
@@ -68,7 +69,8 @@ def _totals(plan: AttackPlan, reviews: ReviewGraph) -> Floats:
     return np.array([np.bincount(reviews.product, column, reviews.n_products) for column in columns], float)
 
 
-def _revenue(totals: Floats, rated: Indices, targets: Indices) -> Floats:
+def _standing(totals: Floats, rated: Indices, targets: Indices) -> Floats:
+    """The two parts of the targets' revenue, and their ratings."""
     rating, elite_rating = totals[::2] / np.maximum(totals[1::2], 1)
     relative_rating = rating[targets] - rating[rated].mean()
-    return np.array([RATING_WORTH * relative_rating, ELITE_RATING_WORTH * elite_rating[targets]])
+    return np.array([RATING_WORTH * relative_rating, ELITE_RATING_WORTH * elite_rating[targets], rating[targets]])

@@ -88,7 +88,7 @@ def solve(
 def _outcome(simulation: Simulation, weights: Floats) -> tuple[float, float]:
     """The attack's effect, and a penalty for fakes that are missed or only just caught."""
     survives, change = simulation.screen(weights)
-    if not len(survives):
+    if not len(survives) or not len(simulation.genuine):
         return float(change.effect.sum()), 0.0
     scores, n = weights @ simulation.scores, len(simulation.genuine)
     room = min(n, max(1, simulation.budget - len(survives)))

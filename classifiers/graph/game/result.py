@@ -31,13 +31,14 @@ class MixedTest:
 
 @dataclass(frozen=True)
 class GameResult:
-    """`effect`, `caught` and `mixed` are measured on accounts that training never saw."""
+    """`effect`, `caught`, `stars` and `mixed` are measured on accounts that training never saw."""
 
     rules: Rules
     seed: int
     size: AttackSize
     effect: Table
     caught: Table  # the share of the fakes
+    stars: Table  # how far the surviving fakes move a target's rating, on average
     mixed: dict[str, MixedTest]
     rounds: list[Round]  # the search behind `nash`
     episodes: list[Episode]  # the training behind `paper`

@@ -23,8 +23,8 @@ class Rules:
     without: tuple[str, ...] = ()  # detectors and attacks to leave out
 
     def __post_init__(self) -> None:
-        if not 0 < self.screened_share < 1:
-            raise Unplayable("The screened share must be above 0 and below 1.")
+        if not 0 <= self.screened_share < 1:
+            raise Unplayable("The screened share must be at least 0 and below 1.")
 
     def budget(self, reviews: int) -> int:
         """How many of this many reviews are screened."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from chaffwall.classifiers.graph.detectors import run_detectors
 from chaffwall.classifiers.graph.game.effect import Change, Ledger
+from chaffwall.classifiers.graph.game.holding import held
 from chaffwall.classifiers.graph.grouping import Indices
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.probability import Flags, Floats
@@ -33,6 +34,14 @@ class Simulation:
     @property
     def fake_scores(self) -> Floats:
         return self.scores[:, len(self.genuine) :]
+
+    def after_holds(self, held_before: Flags) -> Self:
+        """Without what a scan holds, which takes none of the budget. `held_before` is that of the genuine reviews."""
+        graph = self.ledger.plan.graph
+        is_held = held(graph.joined(self.fakes), len(graph))
+        scores = self.scores[:, ~np.append(held_before[self.genuine], is_held)]
+        genuine = self.genuine[~held_before[self.genuine]]
+        return replace(self, fakes=self.fakes.only(~is_held), genuine=genuine, scores=scores)
 
     def screen(self, weights: Floats) -> tuple[Flags, Change]:
         """Which fakes survive, and what the attack then achieves. Weights of all zeros screen nothing."""

@@ -1,6 +1,6 @@
 """Grow each promising seed into a block, and keep the blocks that pass the test."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,15 +10,15 @@ from chaffwall.classifiers.graph.grouping import Indices
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.rings.evidence import FEWEST_MEMBERS, FEWEST_TARGETS, LEAST_EVIDENCE, Evidence, weigh
 from chaffwall.classifiers.graph.rings.growth import Block, choose_members, grow
-from chaffwall.classifiers.graph.rings.intent import STRONG_HINT, intent
+from chaffwall.classifiers.graph.rings.intent import intent
 from chaffwall.classifiers.graph.rings.seeds import find_seeds
-from chaffwall.classifiers.graph.rings.story import Story, tell
 from chaffwall.classifiers.graph.rings.timelines import UNRATED, Timelines
 from chaffwall.classifiers.item import Progress, no_progress
 
 MOST_TARGET_DISSENT = 0.2
 WIDENINGS = MOST_VISITS = 3
 COSTLY_BLOCK = 300  # reviews
+AMID_CROWD = 3.0  # the further log odds that it takes to accuse members, and again reviews, of an honest crowd
 SURE_MEMBER, DOUBTFUL_MEMBER = 1.5, -5.0  # log odds; only the sure are accused
 
 
@@ -31,19 +31,13 @@ class FoundRing:
     reviews: Indices
     evidence: Evidence
 
-    def story(self, graph: ReviewGraph, products: Sequence[str]) -> Story:
-        return tell(self.reviews, self.evidence.expected, graph, products)
 
-    def describe_member(self) -> str:
-        return (
-            f"One of {len(self.accounts)} accounts that keep reviewing the same {len(self.products)} products together"
-        )
-
-
-def find_rings(graph: ReviewGraph, *, progress: Progress = no_progress) -> list[FoundRing]:
-    """The strongest first. Two rings may share an account, but no review."""
+def find_rings(
+    graph: ReviewGraph, *, around: Indices | None = None, progress: Progress = no_progress
+) -> list[FoundRing]:
+    """The strongest first. Two may share an account, but no review. With `around`, only those accounts seed one."""
     lines = Timelines(graph)
-    found = [(block, evidence, intent(lines, block, evidence)) for block, evidence in _unlikely_blocks(lines, progress)]
+    found = [(block, evidence, intent(lines, block)) for block, evidence in unlikely_blocks(lines, around, progress)]
     # Part of an honest crowd may agree by luck.
     in_crowd = np.zeros(len(lines), np.bool_)
     for block, _, log_odds in found:
@@ -54,7 +48,7 @@ def find_rings(graph: ReviewGraph, *, progress: Progress = no_progress) -> list[
     rings = []
     for block, evidence, log_odds in sorted(found, key=lambda entry: -entry[1].nats):
         kinship = np.isin(block.members, crowd_accounts).mean() + in_crowd[block.places].mean()
-        if not evidence.significant or log_odds < STRONG_HINT * kinship:
+        if not evidence.significant or log_odds < AMID_CROWD * kinship:
             continue
         places = _campaign(lines, block)
         if len(places) and taken[places].mean() < 0.5:
@@ -66,13 +60,15 @@ def find_rings(graph: ReviewGraph, *, progress: Progress = no_progress) -> list[
     return rings
 
 
-def _unlikely_blocks(lines: Timelines, progress: Progress) -> Iterator[tuple[Block, Evidence]]:
+def unlikely_blocks(
+    lines: Timelines, around: Indices | None = None, progress: Progress = no_progress
+) -> Iterator[tuple[Block, Evidence]]:
     """The search ends when too many seeds have come to nothing."""
     patience = 400 + len(lines) // 2_000
     tried = np.zeros(len(lines.account_size), np.int64)
     visits = np.zeros(len(lines), np.int32)
     failures = 0
-    for seed in find_seeds(lines):
+    for seed in find_seeds(lines, around):
         if tried[seed[0]] >= 2:
             continue
         progress("Looking for rings", failures, patience)

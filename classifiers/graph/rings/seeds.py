@@ -19,12 +19,14 @@ FEWEST_PARTNERS, MOST_PARTNERS = 2, 7
 _STEPS = np.concatenate([np.arange(-NEIGHBOURS, 0), np.arange(1, NEIGHBOURS + 1)])
 
 
-def find_seeds(lines: Timelines) -> Iterator[Indices]:
+def find_seeds(lines: Timelines, around: Indices | None = None) -> Iterator[Indices]:
     """Small groups, the most surprising first. Each is an account followed by its partners."""
     regulars = np.flatnonzero(lines.account_size >= 2)
+    if around is not None:
+        regulars = np.intersect1d(regulars, around)
     # One-review accounts can meet nobody twice, and would only keep the others apart.
     places = np.flatnonzero(lines.account_size[lines.account] >= 2)
-    if not len(places):
+    if not len(regulars):
         return
     batch = np.cumsum(lines.account_size[regulars]) // BATCH_REVIEWS
     found = [_partners(lines, places, part) for part in np.split(regulars, np.flatnonzero(np.diff(batch)) + 1)]

@@ -1,25 +1,37 @@
-"""A ring as a moderator reads it: where, when, and why it is no accident. The serving process loads this."""
+"""A group as a moderator reads it: who, where, when, and why it is no accident. The serving process loads this."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import TYPE_CHECKING
+from typing import Literal, NamedTuple
 
-import numpy as np
+from chaffwall.classifiers.durations import DAY
+from chaffwall.classifiers.ratings import Means, is_extreme, is_praise, is_scorn, star_of
 
-from chaffwall.classifiers.graph.grouping import Indices
-from chaffwall.classifiers.ratings import Means, is_extreme, is_praise, is_scorn
+_LABELS: tuple[Literal["spam", "ham"], ...] = "ham", "spam"
 
-if TYPE_CHECKING:
-    from chaffwall.classifiers.graph.review_graph import ReviewGraph
+
+class Vote(NamedTuple):
+    account: str | None
+    product: str
+    rating: float | None
+    at: float | None
+
+
+@dataclass(frozen=True)
+class Member:
+    account: str
+    ring_reviews: int
+    all_reviews: int
 
 
 @dataclass(frozen=True)
 class Target:
-    """`rating` is the product's mean; `rating_without` leaves out the ring's reviews."""
+    """`rating` is the mean of all the product's reviews; `rating_without` leaves out the group's."""
 
     target_id: str
+    title: str
     ring_reviews: int
     all_reviews: int
     rating: float | None
@@ -33,41 +45,67 @@ class Day:
     reviews: int
 
 
-@dataclass(frozen=True)
-class Story:
+class Story(NamedTuple):
     evidence: list[str]
+    members: list[Member]
     products: list[Target]
     timeline: list[Day]
 
 
-def tell(reviews: Indices, expected: float, graph: "ReviewGraph", products: Sequence[str]) -> Story:
-    own, targets = graph.only(reviews), []
-    for product, count in Counter(own.product.tolist()).most_common():
-        every = np.flatnonzero(graph.product == product)
-        counts = Counter(zip(np.nan_to_num(graph.stars[every]).tolist(), np.isin(every, reviews).tolist(), strict=True))
-        targets.append(Target(products[product], count, len(every), *Means.of(counts)))
-    days = sorted(Counter(own.day[np.isfinite(own.day)].tolist()).items())
-    timeline = [Day(str(date(1970, 1, 1) + timedelta(day)), count) for day, count in days]
+def group_label(labels: Counter[str | None]) -> Literal["spam", "ham"] | None:
+    """What the labels of a group's reviews amount to: the one that half of them have, and ham if both."""
+    return next((label for label in _LABELS if 2 * labels[label] >= labels.total() > 0), None)
 
-    members, written = np.unique(own.account, return_counts=True)
+
+def tell(
+    votes: Sequence[Vote],
+    cause: str,
+    written: Mapping[str, int],
+    ratings: Mapping[str, Counter[float | None]],
+    titles: Mapping[str, str],
+) -> Story:
+    """`written` counts each member's reviews, and `ratings` each product's, the group's own included."""
+    by_account = Counter(vote.account for vote in votes if vote.account)
+    members = [Member(account, count, written.get(account, count)) for account, count in by_account.most_common()]
+    targets = []
+    for product, count in Counter(vote.product for vote in votes).most_common():
+        own = Counter(vote.rating for vote in votes if vote.product == product)
+        others = ratings.get(product, own) - own
+        title = titles.get(product, product)
+        targets.append(Target(product, title, count, count + others.total(), *Means.of(others, own)))
+    days = sorted(Counter(vote.at // DAY for vote in votes if vote.at is not None).items())
+    timeline = [Day(str(date(1970, 1, 1) + timedelta(day)), count) for day, count in days]
+    words = _evidence(votes, cause, members, targets, timeline) if votes else ["All its reviews have been deleted."]
+    return Story(words, members, targets, timeline)
+
+
+def _evidence(
+    votes: Sequence[Vote], cause: str, members: Sequence[Member], targets: Sequence[Target], timeline: Sequence[Day]
+) -> list[str]:
+    guests = sum(vote.account is None for vote in votes)
+    who = " and ".join(_counted(n, noun) for n, noun in ((len(members), "account"), (guests, "guest")) if n)
+    what = f"the same {len(targets)} products" if len(targets) > 1 else targets[0].title
     when = ""
     if timeline:
         first, last = timeline[0].date, timeline[-1].date
         when = f" on {first}" if first == last else f" between {first} and {last}"
-    by_chance = "under one" if expected < 1 else f"about {round(expected)}"
-    words = [
-        f"{len(members)} accounts wrote {len(own)} reviews of the same {len(targets)} products{when}.",
-        f"Accounts as active as these would have written {by_chance} by chance.",
-    ]
-    praise, scorn = is_praise(own.stars).sum(), is_scorn(own.stars).sum()
+    words = [f"{who} wrote {_counted(len(votes), 'review')} of {what}{when}.", cause]
+    stars = [star_of(vote.rating) for vote in votes]
+    praise, scorn = sum(map(is_praise, stars)), sum(map(is_scorn, stars))
     if praise and scorn:
-        words.append(f"They take one side on each product: {praise} reviews are positive and {scorn} negative.")
+        words.append(f"{praise} of these reviews are positive and {scorn} negative.")
     elif praise or scorn:
         side, extreme = ("positive", "five stars") if praise else ("negative", "one star")
-        words.append(f"These reviews are all {side}, and {is_extreme(own.stars).sum()} give {extreme}.")
-    if only_this := (written == graph.account_degree[members]).sum():
+        share = "These reviews are all" if praise + scorn == len(votes) else f"{praise + scorn} of these reviews are"
+        words.append(f"{share} {side}, and {sum(map(is_extreme, stars))} give {extreme}.")
+    if only_this := sum(member.ring_reviews == member.all_reviews for member in members):
         words.append(f"{only_this} of the accounts reviewed nothing else.")
     most = max(targets, key=lambda target: abs(target.moved or 0))
     if most.moved:
-        words.append(f"The rating of {most.target_id} moved most: from {most.rating_without:.2f} to {most.rating:.2f}.")
-    return Story(words, targets, timeline)
+        verb = "moved most:" if len(targets) > 1 else "moved"
+        words.append(f"The rating of {most.title} {verb} from {most.rating_without:.2f} to {most.rating:.2f}.")
+    return words
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

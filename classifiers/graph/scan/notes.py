@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from chaffwall.classifiers.graph.arrival.opinion import AccountNote, ProductNote
-from chaffwall.classifiers.graph.scan.bursts import usual_pace
 from chaffwall.classifiers.graph.scan.scoring import Scan
 from chaffwall.classifiers.item import Reason
-from chaffwall.classifiers.probability import Flags, Floats
+from chaffwall.classifiers.probability import Floats
 
 DOUBT = 1  # reviews without any shift that are counted in with each account's and product's own
 
@@ -18,23 +17,22 @@ def account_notes(scan: Scan) -> Iterator[AccountNote]:
     graph = scan.graph
     beyond = scan.shift - _product_shifts(scan)[graph.product]
     shifts = np.bincount(graph.account, beyond, graph.n_accounts) / (graph.account_degree + DOUBT)
-    accused = np.flatnonzero((scan.review_ring >= 0) & scan.suspect)
-    ring_of = dict(zip(graph.account[accused].tolist(), scan.review_ring[accused].tolist(), strict=True))
     for account, (shift, score) in enumerate(zip(shifts.tolist(), scan.account_score.tolist(), strict=True)):
         ddf = round(float(scan.ddf.risk[account]), 3) if scan.ddf else None
         hold = Reason("ddf", scan.ddf.reason(account)) if scan.ddf and scan.ddf.flagged[account] else None
-        if account in ring_of:
-            hold = Reason("graph", scan.rings[ring_of[account]].describe_member())
+        if account in scan.ring_of:
+            hold = Reason("graph", scan.group_reasons[scan.ring_of[account]])
         yield AccountNote(round(shift, 2), round(score, 3), ddf, hold)
 
 
-def product_notes(scan: Scan, today: float, passed: Flags | None = None) -> Iterator[ProductNote]:
-    """One for each product, in order. A rush that moderators have `passed` this week counts as the usual pace."""
+def product_notes(scan: Scan, today: float) -> Iterator[ProductNote]:
+    """One for each product, in order. Its pace is that of the last week or the last four, without suspect reviews."""
     graph = scan.graph
-    paces = usual_pace(graph, np.arange(graph.n_products), np.full(graph.n_products, today))
-    if passed is not None:
-        this_week = passed & (graph.day > today - 7)
-        paces = np.maximum(paces, np.bincount(graph.product[this_week], minlength=graph.n_products) / 7)
+    week, month = (
+        np.bincount(graph.product[~scan.suspect & (graph.day > today - days)], minlength=graph.n_products) / days
+        for days in (7, 28)
+    )
+    paces = np.maximum(week, month)
     for shift, pace in zip(_product_shifts(scan).tolist(), paces.tolist(), strict=True):
         yield ProductNote(round(shift, 2), round(pace, 2))
 

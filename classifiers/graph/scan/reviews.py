@@ -1,6 +1,6 @@
 """The reviews that a scan works on, kept small, since it may hold millions."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,32 +8,42 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
+from chaffwall.classifiers.graph.wording import title_of
 from chaffwall.classifiers.item import Item
 
 UNLABELLED, HAM, SPAM = -1, 0, 1
-_CODES = {None: UNLABELLED, "ham": HAM, "spam": SPAM}
+LABELS = {UNLABELLED: None, HAM: "ham", SPAM: "spam"}
+_CODES = {label: code for code, label in LABELS.items()}
 
 
 @dataclass(frozen=True)
 class Reviews:
-    """Those that have an account and a target. All but the last two fields line up."""
+    """Those that have a target. The first four fields line up."""
 
     ids: list[Any]
     items: list[Item]
     labels: NDArray[np.int8]
     graph: ReviewGraph
-    accounts: list[str]  # by their numbers in the graph
+    accounts: list[str]  # by their numbers in the graph; a guest's name is empty
     products: list[str]
+    titles: dict[str, str]  # by product, for those that have had a `context`
+
+    def numbers_of(self, ids: Collection[str]) -> dict[str, int]:
+        """The places of those of these that are here."""
+        return {id_: number for number, id_ in enumerate(self.ids) if id_ in ids} if ids else {}
 
     @classmethod
     def of(cls, rows: Iterable[tuple[str | None, Item, str | None]]) -> Self:
         """From ids, items and labels. Items lose what no graph method reads, and share each name, rating and date."""
         ids, items, labels = [], [], []
+        contexts: dict[str, str] = {}
         seen: dict[Any, Any] = {}
         shared = seen.setdefault
         for id_, item, label in rows:
-            if item.account is None or item.target is None:
+            if item.target is None:
                 continue
+            if item.context:
+                contexts[item.target] = item.context
             item.kind, item.profile = "review", None
             item.title = item.context = item.author_url = ""
             item.account, item.target = shared(item.account, item.account), shared(item.target, item.target)
@@ -47,4 +57,5 @@ class Reviews:
             items.append(item)
             labels.append(_CODES[label])
         seen.clear()
-        return cls(ids, items, np.array(labels, np.int8), *ReviewGraph.from_items(items))
+        titles = {target: title for target, context in contexts.items() if (title := title_of(context))}
+        return cls(ids, items, np.array(labels, np.int8), *ReviewGraph.from_items(items), titles)

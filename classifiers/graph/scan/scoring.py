@@ -1,33 +1,35 @@
 """One look at the whole graph: the detectors, DDF, rings and bursts, combined into a score for each review.
 
 Most of the evidence only ranks, and cannot lift a review to one half. A review is suspect, and scores one half or
-more, only for a cause that can be put in words: a ring, a burst, DDF, or trees that learned from the site's labels.
+more, only for a cause that can be put in words: a group, DDF, or trees that learned from the site's labels.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from chaffwall.classifiers.graph.arrival.burst import Burst
-from chaffwall.classifiers.graph.arrival.opinion import burst_log_odds, own_log_odds
+from chaffwall.classifiers.graph.arrival.opinion import own_log_odds
 from chaffwall.classifiers.graph.ddf import DdfResult, DdfSettings, detect
 from chaffwall.classifiers.graph.detectors import run_detectors
 from chaffwall.classifiers.graph.game.playing import DEFAULT_WEIGHTS, nash_score
 from chaffwall.classifiers.graph.grouping import Indices
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
-from chaffwall.classifiers.graph.rings.search import FoundRing, find_rings
-from chaffwall.classifiers.graph.scan.bursts import find_bursts
+from chaffwall.classifiers.graph.rings.story import group_label
+from chaffwall.classifiers.graph.rings.ties import Tie, find_ties
+from chaffwall.classifiers.graph.scan.groups import Group, find_groups
 from chaffwall.classifiers.graph.scan.labels import LearnedRanking, known_accounts, learn_mix
-from chaffwall.classifiers.graph.scan.reviews import HAM, SPAM, UNLABELLED
+from chaffwall.classifiers.graph.scan.reviews import HAM, LABELS, SPAM, UNLABELLED
 from chaffwall.classifiers.item import Item, Progress, Reason, no_progress
 from chaffwall.classifiers.probability import Flags, Floats
 from chaffwall.classifiers.ratings import is_extreme
 
 # In log odds.
-RING_REVIEW, RING_MEMBER, DDF_FLAG, LEARNED_SUSPECT = 3.5, 2.5, 1.0, 1.4
+RING_REVIEW, BURST_REVIEW, RING_MEMBER, DDF_FLAG, LEARNED_SUSPECT = 3.5, 2.0, 2.5, 1.0, 1.4
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,13 @@ class Scan:
     detectors: dict[str, Floats | None]
     nash: Floats | None
     ddf: DdfResult | None
-    rings: list[FoundRing]  # the strongest first
-    account_ring: Indices  # an index into `rings`, or -1
-    review_ring: Indices  # the same, for the reviews of a ring's targets; -1 if moderators cleared the ring
-    bursts: dict[int, Burst]  # by review
+    ties: list[Tie]
+    groups: list[Group]
+    group: Indices  # an index into `groups`, a ring's before a burst's; -1 if there is none or it was cleared
+    known: dict[int, bool]  # the accounts that labels show to be fake, or real
     learned: LearnedRanking | None
     shift: Floats  # log odds beyond `own_log_odds`, before any cause is counted
+    has_cause: Flags  # its own label aside
     suspect: Flags
     score: Floats
 
@@ -54,25 +57,37 @@ class Scan:
         np.maximum.at(highest, self.graph.account, self.score)
         return highest
 
-    def products_by_harm(self) -> Indices:
-        """Those whose rating suspect reviews moved most come first; then the most suspected, then the largest."""
+    @cached_property
+    def group_reasons(self) -> list[str]:
+        return [group.reason(self.graph) for group in self.groups]
+
+    @cached_property
+    def ring_of(self) -> dict[int, int]:
+        """By account, the ring or the tied accounts for which it is suspect, as an index into `groups`."""
+        rings = [number for number, group in enumerate(self.groups) if group.kind != "burst"]
+        accused = np.flatnonzero(np.isin(self.group, rings) & self.suspect)
+        return dict(zip(self.graph.account[accused].tolist(), self.group[accused].tolist(), strict=True))
+
+    def products_by_harm(self, suspect: Flags) -> Indices:
+        """Those whose rating these reviews move most come first; then the most suspected, then the largest."""
         graph = self.graph
         # With no other review left, the comparison is with a middling rating.
-        moved = np.nan_to_num(np.abs(graph.ratings() - np.nan_to_num(graph.ratings(without=self.suspect), nan=3.0)))
-        return np.lexsort((-graph.product_degree, -np.bincount(graph.product, self.suspect, graph.n_products), -moved))
+        moved = np.nan_to_num(np.abs(graph.ratings() - np.nan_to_num(graph.ratings(without=suspect), nan=3.0)))
+        return np.lexsort((-graph.product_degree, -np.bincount(graph.product, suspect, graph.n_products), -moved))
+
+    def rests_on(self, review: int) -> int:
+        """The account whose labels are the only cause for suspecting a review, or -1."""
+        return int(self.ddf.rests_on[self.graph.account[review]]) if self.ddf and self.group[review] < 0 else -1
 
     def reasons(self, review: int) -> list[Reason]:
         """Why a review is suspect; nothing if it is not."""
         if not self.suspect[review]:
             return []
-        reasons = []
-        if (ring := self.review_ring[review]) >= 0:
-            reasons.append(Reason("graph", self.rings[ring].describe_member()))
-        if review in self.bursts:
-            reasons.append(Reason("graph", self.bursts[review].describe()))
+        if self.group[review] >= 0:
+            return [Reason("graph", self.group_reasons[self.group[review]])]
         if self.ddf and (words := self.ddf.reason(int(self.graph.account[review]))):
-            reasons.append(Reason("ddf", words))
-        return reasons or [Reason("graph", "The account behaves like those whose reviews moderators marked as spam")]
+            return [Reason("ddf", words)]
+        return [Reason("graph", "The account behaves like those whose reviews moderators marked as spam")]
 
 
 def scan(
@@ -82,6 +97,7 @@ def scan(
     labels: NDArray[np.int8] | None = None,
     binding: bool = False,
     account_labels: Mapping[int, bool] | None = None,
+    earlier: Sequence[Group] = (),
     weights: Mapping[str, float] | None = None,
     ddf_settings: DdfSettings | None = None,
     seed: int = 0,
@@ -91,36 +107,38 @@ def scan(
 
     Labels teach the trees, out of fold by account, so no account's labels reach its own scores. `binding` labels are
     moderators' decisions: with `account_labels` (true for fraud) they also seed DDF, and settle what they label.
+    The `earlier` groups are those of the last scan.
     """
     progress("Running the detectors", 0, 0)
     detectors = run_detectors(graph)
     nash = nash_score(detectors, weights or DEFAULT_WEIGHTS)
-    rings = find_rings(graph, progress=progress)
-    bursts = find_bursts(items, graph, detectors["burst"])
+    ties = find_ties(items)
+    groups = find_groups(graph, ties, earlier, progress)
     decided = labels if binding and labels is not None else np.full(len(graph), UNLABELLED, np.int8)
-    known = known_accounts(graph, decided) | dict(account_labels or {})
+    by_guest = np.fromiter((item.account is None for item in items), bool, len(items))
+    known = known_accounts(graph, np.where(by_guest, np.int8(UNLABELLED), decided)) | dict(account_labels or {})
     trusted = np.isin(graph.account, [account for account, fraud in (account_labels or {}).items() if not fraud])
-    decided = np.where(trusted & (decided == UNLABELLED), np.int8(HAM), decided)
-    ddf = detect(items, graph, known=known, settings=ddf_settings or DdfSettings(), seed=seed, progress=progress)
+    settings = ddf_settings or DdfSettings()
+    ddf = detect(items, graph, known=known, ties=ties, settings=settings, seed=seed, progress=progress)
 
-    account_ring, review_ring = np.full(graph.n_accounts, -1), np.full(len(graph), -1)
-    for number, ring in reversed(list(enumerate(rings))):
-        account_ring[ring.accounts] = number
-        if np.mean(decided[ring.reviews] == HAM) < 0.5:
-            review_ring[ring.reviews] = number
-    is_member = np.isin(graph.account, graph.account[review_ring >= 0])
+    group, cause = np.full(len(graph), -1), np.full(len(graph), -np.inf)
+    if ddf:
+        cause[ddf.flagged[graph.account]] = DDF_FLAG
+    for number, each in reversed(list(enumerate(groups))):
+        reviews = each.reviews
+        if (each.label or group_label(Counter(LABELS[code] for code in decided[reviews].tolist()))) == "ham":
+            reviews = reviews[decided[reviews] != UNLABELLED]  # which are suspect again if their labels are undone
+        group[reviews], cause[reviews] = number, BURST_REVIEW if each.kind == "burst" else RING_REVIEW
+    cause[trusted & (decided == UNLABELLED)] = -np.inf
+    is_member = np.isin(graph.account, graph.account[(cause == RING_REVIEW) & (decided != HAM)])
 
     active_days, stars_off = graph.active_days[graph.account], np.nan_to_num(graph.stars_off)
     own = own_log_odds(
         graph.account_degree[graph.account].astype(float), active_days, is_extreme(graph.stars), stars_off
     )
     ranking = unlabelled = own + _detector_log_odds(detectors, nash)
-    cause = np.full(len(graph), -np.inf)
     if ddf:
         ranking = ranking + ddf.risk[graph.account].clip(max=0.5)
-        cause[ddf.flagged[graph.account]] = DDF_FLAG
-    cause[list(bursts)] = np.maximum(cause[list(bursts)], [burst_log_odds(burst) for burst in bursts.values()])
-    cause[review_ring >= 0] = RING_REVIEW
 
     learned = None
     if labels is not None:  # DDF's risk is no feature: it may have been seeded from these labels
@@ -129,14 +147,14 @@ def scan(
     if learned:
         ranking = learned.log_odds
         # However well it predicts, having written one review is no cause.
-        sure = (ranking >= LEARNED_SUSPECT) & (graph.account_degree[graph.account] > 1)
+        sure = (ranking >= LEARNED_SUSPECT) & (graph.account_degree[graph.account] > 1) & ~trusted
         cause[sure] = np.maximum(cause[sure], ranking[sure])
 
     suspect = (cause > 0) & (decided != HAM) | (decided == SPAM)
     without_cause = _below_even(ranking + RING_MEMBER * is_member)
     score = expit(np.where(suspect, np.maximum(cause, 0) + expit(ranking), without_cause))
     return Scan(
-        graph, detectors, nash, ddf, rings, account_ring, review_ring, bursts, learned, ranking - own, suspect, score
+        graph, detectors, nash, ddf, ties, groups, group, known, learned, ranking - own, cause > 0, suspect, score
     )
 
 

@@ -31,7 +31,9 @@ BY_KEY = {
         DELETE /v1/decisions/{id}, PUT /v1/campaigns/{id}/label, GET /v1/suspect-labels, GET /v1/stats,
         GET /v1/accounts/{author_id}, PUT /v1/accounts/{author_id}/label, DELETE /v1/accounts/{author_id}/label,
         GET /v1/graph, GET /v1/rings, GET /v1/rings/{id}, GET /v1/rings/{id}/reviews, PUT /v1/rings/{id}/label,
-        DELETE /v1/rings/{id}/label, GET /v1/products, GET /v1/products/{target_id}
+        DELETE /v1/rings/{id}/label, GET /v1/products, GET /v1/products/{target_id},
+        GET /v1/bursts, GET /v1/bursts/{id}, GET /v1/bursts/{id}/reviews, PUT /v1/bursts/{id}/label,
+        DELETE /v1/bursts/{id}/label
     """,
     "admin": """
         GET /metrics, POST /v1/admin/graph-scan, POST /v1/admin/retrain, GET /v1/admin/jobs, GET /v1/admin/jobs/{id},
@@ -57,6 +59,7 @@ BY_USER = {
     "moderator": """
         GET ~, GET ~/, GET ~/queue, GET ~/submissions/{id}, POST ~/decide, POST ~/undo, GET ~/account,
         POST ~/account/label, GET ~/rings, GET ~/rings/{id}, POST ~/rings/{id}, GET ~/products, GET ~/product,
+        GET ~/bursts, GET ~/bursts/{id},
         GET ~/models, GET ~/models/game, GET ~/models/threshold, GET ~/models/suspects, GET ~/jobs/{id}, GET ~/try,
         POST ~/try, GET ~/history, GET ~/history/{id}, GET ~/campaigns/{id}, POST ~/campaigns/{id},
         POST ~/submissions/{id}/withdraw
@@ -74,7 +77,13 @@ BY_USER = {
     """,
     "owner": "POST ~/settings/sites",
 }
-TABLE_OF_ID = {"import": "jobs", "history": "decisions", "campaigns": "submissions", "lists": "list_entries"}
+TABLE_OF_ID = {
+    "bursts": "rings",
+    "import": "jobs",
+    "history": "decisions",
+    "campaigns": "submissions",
+    "lists": "list_entries",
+}
 DEFAULT_SITES_WORDS = ("orblat", "member-1", "product-1", "casino.example", "blog.example/hooks", "user:ada")
 
 

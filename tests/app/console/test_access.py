@@ -15,7 +15,7 @@ ROUTES = [(method.upper(), path) for path, methods in create_console().openapi()
 OF_A_SITE = [(method, path) for method, path in ROUTES if "{site}" in path or path == "/console/upload"]
 MODERATORS = {
     "GET": "  / /queue /submissions/{id} /account /rings /rings/{id} /products /product /try /jobs/{id} /models "
-    "/models/game /models/threshold /models/suspects /history /history/{id} /campaigns/{id}",
+    "/bursts /bursts/{id} /models/game /models/threshold /models/suspects /history /history/{id} /campaigns/{id}",
     "POST": "/decide /undo /account/label /rings/{id} /try /campaigns/{id} /submissions/{id}/withdraw",
 }
 

@@ -13,6 +13,7 @@ from chaffwall.services.operations import jobs
 from chaffwall.store import labels as label_store
 from tests.app.console.browsing import check, labels_of, says
 from tests.app.console.visiting import SITE, add_user, copies, submit
+from tests.shop import records, review, steady_product
 from tests.support import sqlite_only
 
 pytestmark = sqlite_only
@@ -28,6 +29,7 @@ PAGES = (
         "queue?folder=all",
         "history",
         "rings",
+        "bursts",
         "products",
         "try",
         "models",
@@ -104,13 +106,37 @@ def test_two_moderators_do_not_undo_each_other_unawares(page, db, site, open_con
     assert "401" in page.faults.pop()
 
 
+def test_a_products_page_names_its_burst_and_rejects_and_restores_it_in_one_step(page, db, site, run_jobs):
+    bomb = [review(f"new-{n}", "lamp", 400.2 + n / 1200, 1.0) for n in range(20)]
+    past = sorted(steady_product(0.1), key=lambda item: item.created_at)
+    submit(db, site, [row | {"context": "Brass lamp"} for row in records(past + bomb)])
+    status.request_scan(db, site, "test")
+    run_jobs()
+    page.get_by_role("link", name="Products").click()
+    page.get_by_label("A product's name or id").fill("brass")
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Brass lamp").click()
+    figures = page.locator(".figures")
+    expect(page.get_by_role("heading", name="Hit by a burst of 20 reviews")).to_be_visible()
+    assert page.locator(".band").bounding_box()["width"] > 10
+    expect(page.locator(".entry")).to_have_count(20)  # so selecting all takes no honest review
+
+    page.locator(".entry").first.get_by_role("button", name="Not spam").click()
+    expect(figures).to_contain_text("19 undecided suspects")
+    page.get_by_role("button", name="Mark all as spam").click()
+    says(page, "19 submissions as spam")
+    expect(figures).to_contain_text("0 undecided suspects")
+    page.locator("#summary").get_by_role("button", name="Undo").click()
+    expect(figures).to_contain_text("19 undecided suspects")
+
+
 def test_deciding_a_ring_retraining_and_rolling_back(page, db, site, run_jobs):
     filling.fill(db, site, reviews=900, comments=150)
     page.get_by_role("link", name="Rings").click()
     page.get_by_role("button", name="Scan now").click()
     expect(page.get_by_text("Waiting for a worker")).to_be_visible()
     run_jobs()
-    page.locator(".card", has_text="Undecided").get_by_role("link", name=re.compile("^9 accounts")).click()
+    page.locator(".card", has_text="Undecided").get_by_role("link", name=re.compile("^A ring of 9 accounts")).click()
     expect(page.locator(".matrix tbody tr")).to_have_count(9)
     ring_id = page.url.rpartition("/")[2]
 
@@ -148,10 +174,14 @@ def fill_with_hostile_text(page, db, site, run_jobs):
     ring = [
         hostile
         | {"rating": 5, "author_id": f"{HOSTILE}{a}", "target_id": f"{HOSTILE}{p}", "created_at": 1.73e9 + 9e4 * p}
+        | {"device_id": HOSTILE}
         for p in range(4)
         for a in range(6)
     ]
-    submit(db, site, calm + ring)
+    bomb = [
+        {"context": HOSTILE, "rating": 1, "target_id": f"{HOSTILE}0", "created_at": 1.74e9 + 60 * n} for n in range(12)
+    ]
+    submit(db, site, calm + ring + [row | {"author_id": f"{HOSTILE}-{n}"} for n, row in enumerate(bomb)])
     submit(db, site, [hostile | {"target_id": HOSTILE}], verdict="hold")
     [row] = submit(db, site, [hostile | {"content": "W" * 3000 + "e" + "\u0301" * 200 + HOSTILE}], verdict="hold")
     decided = labels.give(db, site, [row.id], "ham", HOSTILE, note=HOSTILE)
@@ -198,6 +228,7 @@ def test_every_page_with_hostile_text_on_a_dark_phone(page, db, site, run_jobs):
     expected = {
         "queue",
         "rings",
+        "bursts",
         "products",
         "models/suspects",
         "settings/lists",

@@ -60,7 +60,7 @@ def test_a_products_rating_over_time(admin, db, site):
     rows = submit(db, site, [{**review, "rating": stars, "created_at": days_ago(age)} for stars, age in given])
     labels.give(db, site, [rows[2].id], "spam", "test")
 
-    assert [means[:2] for means in products.history(db, site, "a/b").values()] == [(2, 2), (3.67, 3)]
+    assert [day.means[:2] for day in products.history(db, site, "a/b").values()] == [(2, 2), (3.67, 3)]
     assert html(admin.get(f"{SITE}/product", params={"id": "a/b"})).css_first("h1").text() == "Kettle"
 
 

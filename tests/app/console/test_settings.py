@@ -112,7 +112,7 @@ def test_old_tabs_change_only_what_was_asked_and_pages_stay_on_their_site(page, 
     add_user(db, site, "olga", "owner")
     page.goto(f"{SITE}/settings")
     sites.change_settings(db, site, {"watch_only": True}, "test")
-    page.get_by_label("Percent").fill("5")
+    page.get_by_label("Percent of published").fill("5")
     page.get_by_role("button", name="Save").first.click()
     says(page, "Saved")
     assert (sites.settings_of(db, site).watch_only, sites.settings_of(db, site).sample_rate) == (True, 0.05)

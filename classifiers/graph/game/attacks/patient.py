@@ -25,7 +25,7 @@ def slowed(plan: AttackPlan, fakes: ReviewGraph, rng: Generator) -> ReviewGraph:
     if np.isnan(plan.start_day):
         return fakes
     first_day = max(plan.start_day - DRIP_DAYS, float(np.nanmin(plan.graph.day)))
-    return replace(fakes, day=first_day + rng.integers(DRIP_DAYS, size=len(fakes)).astype(float))
+    return replace(fakes, time=first_day + rng.integers(DRIP_DAYS, size=len(fakes)).astype(float))
 
 
 def scatter(plan: AttackPlan, rng: Generator) -> ReviewGraph:

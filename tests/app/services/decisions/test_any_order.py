@@ -258,7 +258,11 @@ class Moderation(RuleBasedStateMachine):
         latest = {row.identity: row.id for row in sorted(rows.values(), key=lambda row: row.version)}
         for row in rows.values():
             assert row.folder == folder_of(
-                row.verdict, row.label, row.sampled, row.removed, latest[row.identity] != row.id
+                row.verdict,
+                row.label,
+                row.sampled or row.look == "offered",
+                row.removed,
+                latest[row.identity] != row.id,
             )
         assert +Counter(stats.summary(self.db, self.site)["folders"]) == Counter(row.folder for row in rows.values())
         records_ = self.db.ask(accounts.named, self.site.id, {row.account for row in rows.values() if row.account})

@@ -6,9 +6,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import nbinom
 
-from chaffwall.classifiers.graph.arrival.burst import _chance_of
 from chaffwall.classifiers.graph.arrival.opinion import AccountNote, ProductNote, assess_arrival
 from chaffwall.classifiers.item import Item, Reason
 from chaffwall.classifiers.reviews.earlier import extend_activity, replay_activity
@@ -36,8 +34,8 @@ def test_a_burst_on_a_quiet_product_is_held_from_its_fifth_review_to_its_end(rat
 
 def test_a_burst_is_explained():
     last = arrivals(QUIET_PAST + [(300.1 + n / 1000, 5.0) for n in range(8)])[-1]
-    text = "Burst of 8 positive reviews within an hour on a product that usually gets one every 50 days; "
-    assert last.reasons == [Reason("graph", text + "8 are their account's first review")]
+    text = "Burst of 8 positive reviews within an hour on a product that usually gets one every 46 days; "
+    assert last.reasons == [Reason("graph", text + "8 are by new accounts or guests")]
     assert last.graph > 0.5
 
 
@@ -62,7 +60,7 @@ def test_a_quiet_product_that_became_busy_is_let_go():
 
 
 def test_a_new_product_is_held_only_when_new_accounts_all_give_one_rating():
-    assert holds([(0.1 + n / 2000, 5.0) for n in range(12)]) == [False] * 9 + [True] * 3
+    assert holds([(0.1 + n / 2000, 5.0) for n in range(12)]) == [False] * 8 + [True] * 4
     assert not any(holds([(0.1 + n / 2000, [5.0, 5.0, 4.0][n % 3]) for n in range(40)]))
 
 
@@ -71,13 +69,21 @@ def test_a_run_of_five_stars_is_held_after_a_few_mixed_reviews_of_the_same_hour(
     assert holds([(0.1 + n / 2000, rating) for n, rating in enumerate(ratings)]) == [False] * 14 + [True] * 3
 
 
+@pytest.mark.parametrize("a_day", [2, 50])
+def test_a_bomb_on_a_product_that_sells_is_held_as_it_arrives(a_day):
+    draw = random.Random(0)
+    usual = [(draw.uniform(0, 30), draw.choice([5.0, 5.0, 5.0, 4.0, 4.0, 3.0])) for _ in range(30 * a_day)]
+    found = holds(usual + [(30 + n / 1200, 1.0) for n in range(40)])
+    assert (any(found[:-40]), all(found[-33:])) == (False, True)
+
+
 def test_a_rush_in_a_products_first_days_is_not_held():
     assert not any(holds([(0.1, 5.0), (0.2, 4.0)] + [(3.1 + n / 200, [5.0, 5.0, 4.0][n % 3]) for n in range(30)]))
 
 
 def test_it_takes_a_run_to_hold_verified_buyers_and_at_a_launch_not_even_that():
     run = [(300.1 + n / 2000, 5.0) for n in range(12)]
-    assert holds(QUIET_PAST + run, verified=True) == [False] * 15 + [True] * 3
+    assert holds(QUIET_PAST + run, verified=True) == [False] * 16 + [True] * 2
     assert not any(holds(run, verified=True))
     assert not any(holds(QUIET_PAST + [(300.1 + n / 2000, [5.0, 5.0, 4.0][n % 3]) for n in range(30)], verified=True))
 
@@ -100,12 +106,6 @@ def test_it_abstains_until_something_is_known_and_then_follows_the_scan():
     assert assess_arrival(item, AccountNote(1.0), None).graph > assess_arrival(item, AccountNote(), None).graph
     held = assess_arrival(item, AccountNote(ddf=0.9, hold=("ddf", "Why")), None)
     assert held == (0.5, 0.9, [Reason("ddf", "Why")])
-
-
-@pytest.mark.parametrize(("count", "earlier", "ratio"), [(5, 1, 0.01), (8, 40, 0.02), (20, 6, 0.3)])
-def test_the_chance_bounds_the_negative_binomial_tail_closely(count, earlier, ratio):
-    exact = nbinom.sf(count - 1, earlier + 0.5, 1 / (1 + ratio))
-    assert exact <= _chance_of(count, earlier, ratio) <= 1.05 * exact
 
 
 @given(

@@ -36,9 +36,9 @@ def test_any_graph_gets_scores_between_0_and_1_or_an_abstention(rows):
     ("rows", "abstaining"),
     [
         ([], set(DETECTORS)),
-        ([(0, 0, 5, 0)], {"fbox", "burst", "meetings"}),
+        ([(0, 0, 5, 0)], {"fbox", "burst", "meetings", "drift"}),
         ([(who, 0, 1 + who % 5, who) for who in range(20)], {"fbox", "meetings"}),
-        ([(who % 7, who % 3, None, None) for who in range(20)], {"burst"}),
+        ([(who % 7, who % 3, None, None) for who in range(20)], {"burst", "drift"}),
     ],
 )
 def test_a_detector_abstains_only_when_it_has_nothing_to_go_on(rows, abstaining):

@@ -16,7 +16,7 @@ from tests.classifiers.graph.graphs import graph_of
 
 # The target has one 2-star review. The elite account 1 has reviewed the other two products.
 GRAPH = graph_of([(0, "target", 2, 0), (1, "p", 4, 0), (1, "q", 3, 0)])
-FAKES = ReviewGraph(np.array([1, 2]), np.array([0, 0]), np.array([5.0, 5.0]), np.zeros(2), 3, 3)
+FAKES = ReviewGraph(np.array([1, 2]), np.array([0, 0]), np.array([5.0, 5.0]), np.zeros(2), np.zeros(2, bool), 3, 3)
 # The rating goes from 2 to 4, which lifts the mean of the three by 2/3. The elite rating goes from 0 to 5.
 FROM_RATING, FROM_ELITE = 0.035 * (2 - 2 / 3), 0.036 * 5
 

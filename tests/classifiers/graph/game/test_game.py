@@ -27,9 +27,13 @@ def test_nash_at_least_halves_the_worst_case_of_the_papers_defenders():
     assert rival > 0.1
     assert result.worst_case("nash", PAPER_ATTACKS) <= rival / 2
     assert sum(result.weights.values()) == pytest.approx(1) == sum(result.attack_mix.values())
-    assert list(result.effect) == ["none", *DETECTORS, "equal", "paper", "equal_all", "nash"]
+    assert list(result.effect) == ["none", *DETECTORS, "equal", "paper", "holds", "equal_all", "nash"]
     assert list(result.effect["nash"]) == list(ATTACKS)
     assert set(result.caught["none"].values()) == {0}
+    for slow in ("drip", "sleeper"):
+        assert result.effect["nash"][slow] <= result.effect["none"][slow] / 2
+        assert result.stars["nash"][slow] < result.stars["none"][slow] / 2 > 0.1
+    assert result.caught["holds"]["incbp"] > 0.5 > result.caught["holds"]["sleeper"]
     assert len(result.episodes) == 10
     assert all(late > 0.2 for late in result.episodes[-1].weights.values())
 

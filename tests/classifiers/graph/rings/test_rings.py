@@ -96,24 +96,13 @@ def test_a_huge_product_is_never_turned_into_pairs():
     size = 60_000
     product = np.concatenate([np.zeros(size), 1 + np.arange(size) % 5_000]).astype(np.int32)
     account = np.tile(np.arange(size, dtype=np.int32), 2)
-    graph = ReviewGraph(account, product, np.full(2 * size, 5.0), np.arange(2.0 * size) % 997, size, 5_001)
+    graph = ReviewGraph(account, product, np.full(2 * size, 5.0), np.arange(2.0 * size) % 997, account < 0, size, 5_001)
     tracemalloc.start()
     rings = find_rings(graph)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert rings == []
     assert peak < 100e6
-
-
-def test_the_story_says_how_far_the_ring_moved_a_rating():
-    earlier = [review(f"buyer-{n}", "lamp", 50 * n, 2.0) for n in range(4)]
-    graph, _, products = ReviewGraph.from_items(SHOP + earlier + slow_ring(8, ("lamp", "product-90", "product-91")))
-    [story] = [ring.story(graph, products) for ring in find_rings(graph)]
-    lamp = next(target for target in story.products if target.target_id == "lamp")
-    assert (lamp.ring_reviews, lamp.all_reviews, lamp.rating, lamp.rating_without, lamp.moved) == (8, 12, 4, 2, 2)
-    assert sum(day.reviews for day in story.timeline) == 24
-    assert story.evidence[0].startswith("8 accounts wrote 24 reviews of the same 3 products between 2023-02-12 and")
-    assert story.evidence[-1] == "The rating of lamp moved most: from 2.00 to 4.00."
 
 
 @settings(max_examples=60)

@@ -72,7 +72,7 @@ def test_binding_labels_settle_and_others_do_not_touch_their_own_rows():
     labels = labels_for(items, [HAM] * 16)
     assert (scanned(items, labels=labels).score == scanned(items).score).all()
     cleared = scanned(items, labels=labels, binding=True)
-    assert len(cleared.rings) == 1
+    assert len(cleared.groups) == 1
     assert not cleared.suspect.any()
     assert not any(note.hold for note in account_notes(cleared))
 
@@ -104,8 +104,14 @@ def test_the_online_signal_ranks_like_the_next_scan():
 
 
 def test_a_products_pace_ignores_a_burst_unless_moderators_passed_it():
-    steady = [review(f"a{n}", "kettle", 272 + n / 3) for n in range(3 * 29)]
-    items = steady + [review(f"b{n}", "lamp", 299) for n in range(21)]
-    result = scanned(items)
-    assert [note.pace for note in product_notes(result, 19_300)] == [3, 0]
-    assert [note.pace for note in product_notes(result, 19_300, np.ones(len(items), bool))] == [3, 3]
+    steady = [review(f"a{n}", "kettle", 272 + n / 3, 4.0) for n in range(3 * 29)]
+    items = [review(f"b{n}", "lamp", 299.1 + n / 1000) for n in range(21)] + QUIET_PAST + steady
+    assert [note.pace for note in product_notes(scanned(items), 19_300)] == [0, 3]
+    passed = scanned(items, labels=labels_for(items, [HAM] * 21), binding=True)
+    assert [note.pace for note in product_notes(passed, 19_300)] == [3, 3]
+
+
+def test_what_ddf_concludes_from_a_label_rests_on_that_account():
+    items = [review("bad", "product-1", 10), review("bad", "product-2", 20), review("bad", "product-3", 30), *SHOP]
+    result = scanned(items, labels=labels_for(items, [SPAM, SPAM]), binding=True)
+    assert (result.suspect[2], result.rests_on(2)) == (True, 0)

@@ -1,8 +1,8 @@
 import pytest
 
 from chaffwall.classifiers.graph.game.attacks import PAPER_ATTACKS
-from chaffwall.classifiers.graph.game.rules import Unplayable
 from chaffwall.services.graph import scan_job, status
+from tests.app.api.graph.calls import everything, listed, queue, send, set_look_rate
 from tests.shop import honest_shop, records, review, slow_ring
 from tests.support import sqlite_only
 
@@ -13,47 +13,12 @@ HISTORY = sorted(
 
 
 @pytest.fixture
-def without_games(monkeypatch):
-    """A game takes seconds, and one test plays it."""
-
-    def refuse(*_, **__):
-        raise Unplayable("not in this test")
-
-    monkeypatch.setattr(scan_job, "play", refuse)
-
-
-@pytest.fixture
-def run_scan(client, run_jobs):
-    def run(**parameters):
-        asked = client.post("/v1/admin/graph-scan", params=parameters)
-        assert asked.status_code == 202
-        run_jobs()
-        job = client.get(f"/v1/admin/jobs/{asked.json()['id']}").json()
-        assert job["state"] == "done", job
-        return job["result"]
-
-    return run
-
-
-@pytest.fixture
 def ring_reviews(client, without_games):
     """The ids of the ring's reviews, all of them published."""
     results = send(client, HISTORY)
     own = [result for result in results if result["external_id"].startswith("ring")]
     assert {result["verdict"] for result in own} == {"ham"}
     return [result["id"] for result in own]
-
-
-def send(client, items):
-    return client.post("/v1/submissions/batch", json={"items": items}).raise_for_status().json()["results"]
-
-
-def listed(client, path, **parameters):
-    return client.get(path, params=parameters).raise_for_status().json()["items"]
-
-
-def queue(client):
-    return {row["id"] for row in listed(client, "/v1/submissions", folder="queue", limit=1000)}
 
 
 def try_member(client):
@@ -138,30 +103,66 @@ def test_holds_follow_a_rings_labels_however_they_are_taken_back(client, ring_re
     assert try_member(client)["verdict"] == "ham"
 
 
-def test_a_product_shows_its_rating_with_and_without_suspect_reviews(client, without_games, run_scan):
-    past = [review(f"buyer-{n}", "lamps/1", 40 * n, 2.0) for n in range(6)]
-    burst = [review(f"new-{n}", "lamps/1", 300.1 + n / 100) for n in range(12)]
-    results = send(client, records(past + burst, "lamp") + records(honest_shop(100, 50, 10)))
-    assert [result["verdict"] for result in results[:18]] == ["ham"] * 10 + ["hold"] * 8
-    assert client.get("/v1/products/lamps/1").json()["suspect_reviews"] == 8
+@pytest.mark.parametrize("label", ["spam", "ham"])
+def test_undo_takes_back_what_a_scan_concluded_from_the_decision(client, ring_reviews, run_scan, label):
+    set_look_rate(client, 0.05)
+    others = send(
+        client, records([review(f"member-{n}", f"product-{n}", 100 + 50 * n, 4.0) for n in range(8)], "other")
+    )
+    run_scan()
+    before, path = everything(client), f"/v1/rings/{listed(client, '/v1/rings')[0]['id']}/label"
+    client.put(path, json={"label": label}).raise_for_status()
+    run_scan()
+    assert queue(client) == ({row["id"] for row in others} if label == "spam" else set())
 
-    assert run_scan()["reopened"] == 4
-    first = client.get("/v1/products?limit=1").json()
-    expected = {"target_id": "lamps/1", "reviews": 18, "suspect_reviews": 12, "rating": 4}
-    assert first["items"] == [expected | {"rating_without_suspects": 2, "moved": 2}]
-    assert len(listed(client, "/v1/products", cursor=first["next_cursor"])) == 10
-
-    client.put(f"/v1/submissions/{results[17]['id']}/label", json={"label": "ham"})
-    assert client.get("/v1/products/lamps/1").json()["rating_without_suspects"] == 2.43
-    assert client.get("/v1/products/none").status_code == 404
+    client.delete(path).raise_for_status()
+    assert everything(client) == before
+    assert try_member(client)["reasons"][0]["text"].startswith("One of 8 accounts")
+    run_scan()
+    assert everything(client) == before
 
 
-def test_a_scan_leaves_the_verified_buyers_in_a_rush_published(client, without_games, run_scan):
-    past = records(review(f"buyer-{n}", "lamp", 40 * n, 2.0) for n in range(6))
-    rush = records((review(f"new-{n}", "lamp", 300.1 + n / 100) for n in range(12)), "rush")
-    send(client, past + [row | {"verified": True} for row in rush[:-1]] + rush[-1:])
-    result = run_scan()
-    assert (result["suspect_reviews"], result["reopened"], len(queue(client))) == (1, 0, 1)
+def test_a_ring_stays_decided_when_a_member_posts_again_and_has_each_of_their_reviews(client, ring_reviews, run_scan):
+    send(client, records([review(f"member-{n}", "product-20", 500 + n) for n in range(8)], "twice"))
+    run_scan()
+    path = f"/v1/rings/{listed(client, '/v1/rings')[0]['id']}"
+    decision = client.put(f"{path}/label", json={"label": "spam", "reason": "Paid for"}).json()
+    assert (decision["labelled"], client.get(f"/v1/decisions/{decision['decision']}").json()["note"]) == (
+        40,
+        "Paid for",
+    )
+
+    [again] = send(client, records([review("member-0", "product-25", 600)], "again"))
+    run_scan()
+    ring = client.get(path).json()
+    assert (ring["label"], ring["decision"], ring["reviews"], ring["undecided"]) == (
+        "spam",
+        decision["decision"],
+        41,
+        1,
+    )
+    assert queue(client) == {again["id"]}
+    assert client.delete(f"{path}/label").json() == {"withdrawn": 40}
+
+
+def test_marking_a_ring_leaves_a_review_that_was_published_by_itself_and_says_so(client, ring_reviews, run_scan):
+    run_scan()
+    client.put(f"/v1/submissions/{ring_reviews[0]}/label", json={"label": "ham"}).raise_for_status()
+    answer = client.put(f"/v1/rings/{listed(client, '/v1/rings')[0]['id']}/label", json={"label": "spam"}).json()
+    assert (answer["labelled"], list(answer["left_out"])) == (31, ring_reviews[:1])
+
+
+def test_a_rings_evidence_names_its_products_and_follows_its_reviews(client, ring_reviews, run_scan):
+    poor = records([review(f"ann-{n}", "product-25", 60 * n, 1.0) for n in range(2)], "named")
+    send(client, [poor[0] | {"context": "Brass lamp"}, *poor[1:]])
+    run_scan()
+    [ring] = listed(client, "/v1/rings")
+    assert ring["evidence"][0].startswith("8 accounts wrote 32 reviews of the same 4 products between 2023-02-12 and")
+    assert ring["evidence"][-1].startswith("The rating of Brass lamp moved most")
+    for id_ in ring_reviews:
+        client.delete(f"/v1/submissions/{id_}").raise_for_status()
+    assert listed(client, "/v1/rings") == []
+    assert client.get(f"/v1/rings/{ring['id']}").json()["evidence"] == ["All its reviews have been deleted."]
 
 
 @sqlite_only
@@ -224,10 +225,13 @@ def test_a_scan_is_due_when_reviews_or_labels_have_changed(client, db, site, run
 def test_the_game_is_replayed_only_when_the_graph_has_changed_enough(client, db, site, run_scan):
     assert client.get("/v1/graph").json()["scanned_at"] is None
     shop = records(honest_shop(2_000, 200, 100))
-    send(client, shop[:1_000]), send(client, shop[1_000:])
+    send(client, shop)
     assert run_scan()["game"].startswith("Played")
     game = client.get("/v1/graph").json()["game"]
     assert game["weights"] == status.weights_of(db, site)
     defended, undefended = (sum(game["effect"][name][attack] for attack in PAPER_ATTACKS) for name in ("nash", "none"))
     assert defended < undefended / 2
     assert run_scan()["game"].startswith("Not replayed")
+    set_look_rate(client, 0.02)
+    assert run_scan()["game"].startswith("Played")
+    assert client.get("/v1/graph").json()["game"]["rules"]["screened_share"] == 0.02

@@ -1,0 +1,1 @@
+"""Bursts: bombs and boosts, told from the rushes of honest buyers."""
