@@ -78,11 +78,11 @@ def count(connection: Connection, decision: Decision, covered: int, changed: int
     save(connection, stored.plus(covered=covered, changed=changed))
 
 
-def blank_notes(connection: Connection, site_id: int, subject_ids: Collection[str]) -> None:
+def blank_notes(connection: Connection, site_id: int, subject_ids: Collection[str], **equal: object) -> None:
     """A note on an author's submissions may name or quote them."""
     theirs = select(labels.c.decision).where(labels.c.site_id == site_id, among(labels.c.subject_id, subject_ids))
     noted = update(decisions).where(_D.site_id == site_id, among(_D.id, theirs), _D.note.is_not(None))
-    connection.execute(noted.values(note=None))
+    connection.execute(noted.filter_by(**equal).values(note=None))
 
 
 def set_steps(connection: Connection, decision: Decision, waiting: Iterable[tuple[Task, list[Any]]]) -> None:

@@ -50,13 +50,13 @@ _SENTENCES = {
 _UNRECORDED = {"files": "a file", "host": "a site", "kind": "entry", "list": "allow or block"}
 
 
-class Told(NamedTuple):
+class AuditLine(NamedTuple):
     entry: AuditEntry
     who: str
     text: str
 
 
-def page(connection: Connection, site: Site, *, cursor: int | None, limit: int) -> Page[Told]:
+def page(connection: Connection, site: Site, *, cursor: int | None, limit: int) -> Page[AuditLine]:
     entries, after = audit.page(connection, site.id, cursor=cursor, limit=limit)
     names = history.names_of(
         connection, site, {a for entry in entries for a in (entry.actor, entry.detail.get("giver"))}
@@ -75,7 +75,7 @@ def page(connection: Connection, site: Site, *, cursor: int | None, limit: int) 
             return f"Undid this: {text}" if entry.action.endswith(".undo") else text
         return _sentence(entry.action, entry.detail | things.get(entry.detail.get("id", ""), {}), names)
 
-    return Page([Told(entry, names[entry.actor], sentence(entry)) for entry in entries], after)
+    return Page([AuditLine(entry, names[entry.actor], sentence(entry)) for entry in entries], after)
 
 
 def _sentence(action: str, detail: dict[str, Any], names: Mapping[str | None, str]) -> str:

@@ -160,6 +160,16 @@ def test_a_note_is_exported_and_erased_with_the_author(client, db, site):
     assert "ann" not in (client.get("/v1/decisions").text + client.get("/v1/admin/audit").text).lower()
 
 
+def test_deleting_a_submission_takes_the_notes_that_were_on_it_alone(client, db, site):
+    ids = [row.id for row in submit(db, site, copies(2))]
+    client.post("/v1/decisions", json={"ids": ids, "label": "spam", "note": "A flood"})
+    client.put(f"/v1/submissions/{ids[0]}/removal", json={"note": "Ann Cole again"})
+
+    client.delete(f"/v1/submissions/{ids[0]}")
+
+    assert [decision["note"] for decision in client.get("/v1/decisions").json()["items"]] == [None, "A flood"]
+
+
 @pytest.mark.parametrize("finisher", ["request", "chore", "undo"])
 def test_a_decision_that_is_broken_off_is_finished_by_whoever_comes_next(
     client, db, site, settings, monkeypatch, finisher
