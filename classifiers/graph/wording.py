@@ -57,3 +57,7 @@ def tied_to_fake(kinds: Iterable[TieKind]) -> str:
 def title_of(context: str) -> str:
     """A product's name: the first line of the `context` sent with a review."""
     return context[:TITLE_LENGTH].strip().partition("\n")[0]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

@@ -37,7 +37,7 @@ _HIRED = {(0.985, 0.01, 0.005): 0.78, (0.5, 0.495, 0.005): 0.08, (0.03, 0.965, 0
 _BUYERS_FLOOD = 10  # an hour: few buy a product to run it down, so slower scorn from buyers is always honest
 _STRAY = 0.003  # the share of an attack's ratings that is each star off its side
 
-# The prior, in nats, chosen with `benchmarks.review_fraud`.
+# The prior, in nats, chosen with `benchmarks.graph.review_fraud`.
 _IN_A_DAY = -0.3
 _PER_LOG_DAYS = -0.6
 _AT_LAUNCH = -2.0

@@ -19,6 +19,7 @@ from chaffwall.classifiers.graph.ddf.settings import DdfSettings
 from chaffwall.classifiers.graph.grouping import Indices
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.rings.ties import Tie
+from chaffwall.classifiers.graph.wording import counted
 from chaffwall.classifiers.item import Item, Progress, no_progress
 from chaffwall.classifiers.probability import Flags, Floats
 
@@ -44,11 +45,8 @@ class DdfResult:
             return self.seed_evidence[account]
         if not self.flagged[account]:
             return ""
-        count = self.shared_products[account]
-        return (
-            f"Shares {count} product{'s' if count != 1 else ''} or other ties with suspected fraudsters, "
-            "more closely than chance explains"
-        )
+        shared = counted(self.shared_products[account], "product")
+        return f"Shares {shared} or other ties with suspected fraudsters, more closely than chance explains"
 
 
 def detect(

@@ -2,7 +2,7 @@
 
 A shop's panel of product testers, the fans of a series and the buyers of a bundle also move together. But they rate
 as everyone does, arrive with the product, and go on for years. A logistic regression weighs those signs;
-`python -m benchmarks.ring_intent` fits it, on simulated rings and crowds among real reviews.
+`python -m benchmarks.graph.ring_intent` fits it, on simulated rings and crowds among real reviews.
 """
 
 from typing import NamedTuple

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
 from chaffwall.classifiers.durations import DAY
+from chaffwall.classifiers.graph.wording import counted
 from chaffwall.classifiers.ratings import Means, is_extreme, is_praise, is_scorn, star_of
 
 _LABELS: tuple[Literal["spam", "ham"], ...] = "ham", "spam"
@@ -83,13 +84,13 @@ def _evidence(
     votes: Sequence[Vote], cause: str, members: Sequence[Member], targets: Sequence[Target], timeline: Sequence[Day]
 ) -> list[str]:
     guests = sum(vote.account is None for vote in votes)
-    who = " and ".join(_counted(n, noun) for n, noun in ((len(members), "account"), (guests, "guest")) if n)
+    who = " and ".join(counted(n, noun) for n, noun in ((len(members), "account"), (guests, "guest")) if n)
     what = f"the same {len(targets)} products" if len(targets) > 1 else targets[0].title
     when = ""
     if timeline:
         first, last = timeline[0].date, timeline[-1].date
         when = f" on {first}" if first == last else f" between {first} and {last}"
-    words = [f"{who} wrote {_counted(len(votes), 'review')} of {what}{when}.", cause]
+    words = [f"{who} wrote {counted(len(votes), 'review')} of {what}{when}.", cause]
     stars = [star_of(vote.rating) for vote in votes]
     praise, scorn = sum(map(is_praise, stars)), sum(map(is_scorn, stars))
     if praise and scorn:
@@ -105,7 +106,3 @@ def _evidence(
         verb = "moved most:" if len(targets) > 1 else "moved"
         words.append(f"The rating of {most.title} {verb} from {most.rating_without:.2f} to {most.rating:.2f}.")
     return words
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

@@ -34,7 +34,7 @@ KINDS: dict[TieKind, _Mark] = {
     "stem": _Mark(-3.0, -0.1, RARE_TIE),
     "network": _Mark(-3.9, -0.1, RARE_TIE),
 }
-# In nats, chosen with `benchmarks.review_fraud`.
+# In nats, chosen with `benchmarks.graph.review_fraud`.
 SHARED_PRODUCT = 0.9  # at most: a best seller is shared by chance
 WITHIN_AN_HOUR = 0.4
 UNSHARED_REVIEW = -0.1

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.planted_rings import CROWDS, accused
-from benchmarks.planting import Planter, Shape
+from benchmarks.graph.planted_rings import CROWDS, accused
+from benchmarks.graph.planting import Planter, Shape
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.rings.search import find_rings
 from chaffwall.classifiers.item import Item

@@ -1,6 +1,6 @@
 """The worst-case effect under `nash`, against the best of the paper's defenders, on fresh accounts.
 
-    python -m benchmarks.graph_effect DATA_FOLDER [--seeds 0 1 2] [--sets amazon-instruments]
+    python -m benchmarks.graph.effect DATA_FOLDER [--seeds 0 1 2] [--sets amazon-instruments]
 
 The worst case is over the paper's five attacks. Each of the others must keep at most half of its undefended effect.
 """
@@ -11,7 +11,7 @@ from itertools import product
 from pathlib import Path
 from typing import get_args
 
-from benchmarks.graph_data import DATA_SETS, read_graph
+from benchmarks.graph.data import DATA_SETS, read_graph
 from chaffwall.classifiers.graph.detectors import PAPER_DETECTORS
 from chaffwall.classifiers.graph.game.attacks import ATTACKS, PAPER_ATTACKS
 from chaffwall.classifiers.graph.game.playing import play

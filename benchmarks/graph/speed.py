@@ -1,6 +1,6 @@
 """CPU time of the detectors and the game on simulated-reviews, against Nash-Detect's authors' program.
 
-    python -m benchmarks.graph_speed DATA_FOLDER
+    python -m benchmarks.graph.speed DATA_FOLDER
 
 That program's times are recorded in runs of a calibration loop, which is timed here again.
 """
@@ -16,7 +16,7 @@ from statistics import median
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.graph_data import calibration_loop, cpu_seconds, read_graph
+from benchmarks.graph.data import calibration_loop, cpu_seconds, read_graph
 from chaffwall.classifiers.graph.detectors import PAPER_DETECTORS, run_detectors
 from chaffwall.classifiers.graph.game import reinforcement
 from chaffwall.classifiers.graph.game.attack_plan import AttackPlan

@@ -1,6 +1,6 @@
 """How well the scan's `score` ranks spam, without labels and with them (out of fold by author).
 
-python -m benchmarks.scan_ranking DATA_FOLDER
+python -m benchmarks.graph.scan_ranking DATA_FOLDER
 """
 
 from collections.abc import Iterator, Sequence

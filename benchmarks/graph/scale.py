@@ -1,8 +1,8 @@
 """CPU time and peak memory on generated graphs of YelpZip's size and ten times that, each in a fresh process.
 
-    python -m benchmarks.graph_scale [--sizes 1 10]
+    python -m benchmarks.graph.scale [--sizes 1 10]
 
-It times every detector on a graph in memory. `benchmarks.scan_size` times the whole scan of a file.
+It times every detector on a graph in memory. `benchmarks.graph.scan_size` times the whole scan of a file.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.graph_data import YELPZIP, cpu_seconds, generated_graph
+from benchmarks.graph.data import YELPZIP, cpu_seconds, generated_graph
 from chaffwall.classifiers.graph.detectors import run_detectors
 
 MOST_MEGABYTES = {1: 1_000, 10: 8_000}

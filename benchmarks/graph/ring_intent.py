@@ -1,6 +1,6 @@
 """Fits the weights that tell a ring from an honest crowd, and prints them for `rings/intent.py`.
 
-python -m benchmarks.ring_intent DATA_FOLDER
+python -m benchmarks.graph.ring_intent DATA_FOLDER
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -11,8 +11,8 @@ import numpy as np
 import typer
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.planted_rings import any_shape
-from benchmarks.planting import Planter
+from benchmarks.graph.planted_rings import any_shape
+from benchmarks.graph.planting import Planter
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.rings.intent import Signs, signs_of
 from chaffwall.classifiers.graph.rings.search import unlikely_blocks

@@ -1,6 +1,6 @@
 """DDF on simulated marketplaces of the paper's size, against logistic regression and a random forest.
 
-    python -m benchmarks.ddf [--seeds 21 22 23] [--no-devices] [--no-baselines] [--size 10] [--data FOLDER]
+    python -m benchmarks.graph.ddf [--seeds 21 22 23] [--no-devices] [--no-baselines] [--size 10] [--data FOLDER]
 
 Accuracy is over the accounts that the seed rules miss. With `--data`, it also counts false alarms on real reviews.
 """

@@ -1,6 +1,6 @@
 """Whether the signal that a review gets on arrival ranks like the next scan, what it holds, and what it costs.
 
-python -m benchmarks.scan_online DATA_FOLDER
+python -m benchmarks.graph.scan_online DATA_FOLDER
 """
 
 import time

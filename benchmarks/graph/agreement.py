@@ -1,6 +1,6 @@
 """Rank agreement of the priors and the five detectors with the output of Nash-Detect's authors' program.
 
-python -m benchmarks.graph_agreement DATA_FOLDER SCORES_FOLDER
+python -m benchmarks.graph.agreement DATA_FOLDER SCORES_FOLDER
 """
 
 import argparse
@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import spearmanr
 
-from benchmarks.graph_data import DATA_SETS, read_graph
+from benchmarks.graph.data import DATA_SETS, read_graph
 from chaffwall.classifiers.graph.detectors import PAPER_DETECTORS, run_detectors
 from chaffwall.classifiers.graph.priors import Priors
 

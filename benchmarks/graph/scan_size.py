@@ -1,6 +1,6 @@
 """Time and memory of `chaffwall graph scan` on generated files: YelpZip's size, then a multiple of it.
 
-python -m benchmarks.scan_size [--times 10]
+python -m benchmarks.graph.scan_size [--times 10]
 """
 
 import os

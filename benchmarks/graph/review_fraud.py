@@ -1,6 +1,6 @@
 """Simulated shops sent through the API, with a scan after each stretch of traffic: what is held, and what offered.
 
-python -m benchmarks.review_fraud DATA_FOLDER [--shops 20] [--seed 1000]
+python -m benchmarks.graph.review_fraud DATA_FOLDER [--shops 20] [--seed 1000]
 """
 
 import sys
@@ -15,7 +15,7 @@ from typing import Annotated, Any
 import typer
 from starlette.testclient import TestClient
 
-from benchmarks.simulated_shop import FRAUD, SLOW_FRAUD, Posted, simulate
+from benchmarks.graph.simulated_shop import FRAUD, SLOW_FRAUD, Posted, simulate
 from chaffwall.classifiers.item import no_progress
 from chaffwall.cli.file_options import stream_records
 from chaffwall.cli.graph.source import load_reviews

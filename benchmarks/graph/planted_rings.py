@@ -1,6 +1,6 @@
 """Simulated rings planted in a shop's real reviews: precision and recall over accounts, shape by shape.
 
-python -m benchmarks.planted_rings DATA_FOLDER
+python -m benchmarks.graph.planted_rings DATA_FOLDER
 """
 
 import random
@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.planting import Planter, Shape
+from benchmarks.graph.planting import Planter, Shape
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.rings.search import find_rings
 from chaffwall.classifiers.item import Item

@@ -1,0 +1,1 @@
+"""The review graph: what it catches, and what it costs."""
