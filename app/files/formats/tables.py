@@ -71,7 +71,8 @@ def _without_header(head: str) -> tuple[str, bool, list[str]] | None:
             lines = io.StringIO(head, newline="")
             rows = list(islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), HEADER_WITHIN))
             if header := implied_header(rows):
-                return delimiter, head.count(f"{delimiter} ") == head.count(delimiter), header
+                after_id = re.search(rf"\d[{delimiter}]( ?)\d", head)
+                return delimiter, bool(after_id and after_id[1]), header
     return None
 
 

@@ -22,8 +22,10 @@ def test_yotpos_real_layout(read):
     assert (second.content, second.rating, second.kind, second.verified) == ("The lid leaks.", 1, "review", False)
 
 
-def test_a_dump_of_wordpress_without_a_header(read):
-    result = read((EXPORTS / "wp_comments-no-header.csv").read_bytes())
+@pytest.mark.parametrize("separator", [",", ", ", ";"])
+def test_a_dump_of_wordpress_without_a_header(read, separator):
+    dump = (EXPORTS / "wp_comments-no-header.csv").read_text()
+    result = read(dump.replace(",", separator).replace(', "', ',"'))
 
     assert result.texts == ["Does it work with spelt?\nI only have that.", "Cheap loans at https://loans.example"]
     assert (result.labels, result.records[1].ip, result.skipped) == (["ham", "spam"], "203.0.113.9", [])
