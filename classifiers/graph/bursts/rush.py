@@ -125,9 +125,13 @@ class Rush:
             (fans, joined_by(_FANS, stars), _MOST_WEIGHT),
             (disappointed, _DISAPPOINTED, _CROWD_WEIGHT),
         ]
+        # On a site that verifies purchases, first-time reviewers are nearly always verified as often as others.
+        as_verified = [share * (1 - authors[BY_BUYER]) for share in _FIRST_TIMERS]
+        as_verified[BY_BUYER] += authors[BY_BUYER]
         of_authors = [
             (0.8 - first_timers, authors, _CROWD_WEIGHT),
-            (first_timers, joined_by(_FIRST_TIMERS, authors), _CROWD_WEIGHT),
+            (0.9 * first_timers, joined_by(as_verified, authors), _CROWD_WEIGHT),
+            (0.1 * first_timers, joined_by(_FIRST_TIMERS, authors), _CROWD_WEIGHT),
             (0.2, joined_by(_BUYERS, authors), _CROWD_WEIGHT),
         ]
         return sum(

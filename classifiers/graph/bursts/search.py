@@ -24,6 +24,7 @@ LEAST_LOG_ODDS = 0.5
 RUN_GROWTH = 1.4  # from one length of seed to the next
 LONG_RUN = 180 * DAY  # the past that sets a product's pace, unless the times just before or after are busier
 NEARBY = 4  # how many times a period's length those are
+STRAGGLERS = 0.25  # as a share of a period's reviews, how many nearby may be its own and no sign of a busy time
 USUAL_REVIEWS = 200  # the latest that say how a product is rated, and by whom
 SITE_WEIGHT = 10  # reviews by the site's mix of authors that are counted in with those
 MOST_SEEDS = 200  # of a product's, in each round
@@ -128,8 +129,8 @@ class _Lines:
             keys.searchsorted(closes + near, side="right") - after,
         ])  # fmt: skip
         lengths = np.maximum([age.clip(rush.LAUNCH, LONG_RUN), np.minimum(near, age), np.minimum(near, since)], seconds)
-        # One or two nearby may be the period's own stragglers.
-        busiest = ((counts - [[0], [2], [2]]) / lengths).argmax(axis=0), np.arange(len(first))
+        stragglers = np.outer([0, 1, 1], np.maximum(2, STRAGGLERS * (after - before)))
+        busiest = ((counts - stragglers) / lengths).argmax(axis=0), np.arange(len(first))
         return counts[busiest], lengths[busiest]
 
     def _grown(self, allies: Indices, keys: Floats, first: int, last: int, usual: float) -> tuple[int, int]:

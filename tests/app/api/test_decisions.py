@@ -150,6 +150,19 @@ def test_the_history_says_who_did_what_and_why_and_an_undone_withdrawal_brings_l
     assert client.delete(f"/v1/decisions/{withdrawal['id']}").json() == {"withdrawn": 0}
 
 
+def test_a_large_withdrawal_changes_a_twice_labelled_submission_once(client, db, site, monkeypatch):
+    monkeypatch.setattr(making, "SUBJECTS_A_STEP", 2)
+    ids = [row.id for row in submit(db, site, copies(3))]
+    for label in ("spam", "ham"):
+        client.post("/v1/decisions", json={"ids": ids, "label": label})
+
+    client.post("/v1/admin/labels/revoke", json={"actor": "key:environment"})
+    withdrawal = client.get("/v1/decisions").json()["items"][0]
+    undone = making.undo(db, site, withdrawal["id"], "user:ada")
+
+    assert (withdrawal["changed"], undone.reverted) == (3, 3)
+
+
 def test_a_note_is_exported_and_erased_with_the_author(client, db, site):
     [row] = submit(db, site, [{"content": "Hello", "author_id": "ann"}])
     client.put(f"/v1/submissions/{row.id}/removal", json={"note": "Ann Cole again"})
