@@ -1,6 +1,6 @@
 """Simulated shops sent through the API, with a scan after each stretch of traffic: what is held, and what offered.
 
-python -m benchmarks.graph.review_fraud DATA_FOLDER [--shops 20] [--seed 1000]
+python -m benchmarks.graph.review_fraud DATA_FOLDER [--shops 20] [--seed 2000]
 """
 
 import sys
@@ -83,7 +83,7 @@ def _rows_for(posted: Posted) -> list[str]:
 def main(
     data: Path,
     shops: int = 20,
-    seed: Annotated[int, typer.Option(help="The first shop's. Those under 1,000 chose the settings.")] = 1_000,
+    seed: Annotated[int, typer.Option(help="The first shop's. Those under 2,000 chose the settings.")] = 2_000,
 ) -> None:
     amazon = data / "amazon-instruments.jsonl.gz"
     real, totals = load_reviews([amazon]).items, defaultdict[str, Counter[str]](Counter)

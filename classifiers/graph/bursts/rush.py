@@ -33,7 +33,13 @@ _FIRST_TIMERS, _BUYERS = (0.93, 0.06, 0.01), (0.06, 0.04, 0.9)
 # Attacks, each with how often it is met: the share of the extreme among their ratings, and who writes them.
 _EXTREMES = {0.98: 0.68, 0.8: 0.28, 0.55: 0.04}
 _EXTREMES_AT_LAUNCH = {0.98: 0.68}  # four stars among five are what its fans give
-_HIRED = {(0.985, 0.01, 0.005): 0.78, (0.5, 0.495, 0.005): 0.08, (0.03, 0.965, 0.005): 0.135, (0.02, 0.02, 0.96): 0.005}
+_HIRED = {
+    (0.985, 0.01, 0.005): 0.76,
+    (0.5, 0.495, 0.005): 0.08,
+    (0.03, 0.965, 0.005): 0.135,
+    (0.75, 0.03, 0.22): 0.02,
+    (0.02, 0.02, 0.96): 0.005,
+}
 _BUYERS_FLOOD = 10  # an hour: few buy a product to run it down, so slower scorn from buyers is always honest
 _STRAY = 0.003  # the share of an attack's ratings that is each star off its side
 
@@ -126,8 +132,9 @@ class Rush:
             (disappointed, _DISAPPOINTED, _CROWD_WEIGHT),
         ]
         # On a site that verifies purchases, first-time reviewers are nearly always verified as often as others.
-        as_verified = [share * (1 - authors[BY_BUYER]) for share in _FIRST_TIMERS]
-        as_verified[BY_BUYER] += authors[BY_BUYER]
+        verified = self.usual_authors[BY_BUYER] / (sum(self.usual_authors) + _SHOP_WEIGHT)
+        as_verified = [share * (1 - verified) for share in _FIRST_TIMERS]
+        as_verified[BY_BUYER] += verified
         of_authors = [
             (0.8 - first_timers, authors, _CROWD_WEIGHT),
             (0.9 * first_timers, joined_by(as_verified, authors), _CROWD_WEIGHT),

@@ -83,7 +83,7 @@ def test_a_rush_in_a_products_first_days_is_not_held():
 
 def test_it_takes_a_run_to_hold_verified_buyers_and_at_a_launch_not_even_that():
     run = [(300.1 + n / 2000, 5.0) for n in range(12)]
-    assert holds(QUIET_PAST + run, verified=True) == [False] * 16 + [True] * 2
+    assert holds(QUIET_PAST + run, verified=True) == [False] * 17 + [True]
     assert not any(holds(run, verified=True))
     assert not any(holds(QUIET_PAST + [(300.1 + n / 2000, [5.0, 5.0, 4.0][n % 3]) for n in range(30)], verified=True))
 

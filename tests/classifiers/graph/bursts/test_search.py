@@ -41,6 +41,17 @@ def test_a_bomb_is_found_among_a_busy_days_reviews_and_verified_buyers_are_left_
     assert max(accused(rush(120, 1, [1.0]) + honest)) < 120
 
 
+@pytest.mark.parametrize("count", range(25, 40, 3))
+def test_a_slow_boost_stands_out_where_purchases_are_verified(count):
+    honest = [replace(item, verified=number % 2 > 0) for number, item in enumerate(steady_product(5))]
+    assert len(accused(rush(count, count / 15, [5.0, 5.0, 5.0, 4.0], start=392.3) + honest)) >= 0.8 * count
+
+
+@pytest.mark.parametrize("count", range(20, 35, 3))
+def test_a_boosts_stragglers_do_not_pass_for_a_busy_time(count):
+    assert len(accused(rush(count, count / 150, [5.0, 5.0, 5.0, 4.0], start=400.0) + steady_product(30))) >= 0.8 * count
+
+
 def test_one_bomb_does_not_hide_the_next():
     bombs = rush(60, 1, [1.0], start=390.1) + rush(12, 0.5, [1.0], start=393.1)
     assert len(accused(bombs + steady_product(0.2)) & set(range(72))) >= 70
