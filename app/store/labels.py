@@ -78,9 +78,10 @@ def moderated(connection: Connection, site_id: int, ids: Collection[str]) -> set
     }
 
 
-def numbers_of(connection: Connection, site_id: int, decision: str) -> list[int]:
-    query = select(labels.c.number).where(labels.c.site_id == site_id, labels.c.decision == decision)
-    return sorted(connection.scalars(query))
+def numbers_of(connection: Connection, site_id: int, decision: str) -> list[tuple[str, int]]:
+    """Each with its subject's id."""
+    query = select(labels.c.subject_id, labels.c.number).filter_by(site_id=site_id, decision=decision)
+    return [(subject_id, number) for subject_id, number in connection.execute(query.order_by(labels.c.number))]
 
 
 def page(connection: Connection, site_id: int, decision: str, *, cursor: int | None, limit: int) -> Page[LabelEvent]:
@@ -102,12 +103,12 @@ def given_since(connection: Connection, site_id: int, number: int, *, other_than
     return set(connection.scalars(query))
 
 
-def given_by(connection: Connection, site_id: int, actor: str, since: float, until: float) -> list[int]:
-    """The numbers of an actor's labels that are in force, oldest first."""
+def given_by(connection: Connection, site_id: int, actor: str, since: float, until: float) -> list[LabelEvent]:
+    """An actor's labels that are in force, oldest first."""
     theirs = select(labels.c.subject_id).where(labels.c.site_id == site_id, labels.c.actor == actor)
     log = _events(connection, site_id, among(labels.c.subject_id, theirs.where(labels.c.at >= since)))
     labelling = (event for event in in_force(log) if event.label in ("spam", "ham") and event.actor == actor)
-    return [event.number for event in labelling if since <= event.at < until]
+    return [event for event in labelling if since <= event.at < until]
 
 
 def erase(connection: Connection, site_id: int, subjects: Collection[Subject], ids: Collection[str]) -> None:

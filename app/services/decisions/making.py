@@ -5,7 +5,7 @@ verdicts never wait long. Whoever finds steps left finishes them: a repeated req
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from sqlalchemy import Connection
@@ -19,12 +19,14 @@ from chaffwall.store import accounts, audit, decisions, labels, submissions
 from chaffwall.store.access import sites
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
-from chaffwall.store.tables import Decision, Task
+from chaffwall.store.tables import Decision, LabelEvent, Task
 
 SUBJECTS_A_STEP = 1_000  # a write holds its rows in memory, and keeps verdicts waiting
 ADMINS_KINDS = ("import", "labels")
 
-_Work: TypeAlias = list[tuple[Task, Sequence[Any]]]
+_Parts: TypeAlias = Sequence[tuple[str, Any]]
+"""What a task has to do, each part with the id of the submission or account that it concerns."""
+_Work: TypeAlias = list[tuple[Task, _Parts]]
 
 
 class Decided(NamedTuple):
@@ -51,14 +53,17 @@ def decide(
         marks = choose(connection)
         if may_be_repeat and (earlier := _repeated(connection, decision, marks)):
             return Decided(earlier.id)
-        begun = _begin(connection, site, decision, [("mark", marks)])
+        begun = _begin(connection, site, decision, "mark", [(mark.subject_id, mark) for mark in marks])
     return _decided(db, site, begun)
 
 
-def withdraw(db: Database, site: Site, decision: Decision, choose: Callable[[Connection], Sequence[int]]) -> Decided:
-    """A decision that withdraws the labels with the chosen numbers."""
+def withdraw(
+    db: Database, site: Site, decision: Decision, choose: Callable[[Connection], Sequence[LabelEvent]]
+) -> Decided:
+    """A decision that withdraws the chosen labels."""
     with db.write(site.id) as connection:
-        begun = _begin(connection, site, decision, [("withdraw", choose(connection))])
+        numbers = [(event.subject_id, event.number) for event in choose(connection)]
+        begun = _begin(connection, site, decision, "withdraw", numbers)
     return _decided(db, site, begun)
 
 
@@ -72,8 +77,10 @@ def undo(db: Database, site: Site, decision_id: str, actor: str) -> Decision:
             audit.note(connection, site.id, actor, f"{decision.kind}.undo", decision=decision.id)
             work: _Work = [("undo", labels.numbers_of(connection, site.id, decision.id))]
             if decision.kind == "import":
-                work.insert(0, ("discard", submissions.imported_by(connection, site.id, decision.id)))
-                work.append(("profiles", accounts.described_by(connection, site.id, decision.id)))
+                added = submissions.imported_by(connection, site.id, decision.id)
+                described = accounts.described_by(connection, site.id, decision.id)
+                work.insert(0, ("discard", [(id_, id_) for id_ in added]))
+                work.append(("profiles", [(name, name) for name in described]))
             decision = decision._replace(state="undoing", undone_by=actor, undone_at=time.time())
             decision = _start(connection, site, decision, work)
     return finish(db, site, decision)
@@ -133,21 +140,17 @@ def _repeated(connection: Connection, decision: Decision, marks: Sequence[Mark])
     return earlier if earlier and is_same and decision.note in (None, earlier.note) else None
 
 
-def _begin(connection: Connection, site: Site, decision: Decision, work: _Work) -> Decision | None:
-    if not any(subjects for _, subjects in work):
+def _begin(connection: Connection, site: Site, decision: Decision, task: Task, parts: _Parts) -> Decision | None:
+    if not parts:
         return None
     verb = "label" if decision.action in ("spam", "ham") else decision.action
     audit.note(connection, site.id, decision.actor, f"{decision.kind}.{verb}", decision=decision.id)
-    return _start(connection, site, decision, work)
+    return _start(connection, site, decision, [(task, parts)])
 
 
 def _start(connection: Connection, site: Site, decision: Decision, work: _Work) -> Decision:
-    steps = [
-        (task, list(subjects[start : start + SUBJECTS_A_STEP]))
-        for task, subjects in work
-        for start in range(0, len(subjects), SUBJECTS_A_STEP)
-    ]
-    is_small = sum(len(subjects) for _, subjects in work) <= SUBJECTS_A_STEP
+    steps = [(task, step) for task, parts in work for step in _in_steps(parts)]
+    is_small = sum(len(parts) for _, parts in work) <= SUBJECTS_A_STEP
     decisions.save(connection, decision)
     decisions.set_steps(connection, decision, [] if is_small else steps)
     if is_small:
@@ -155,6 +158,16 @@ def _start(connection: Connection, site: Site, decision: Decision, work: _Work) 
             decision = _take(connection, site, decision, task, subjects)
         decisions.save(connection, decision := _ended(decision))
     return decision
+
+
+def _in_steps(parts: _Parts) -> Iterator[list[Any]]:
+    """A subject's parts share a step, so that it changes, is counted and is announced once."""
+    by_subject: dict[str, list[Any]] = {}
+    for subject_id, part in parts:
+        by_subject.setdefault(subject_id, []).append(part)
+    together = list(by_subject.values())
+    for start in range(0, len(together), SUBJECTS_A_STEP):
+        yield [part for own in together[start : start + SUBJECTS_A_STEP] for part in own]
 
 
 def _take(connection: Connection, site: Site, decision: Decision, task: Task, subjects: list[Any]) -> Decision:

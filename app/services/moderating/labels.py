@@ -78,23 +78,22 @@ def undo(
     """Withdraw a submission's or an account's newest label, so that the one before it, if any, counts again."""
     decision = new_decision(site.id, kind, "withdraw", actor)
 
-    def choose(connection: Connection) -> list[int]:
+    def choose(connection: Connection) -> list[LabelEvent]:
         refuse_to_overrule_unseen(connection, decision, [subject_id], since)
         return _newest_label(connection, site, kind, subject_id)
 
     return making.withdraw(db, site, decision, choose)
 
 
-def _newest_label(connection: Connection, site: Site, kind: DecisionKind, subject_id: str) -> list[int]:
-    """Its number, with those of the times that its giver had said the same just before."""
+def _newest_label(connection: Connection, site: Site, kind: DecisionKind, subject_id: str) -> list[LabelEvent]:
+    """With the times that its giver had said the same just before."""
     if kind == "account":
         log = labels.about(connection, site.id, "account", [subject_id])
     else:
         [live] = live_versions(connection, site, require(connection, site, [subject_id]))
         log = labels.about(connection, site.id, "submission", [live.id if live.label else subject_id])
     given = [event for event in reversed(labels.in_force(log)) if event.label]
-    same = takewhile(lambda event: (event.label, event.actor) == (given[0].label, given[0].actor), given)
-    return [event.number for event in same]
+    return list(takewhile(lambda event: (event.label, event.actor) == (given[0].label, given[0].actor), given))
 
 
 def revoke(
