@@ -42,6 +42,7 @@ class RecordReader:
         self._mapped: set[str] = set()
         self._unused: dict[str, None] = {}
         self._hidden_as_spam = 0
+        self._unknown_statuses: dict[str, None] = {}
 
     def records(self, *, typed: bool) -> Iterator[FileRecord | Remark]:
         """`typed` values come from JSON, and may need no conversion."""
@@ -81,6 +82,9 @@ class RecordReader:
                 raise Refusal(f"{self._name} has no column {quoted(column)} for --map {field}.")
         if self._unused:
             yield Remark(self._name, 0, f"columns not read: {listed(list(self._unused))}; {advice.READ_COLUMN}")
+        if self._unknown_statuses:
+            unknown = listed(list(self._unknown_statuses))
+            yield Remark(self._name, 0, f"statuses that are not known give no label: {unknown}")
         if self._hidden_as_spam:
             yield Remark(
                 self._name,
@@ -164,6 +168,8 @@ class RecordReader:
         name = _plain(column)
         outcome = values.outcome_of(value, column=name, spam_values=self._spam_values)
         self._hidden_as_spam += name == "curated" and outcome == "removed"
+        if outcome is None and len(self._unknown_statuses) <= 30 and not values.is_plainly_undecided(value):
+            self._unknown_statuses[values.word(value)] = None
         return outcome
 
     def _all_dates(self) -> Iterator[object]:

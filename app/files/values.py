@@ -27,11 +27,12 @@ def _meaning(outcome: Status | None, words: Collection[str]) -> dict[str, Status
     return dict.fromkeys(words, outcome)
 
 
+_UNDECIDED = _NOTHING | {"pending", "hold", "unapproved", "unpublished", "unknown", "unlabelled", "unlabeled"}
 _STATUSES = (
     _meaning("spam", ("spam",))
     | _meaning("ham", ("ham", "approved", "approve", "published", "publish", "ok"))
     | _meaning("removed", ("trash", "deleted", "removed", "hidden", "rejected"))
-    | _meaning(None, (*_NOTHING, "pending", "hold", "unapproved", "unpublished", "unknown", "unlabelled", "unlabeled"))
+    | _meaning(None, _UNDECIDED)
 )
 _LABELS = (
     _STATUSES
@@ -113,6 +114,11 @@ def profile_value_of(value: object) -> object:
     if _NUMBER.fullmatch(text):
         return float(text) if "." in text else int(text)
     return {"true": True, "false": False}.get(text.casefold(), text)
+
+
+def is_plainly_undecided(status: object) -> bool:
+    """The others are WordPress's, Judge.me's and Isso's."""
+    return (text := word(status)) in _UNDECIDED or text in _NO or text in ("post trashed", "not yet", "2")
 
 
 def outcome_of(value: object, *, column: str, spam_values: Collection[str]) -> Status | None:

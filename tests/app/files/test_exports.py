@@ -67,6 +67,13 @@ def test_a_row_of_data_is_not_taken_for_the_header(read, last):
     assert read(table, mapping={"content": "Feedback"}).texts == ["Boils fast", "Buy pills", "Quiet"]
 
 
+def test_a_status_that_is_not_known_is_named(read):
+    result = read("content,status\nOne,approved\nTwo,pending\nThree,Freigegeben\nFour,#REF!\n")
+
+    assert result.labels == ["ham", None, None, None]
+    assert result.notes.endswith("give no label: 'freigegeben', '#ref!'")
+
+
 def test_lines_above_the_header_are_counted(read):
     assert "not read: 2" in read("Our comments\n\nMade on 2024-01-05\ncontent,label\nHello,ham\n").notes
 
