@@ -109,7 +109,7 @@ def validated(shape: type[M], fields: object) -> M:
 
 
 class Record(Input):
-    """A comment or a review."""
+    """A comment, a review, a contact form's message or a sign-up."""
 
     content: Text | None = Field(None, description="Plain text, HTML, Markdown or BBCode.")
     kind: Kind | None = Field(None, description="In a batch or a file; by default `review` where there is a rating.")
@@ -129,6 +129,9 @@ class Record(Input):
     device_id: Id | None = None
     honeypot: Text | None = Field(None, description="The value of a form field that people cannot see.")
     profile: Profile | None = Field(None, description="The account's numbers, flags and short strings.")
+    site_url: Line | None = Field(
+        None, exclude=True, description="The site's addresses, links to which are no evidence."
+    )
     created_at: Moment | None = Field(None, description="ISO 8601 date or time, UTC unless it says; default now.")
 
     @field_validator("rating", mode="before")
@@ -161,6 +164,7 @@ class Record(Input):
             self.profile,
             self.created_at.timestamp() if self.created_at else None,
             mailbox_of(self.author_email, secret) if self.author_email and self.judged_as == "review" else None,
+            (self.kind == "signup" and self.author_email) or "",
         )
 
 
@@ -221,11 +225,16 @@ def parse_address(ip: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | No
 
 
 def network_of(ip: str) -> str | None:
-    """One visitor's address, or its /64 for IPv6. Loopback and private addresses are a proxy's, and say nothing."""
+    """One visitor's address, or its /64 for IPv6. Loopback and private addresses are a proxy's, and say nothing.
+
+    Nor does one whose end has been zeroed for privacy, which all its neighbours share.
+    """
     address = parse_address(ip)
     if address is None:
         return None
     number, version = int(address), address.version
+    if not number & (0xFF if version == 4 else 0xFFFF_FFFF_FFFF_FFFF):
+        return None
     for shared_version, mask, start in _SHARED_NETWORKS:
         if number & mask == start and version == shared_version:
             return None

@@ -21,7 +21,7 @@ from chaffwall.classifiers.item import no_progress
 from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.reviews.earlier import replay_activity
 from chaffwall.classifiers.reviews.ensemble import ReviewEnsemble
-from chaffwall.classifiers.training.retraining import LabelledSet, retrain
+from chaffwall.classifiers.training.retraining import lessons_of, retrain
 from chaffwall.cli.file_options import stream_records
 from chaffwall.cli.labelled_rows import Labelled, labelled_rows
 from chaffwall.files.options import FileOptions
@@ -56,7 +56,7 @@ def measure(path: Path, count: int) -> tuple[float, float, float]:
     items, is_spam = simulate(labelled_rows(stream_records([path], FileOptions(), no_progress))[0], count)
     with threadpool_limits(1):
         start = time.process_time()
-        retrain(Model(use_starter=False), LabelledSet(items, is_spam, np.zeros(count, bool)))
+        retrain(Model(use_starter=False), lessons_of(items, is_spam))
         retrained = time.process_time()
         ReviewEnsemble.fit(items, is_spam)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

@@ -1,50 +1,77 @@
 """Why a text scored as it did, in words for a moderator."""
 
+from collections.abc import Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
-from chaffwall.classifiers.item import Kind, Reason
-from chaffwall.classifiers.text.cues import DESCRIPTIONS
+from chaffwall.classifiers.item import Reason
+from chaffwall.classifiers.text import cues
+from chaffwall.classifiers.text.destination import Destination
 from chaffwall.classifiers.text.folding import fold
 from chaffwall.classifiers.text.reading import Reading
 from chaffwall.classifiers.text.words import COMMON_WORDS, is_unspaced, split_words
 
 NO_TEXT = Reason("ngrams", "There is no text or link to judge")
-PADDING = Reason("ngrams", "One passage reads like spam, though the text around it does not")
+NOTHING_SUSPECT = Reason("ngrams", "Nothing in it suggests spam")
+_PADDING = Reason("ngrams", "One passage reads like spam, though the text around it does not")
+_SAID_OF_DESTINATION = cues.LINK | cues.AUTHOR_LINK | cues.TRADE_LINK | cues.TRADE_AUTHOR_LINK | cues.VICE_ADDRESS
 _WORDS_NAMED = 3
 FAINTEST_PULL = 0.1
 _WORDS_SEARCHED = 400
 _PUNCTUATION = "!\"#%&'()*+,-./:;<=>?[\\]^_`{|}~¡¿«»“”‘’…—。，！？、"
 
 
-def words_reason(reading: Reading, pulls: list[float], kind: Kind, *, is_spam: bool) -> Reason:
-    """`pulls` are the log odds that each of the reading's tokens adds."""
+class Evidence(NamedTuple):
+    reading: Reading
+    pulls: list[float]  # the log odds that each of its tokens adds
+    cues: int  # those worth naming
+    destination: Destination
+    is_padded: bool
+
+
+def text_reasons(found: Evidence, signals: Mapping[str, float | None]) -> list[Reason]:
+    """Why a submission is suspect, the strongest first."""
+    reasons, mask = [], found.cues
+    if (signals["destination"] or 0) >= 0.5 and (reason := _destination_reason(found.destination)):
+        reasons.append(reason)
+        mask &= ~_SAID_OF_DESTINATION
+    has_suspect_words = found.reading.tokens and max(signals["bayes"] or 0, signals["ngrams"] or 0) > 0.4
+    if found.is_padded or has_suspect_words or not (reasons or mask):
+        first = (signals["ngrams"] or 0) > (signals["destination"] or 0)
+        reasons.insert(0 if first else len(reasons), _words_reason(found.reading, found.pulls))
+    if mask:
+        reasons.insert(0 if mask & cues.GIVEAWAYS else len(reasons), _cues_reason(mask))
+    return [*reasons, _PADDING] if found.is_padded else reasons
+
+
+def _destination_reason(destination: Destination) -> Reason | None:
+    where = f"leads to {destination.domain}" if destination.domain else ""
+    if word := destination.advertised:
+        advertises = f"advertises {word.subject} (“{word.word}”)"
+        return Reason("destination", f"It {where}, and {advertises}" if where else f"Its author's name {advertises}")
+    return Reason("destination", f"It {where}, an address like those that spam leads to") if where else None
+
+
+def _words_reason(reading: Reading, pulls: list[float]) -> Reason:
     named: list[str] = []
-    for place in sorted(range(len(pulls)), key=pulls.__getitem__, reverse=is_spam):
-        if (pulls[place] if is_spam else -pulls[place]) < FAINTEST_PULL:
+    for place in sorted(range(len(pulls)), key=pulls.__getitem__, reverse=True):
+        if pulls[place] < FAINTEST_PULL or len(named) == _WORDS_NAMED:
             break
         token = reading.tokens[place]
         if (len(token) > 2 or not token.isascii()) and token not in named and token not in COMMON_WORDS:
             named.append(token)
-            if len(named) == _WORDS_NAMED:
-                break
     if not named:
-        return Reason("ngrams", "Its wording resembles spam" if is_spam else "Nothing in its wording suggests spam")
+        return Reason("ngrams", "It resembles spam")
     if not reading.plain.isascii():
         named = list(dict.fromkeys(_as_written(token, reading) for token in named))
-    return Reason("bayes", f"Words typical of {'spam' if is_spam else f'legitimate {kind}s'}: {', '.join(named)}")
+    return Reason("bayes", f"Words typical of spam: {', '.join(named)}")
 
 
 @lru_cache(maxsize=1 << 10)
-def cues_reason(mask: int) -> Reason:
-    found = "; ".join(description for bit, description in enumerate(DESCRIPTIONS) if mask >> bit & 1)
-    return Reason("structure", f"Beyond its words: {found}")
-
-
-@lru_cache(maxsize=64)
-def waiting_reason(labels: int) -> Reason:
-    if not labels:
-        return Reason("ensemble", "The review models have enough labels, and wait for a retraining to promote them")
-    return Reason("ensemble", f"The review models start after {labels} more labelled review{'s' * (labels > 1)}")
+def _cues_reason(mask: int) -> Reason:
+    mask = mask & cues.GIVEAWAYS or mask
+    found = "; ".join(description for bit, description in enumerate(cues.DESCRIPTIONS) if mask >> bit & 1)
+    return Reason("structure", f"It has {found}")
 
 
 def written_words(plain: str) -> dict[str, list[str]]:
@@ -71,3 +98,9 @@ def _as_written(token: str, reading: Reading) -> str:
         if not chunk.isascii() and len(chunk) < 60 and token in fold(chunk):
             return chunk.strip(_PUNCTUATION)
     return token
+
+
+def waiting_reason(labels: int) -> Reason:
+    if not labels:
+        return Reason("ensemble", "The review models have enough labels, and wait for a retraining to promote them")
+    return Reason("ensemble", f"The review models start after {labels} more labelled review{'s' * (labels > 1)}")

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from chaffwall.classifiers.activity import NO_ACTIVITY, Activity
 
-Kind: TypeAlias = Literal["comment", "review"]
+Kind: TypeAlias = Literal["comment", "review", "message", "signup"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 Profile: TypeAlias = Mapping[str, bool | int | float | str | None]
 Progress: TypeAlias = Callable[[str, int, int], None]
 """Told the stage of a long task, the steps done and the steps in all."""
@@ -18,7 +19,7 @@ def no_progress(stage: str, done: int, total: int) -> None:
 
 @dataclass(slots=True)
 class Item:
-    """A comment or a review. `None` and the empty string mean that the site did not say."""
+    """A submission. `None` and the empty string mean that the site did not say."""
 
     kind: Kind = "comment"
     content: str = ""
@@ -34,9 +35,9 @@ class Item:
     device: str | None = None
     profile: Profile | None = None
     created_at: float | None = None  # seconds since the epoch
-    mailbox: str | None = (
-        None  # for a review: a hash of the stem of its e-mail address, a space, and one of its mailbox
-    )
+    mailbox: str | None = None  # of a review: hashes of its address's stem and of its mailbox, with a space between
+    email: str = ""  # of a sign-up only
+    own_domains: frozenset[str] = frozenset()  # the site's, links to which are no evidence
     account_activity: Activity = NO_ACTIVITY
     product_activity: Activity = NO_ACTIVITY
 

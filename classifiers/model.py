@@ -1,7 +1,9 @@
 """What one site has learned, and how it judges a batch together with the starter."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -11,23 +13,22 @@ from chaffwall.classifiers.accounts.model import AccountModel
 from chaffwall.classifiers.explanation import (
     FAINTEST_PULL,
     NO_TEXT,
-    PADDING,
-    cues_reason,
-    waiting_reason,
-    words_reason,
+    NOTHING_SUSPECT,
+    Evidence,
+    text_reasons,
     written_words,
 )
 from chaffwall.classifiers.fusion import Opinions
 from chaffwall.classifiers.item import Item, Kind, Reason
-from chaffwall.classifiers.panel import Panel
+from chaffwall.classifiers.learned import Learned
+from chaffwall.classifiers.panel import Judgement
 from chaffwall.classifiers.probability import Floats, logit, sigmoid
-from chaffwall.classifiers.reviews.ensemble import MIN_LABELS, ReviewEnsemble
 from chaffwall.classifiers.starter_model import Starter, packaged_starter
+from chaffwall.classifiers.text.cues import GIVEAWAYS
 from chaffwall.classifiers.text.features import Features, extract, word_ids
 from chaffwall.classifiers.text.reading import Reading, read, slices
-from chaffwall.classifiers.text_models.opinions import opinions_on
 from chaffwall.classifiers.text_models.registry import TEXT_DETECTORS
-from chaffwall.classifiers.thresholds import HamScores, cut_offs
+from chaffwall.classifiers.thresholds import CutOffs, cut_offs
 
 ACCOUNT_WEIGHT = 0.6  # until a site's labelled submissions say what an account's risk is worth
 _BLANK = -3.0  # the log odds of a submission that says nothing, and the most that it can be given
@@ -41,90 +42,91 @@ class Assessment(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Learned:
-    """From a site's labels on one kind of submission."""
-
-    panel: Panel
-    ham: HamScores
-    share: float  # of the text signals shown, how much is the site's own rather than the starter's
-    ensemble: ReviewEnsemble | None = None
-
-
-@dataclass(frozen=True, slots=True)
 class Model:
-    comments: Learned | None = None
-    reviews: Learned | None = None
+    learned: dict[str, Learned] = field(default_factory=dict)  # by kind
     account: AccountModel | None = None
     use_starter: bool = True
-    reviews_needed: int = MIN_LABELS  # labels, before the ensemble can start; the service keeps this current
+    held_out: dict[str, float] = field(default_factory=dict)  # its scores for the latest submissions that it saw, by id
 
-    def learned(self, kind: Kind) -> Learned | None:
-        return self.reviews if kind == "review" else self.comments
+    @property
+    def starter(self) -> Starter | None:
+        return packaged_starter() if self.use_starter else None
 
-    def assess(
-        self, items: Sequence[Item], readings: Sequence[Reading], *, starter: Starter | None = None
-    ) -> list[Assessment]:
-        """A `starter` given here stands in for the packaged one."""
-        starter = starter or self._starter()
+    @property
+    def has_ensemble(self) -> bool:
+        return "review" in self.learned and self.learned["review"].ensemble is not None
+
+    def assess(self, items: Sequence[Item], readings: Sequence[Reading]) -> list[Assessment]:
         kinds = {item.kind for item in items}
         if len(kinds) < 2:
-            return [found for part in slices(readings) for found in self._assess(items[part], readings[part], starter)]
+            return [found for part in slices(readings) for found in self._assess(items[part], readings[part])]
         each = {}
         for kind in kinds:
             rows = [row for row, item in enumerate(items) if item.kind == kind]
-            each[kind] = iter(self.assess([items[r] for r in rows], [readings[r] for r in rows], starter=starter))
+            each[kind] = iter(self.assess([items[r] for r in rows], [readings[r] for r in rows]))
         return [next(each[item.kind]) for item in items]
 
-    def thresholds(self, kind: Kind, false_alarm_rate: float, *, starter: Starter | None = None) -> tuple[float, float]:
-        """The scores from which to hold and to reject."""
-        learned, starter = self.learned(kind), starter or self._starter()
-        return cut_offs(false_alarm_rate, learned.ham if learned else None, starter.ham[kind] if starter else None)
+    def scores(self, items: Sequence[Item], readings: Sequence[Reading] | None = None) -> Floats:
+        return np.array([found.score for found in self.assess(items, read(items) if readings is None else readings)])
+
+    def thresholds(self, kind: Kind, false_alarm_rate: float) -> CutOffs:
+        learned, starter = self.learned.get(kind), self.starter
+        return cut_offs(
+            false_alarm_rate, learned.ham if learned else None, starter.ham[kind] if starter else None, kind
+        )
 
     def telling_words(self, item: Item) -> dict[str, float]:
         """Words as they stand in the visible text, with the log odds that each adds: above zero is towards spam."""
         plain = read([item])[0].plain
         words = written_words(plain)
-        ids = word_ids([token for tokens in words.values() for token in tokens])
-        pulls = iter(_pulls(ids, self.learned(item.kind), self._starter()).tolist())
+        pulls = iter(self._pulls(item.kind, word_ids([token for tokens in words.values() for token in tokens])))
         totals = {word: sum(next(pulls) for _ in tokens) for word, tokens in words.items()}
         return {word: round(pull, 3) for word, pull in totals.items() if abs(pull) >= FAINTEST_PULL and word in plain}
 
-    def _starter(self) -> Starter | None:
-        return packaged_starter() if self.use_starter else None
-
-    def _assess(self, items: Sequence[Item], readings: Sequence[Reading], starter: Starter | None) -> list[Assessment]:
+    def _assess(self, items: Sequence[Item], readings: Sequence[Reading]) -> list[Assessment]:
         """For a slice of one kind."""
-        kind = items[0].kind
-        learned = self.learned(kind)
-        features = extract(items, readings)
+        kind, features = items[0].kind, extract(items, readings)
+        learned, starter = self.learned.get(kind), self.starter
         others, other_signals, other_reasons = self._beyond_text(items, readings, learned)
-        log_odds, shown, padding = _judge(items, readings, features, others, learned, starter)
+        judged = self._judge(items, readings, features, others)
 
-        panels = [model.panel for model in (starter, learned) if model]
-        detectors = {name: detector for panel in panels for name, detector in panel.text.items()}
+        panels = ([starter.panel(kind)] if starter else []) + ([learned.panel] if learned and learned.panel else [])
+        telling_cues = reduce(or_, (panel.telling_cues for panel in panels), 0)
         columns = [
-            (name, sigmoid(shown[name]).tolist(), detector.has_evidence(features))
-            for name, detector in detectors.items()
+            (name, sigmoid(judged.opinions[name]).tolist(), detector.has_evidence(features))
+            for name, detector in (panels[0].text if panels else {}).items()
         ]
-        telling_cues = (learned.panel.telling_cues if learned else 0) | (starter.panel.telling_cues if starter else 0)
-        pulls = _pulls(features.word_ids, learned, starter).tolist()
         assessments = []
-        for row, (score, added) in enumerate(zip(sigmoid(log_odds).tolist(), padding.tolist(), strict=True)):
+        for row, (score, added) in enumerate(
+            zip(sigmoid(judged.verdict).tolist(), judged.padding.tolist(), strict=True)
+        ):
             reading, mask = readings[row], features.cue_masks[row]
             signals: dict[str, float | None] = dict.fromkeys(TEXT_DETECTORS) | other_signals[row]
-            if is_blank(reading):
+            if kind != "signup" and not (reading.tokens or reading.links or reading.author_link or mask & GIVEAWAYS):
                 score, reasons = _blank_score(others, row, learned), [NO_TEXT]
             else:
                 signals |= {name: opinions[row] for name, opinions, has_evidence in columns if has_evidence[row]}
-                is_spam = score >= 0.5 and (added > 1 or max(signals["bayes"] or 0, signals["ngrams"] or 0) > 0.4)
-                start = features.word_starts[row] + 1
-                reasons = [words_reason(reading, pulls[start : start + len(reading.tokens)], kind, is_spam=is_spam)]
-                if score >= 0.25 and mask & telling_cues:
-                    reasons.insert(is_spam or score < 0.5, cues_reason(mask & telling_cues))
-                if is_spam and added > 1:
-                    reasons.append(PADDING)
+                reasons = [NOTHING_SUSPECT]
+                if score >= 0.5:
+                    start = features.word_starts[row] + 1
+                    pulls = self._pulls(kind, features.word_ids[start : start + len(reading.tokens)])
+                    found = Evidence(reading, pulls, mask & telling_cues, features.destinations[row], added > 1)
+                    reasons = text_reasons(found, signals)
             assessments.append(Assessment(score, signals, reasons + other_reasons[row]))
         return assessments
+
+    def _judge(
+        self, items: Sequence[Item], readings: Sequence[Reading], features: Features, others: Opinions
+    ) -> Judgement:
+        learned, starter = self.learned.get(items[0].kind), self.starter
+        judged = starter.judge(items, readings, features) if starter else None
+        if learned:
+            judged = learned.judge(items, readings, features, judged, others)
+        judged = judged or Judgement(np.full(len(items), _BLANK), {}, np.zeros(len(items)))
+        if "account" in others and not (learned and learned.panel):
+            # A real account's spam is still spam, so a low risk takes little off.
+            return judged._replace(verdict=judged.verdict + ACCOUNT_WEIGHT * np.maximum(others["account"], -1.0))
+        return judged
 
     def _beyond_text(
         self, items: Sequence[Item], readings: Sequence[Reading], learned: Learned | None
@@ -138,8 +140,6 @@ class Model:
             opinions["ensemble"] = logit(votes)
             signals = [{"ensemble": vote, "account": None} for vote in votes.tolist()]
             reasons = [[reason] for reason in told]
-        elif items[0].kind == "review":
-            reasons = [[waiting_reason(self.reviews_needed)]] * len(items)
         if self.account and any(item.profile for item in items):
             risks, said = self.account.assess([item.profile for item in items])
             opinions["account"] = logit(risks)
@@ -148,43 +148,20 @@ class Model:
             reasons = [before + more for before, more in zip(reasons, said, strict=True)]
         return opinions, signals, reasons
 
-
-def is_blank(reading: Reading) -> bool:
-    return not (reading.tokens or reading.links or reading.author_link)
-
-
-def _judge(
-    items: Sequence[Item],
-    readings: Sequence[Reading],
-    features: Features,
-    others: Opinions,
-    learned: Learned | None,
-    starter: Starter | None,
-) -> tuple[Floats, Opinions, Floats]:
-    """Log odds of the verdict and of each text signal, and what a passage added."""
-    shown: Opinions = {}
-    log_odds, padding = np.full(len(items), _BLANK), np.zeros(len(items))
-    if starter:
-        text = opinions_on(starter.panel.text, items, readings, features)
-        shown, (log_odds, padding) = text.whole, starter.panel.fuse(text, {})
-    if learned:
-        text = opinions_on(learned.panel.text, items, readings, features)
-        log_odds, own_padding = learned.panel.fuse(text, others | ({"starter": log_odds} if starter else {}))
-        blend = {name: own + (1 - learned.share) * (shown.get(name, own) - own) for name, own in text.whole.items()}
-        return log_odds, shown | blend, np.maximum(padding, own_padding)
-    if "account" in others:
-        # A real account's spam is still spam, so a low risk takes little off.
-        log_odds = log_odds + ACCOUNT_WEIGHT * np.maximum(others["account"], -1.0)
-    return log_odds, shown, padding
+    def _pulls(self, kind: Kind, ids: NDArray[np.uint32]) -> list[float]:
+        """The log odds that each word adds."""
+        learned, starter = self.learned.get(kind), self.starter
+        pulls = starter.panel(kind).pulls(ids) if starter else np.zeros(len(ids))
+        if learned and learned.correction:
+            pulls = pulls + learned.correction.pulls(ids)
+        if learned and learned.panel:
+            pulls = pulls + learned.share * (learned.panel.pulls(ids) - pulls)
+        found: list[float] = pulls.tolist()
+        return found
 
 
 def _blank_score(others: Opinions, row: int, learned: Learned | None) -> float:
     """The reviewer may raise the score, but stars alone are never held on it."""
-    weights = learned.panel.fusion.weights if learned else {"account": ACCOUNT_WEIGHT}
+    weights = learned.panel.fusion.weights if learned and learned.panel else {"account": ACCOUNT_WEIGHT}
     log_odds = _BLANK + sum(weights.get(name, 0.0) * opinions[row] for name, opinions in others.items())
     return float(sigmoid(np.minimum(log_odds, _BLANK_AT_MOST)))
-
-
-def _pulls(ids: NDArray[np.uint32], learned: Learned | None, starter: Starter | None) -> Floats:
-    pulls = starter.panel.pulls(ids) if starter else np.zeros(len(ids))
-    return pulls + learned.share * (learned.panel.pulls(ids) - pulls) if learned else pulls

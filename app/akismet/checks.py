@@ -26,7 +26,7 @@ async def comment_check(call: Call) -> Response:
     verdict = row.standing
     if outcome.status in ("new", "edit"):
         call.usage.count(call.caller, blog_of(form), "ham" if verdict == "ham" else "spam")
-    answer = HAM if verdict == "ham" else SPAM if verdict == "spam" else answer_to_hold(call)
+    answer = HAM if verdict == "ham" else SPAM if verdict == "spam" else answer_to_hold(call, mention.record.judged_as)
     headers = {"x-akismet-guid": row.id, "x-chaffwall-verdict": verdict}
     if answer.is_pending:
         headers["x-akismet-error"] = "held"

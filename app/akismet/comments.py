@@ -23,6 +23,7 @@ _FIELDS = (
     ("ip", MAX_ID, (b"user_ip", b"comment_author_IP")),
     ("user_agent", MAX_LINE, (b"user_agent", b"comment_agent")),
 )
+_PRIVATE_KINDS = {"contact-form": "message", "message": "message", "signup": "signup"}
 _SLASHED_FIELDS = ("content", "author_name", "author_email", "author_url")
 _SLASHED = re.compile(r"""(?:[^\\'"]++|\\[\\'"])*+""")
 _SLASH = re.compile(r"\\(.)")
@@ -44,19 +45,23 @@ def read_comment(form: Form) -> tuple[Mention, bool]:
                 break
     if b"akismet_comment_nonce" in form:  # WordPress's first check, which sees a form's values as PHP slashed them
         fields |= {name: _unslashed(fields[name]) for name in _SLASHED_FIELDS if name in fields}
-    if _RATING.fullmatch(rating := form.text(b"POST_rating", 10) or form.text(b"rating", 10)):
+    if (comment_type := type_of(form)) in _PRIVATE_KINDS:
+        fields["kind"] = _PRIVATE_KINDS[comment_type]
+    elif _RATING.fullmatch(rating := form.text(b"POST_rating", 10) or form.text(b"rating", 10)):
         fields["rating"] = rating
-    elif type_of(form) == "review":
+    elif comment_type == "review":
         fields["kind"] = "review"
     if contexts := form.contexts(MAX_LINE):
         fields["context"] = ", ".join(contexts)[:MAX_LINE]
     if honeypot := _honeypot(form):
         fields["honeypot"] = honeypot
+    permalink = form.text(b"permalink")
+    fields["site_url"] = f"{blog_of(form)} {_host_of(permalink[:300]) if '://' in permalink else ''}"
     record = Record.model_validate(fields)
     if date := form.text(b"comment_date_gmt", 40):
         record.created_at = _moment(date)
     is_edit = form.text(b"recheck_reason") == "edit"
-    return Mention(record, form.text(b"permalink"), form.text(b"guid"), is_edit), len(content) > MAX_TEXT
+    return Mention(record, permalink, form.text(b"guid"), is_edit), len(content) > MAX_TEXT
 
 
 def type_of(form: Form) -> str:

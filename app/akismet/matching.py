@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from chaffwall.classifiers.item import KINDS
 from chaffwall.classifiers.text.words import split_words
 from chaffwall.domain import Record, email_account, keyed_hash
 from chaffwall.services.verdicts.identity import DERIVED, TAG, bare, identity_of
@@ -68,7 +69,7 @@ def find(connection: Connection, site: Site, mention: Mention, is_repeat: bool) 
 def _with_id(connection: Connection, site: Site, mention: Mention, external_id: str) -> list[Submission]:
     # WordPress's feedback leaves out the rating that made the check a review.
     pages = {mention.record.target_id, mention.permalink or mention.record.target_id}
-    identities = [identity_of(kind, page, external_id) for kind in ("comment", "review") for page in pages]
+    identities = [identity_of(kind, page, external_id) for kind in KINDS for page in pages]
     return [row for rows in history.versions(connection, site.id, identities).values() for row in rows]
 
 

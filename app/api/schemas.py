@@ -9,7 +9,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, create_model
 
 from chaffwall.domain import MAX_BATCH, Id, Input, Label, Line, Record, Verdict
 from chaffwall.services.decisions.making import Decided
-from chaffwall.store.row import Folder
+from chaffwall.store.row import ListedFolder
 from chaffwall.store.tables import Job, LabelEvent
 
 T = TypeVar("T")
@@ -60,7 +60,7 @@ class SubmissionOut(VerdictOut, Record):
     worth_a_look: bool = Field(description="Published, and offered to the queue by a graph scan.")
     standing: Verdict = Field(description="What the site should do with it now.")
     judged: Verdict = Field(description="What the filter concluded on arrival, even in watch-only mode.")
-    folder: Folder
+    folder: ListedFolder
     account: str | None
     campaign: str | None = Field(description="Shared by the copies of one text.")
     received_at: datetime

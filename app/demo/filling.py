@@ -57,7 +57,8 @@ def _comment(random: Random, at: float, content: str, name: str, url: str = "", 
 
 
 def _comments(random: Random, now: float, count: int) -> Iterator[tuple[FileRecord, Label | None]]:
-    rows = [row for row in written_rows() if row.item.kind == "comment" and row.item.content]
+    comments = (row for row in written_rows() if row.item.kind == "comment")
+    rows = [row for row in comments if row.item.content and "{" not in row.item.content]  # {phone} is a blank
     weights = [(1 if row.is_spam else 2.5) * (6 if row.item.content.isascii() else 1) for row in rows]
     # Drawn without replacement, since repeats would look like campaigns.
     drawn = sorted(zip(rows, weights, strict=True), key=lambda pair: random.expovariate(pair[1]))[:count]

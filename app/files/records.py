@@ -24,7 +24,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("content", "title", "context", "honeypot"), values.text_of),
     **dict.fromkeys(("external_id", "target_id", "author_id", "parent"), values.id_of),
     **dict.fromkeys(("verified", "removed"), values.flag_of),
-    "kind": values.word,
+    "kind": values.kind_of,
     "rating": values.rating_of,
     "profile": values.profile_of,
 }
@@ -158,7 +158,7 @@ class RecordReader:
             fields.setdefault("external_id", fields.pop("id"))
         if layout.finish:
             layout.finish(fields)
-        if not fields or (layout is not OWN and _SUBSTANCE.isdisjoint(fields)):
+        if not fields or (layout is not OWN and _SUBSTANCE.isdisjoint(fields) and fields.get("kind") != "signup"):
             raise ValueError("no text, rating or account")
         if layout.kind:
             fields.setdefault("kind", layout.kind)

@@ -21,6 +21,7 @@ _NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?")
 _DECIMAL = re.compile(r"[+-]?\d{1,9}([.,]\d+)?(e[+-]\d\d)?")
 _WHOLE = re.compile(r"\d+\.0")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
+_KIND_NAMES = {"sign up": "signup", "registration": "signup", "contact form": "message"}
 
 
 def _meaning(outcome: Status | None, words: Collection[str]) -> dict[str, Status | None]:
@@ -55,6 +56,10 @@ def word(value: object) -> str:
     if _DECIMAL.fullmatch(text):
         return text_of(float(text.replace(",", ".")))
     return text[:1] + text[1:].replace("_", " ").replace("-", " ")
+
+
+def kind_of(value: object) -> str:
+    return _KIND_NAMES.get(word(value), word(value))
 
 
 def text_of(value: object) -> str:

@@ -10,7 +10,7 @@ from chaffwall.services.decisions import making
 from chaffwall.services.graph import status
 from chaffwall.services.learning import models
 from chaffwall.services.moderating import search
-from chaffwall.services.operations import privacy, renewal
+from chaffwall.services.operations import privacy, purging, renewal
 from chaffwall.services.transfer import uploads
 from chaffwall.services.webhooks import endpoints, sending
 from chaffwall.settings import Settings
@@ -36,6 +36,7 @@ JOBS = {
     uploads.PREVIEW_JOB: "chaffwall.services.transfer.imports:preview_upload",
     "retrain": "chaffwall.services.learning.training:retrain_site",
     status.SCAN_JOB: "chaffwall.services.graph.scan_job:scan_site",
+    purging.JOB: "chaffwall.services.operations.purging:purge_rest",
     renewal.JOB: "chaffwall.services.operations.renewal:renew_site",
 }
 SPREAD = {"retrain", status.SCAN_JOB}  # over a cluster, if there is one
@@ -50,6 +51,7 @@ CHORES: list[Chore] = [
     Chore(sessions.drop_expired, 3600),
     Chore(uploads.sweep, 60),
     Chore(privacy.blank_old_addresses, 60),
+    Chore(purging.keep_retention, 600),
     Chore(models.replace_unusable, 3600),
     Chore(sending.send_due, 0.5),
     Chore(endpoints.prune, 600),

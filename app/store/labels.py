@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable, Sequence
 from itertools import count
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, Text, delete, func, insert, literal, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, Text, delete, func, insert, literal, or_, select
 
 from chaffwall.store.decisions import IMPORT_BY
 from chaffwall.store.engine.dialects import BulkInsert, among, each
 from chaffwall.store.engine.paging import Page, paged
-from chaffwall.store.tables import LabelEvent, MarkValue, Subject, labels, sites, suspect_labels
+from chaffwall.store.tables import LabelEvent, MarkValue, Subject, accounts, labels, sites, submissions, suspect_labels
 
 _INSERT = BulkInsert(labels, LabelEvent._fields)
 UNDO_OF = "undo of "
@@ -127,9 +127,16 @@ def replace_suspects(connection: Connection, site_id: int, suspects: Iterable[tu
 
 
 def suspects(connection: Connection, site_id: int, *, cursor: int | None, limit: int) -> Page[tuple[LabelEvent, str]]:
-    """The labels that the last retraining set aside, newest first, each with the reason."""
+    """The labels that the last retraining set aside and that still stand, newest first, each with the reason."""
     same = (suspect_labels.c.site_id == labels.c.site_id) & (suspect_labels.c.label_number == labels.c.number)
     query = select(labels, suspect_labels.c.reason).join(suspect_labels, same).where(labels.c.site_id == site_id)
+    of_submission = select(submissions.c.id).where(submissions.c.id == labels.c.subject_id, ~submissions.c.superseded)
+    of_account = select(accounts.c.account).where(accounts.c.account == labels.c.subject_id)
+    stands = (
+        rows.where(table.c.site_id == site_id, table.c.label_number == labels.c.number).exists()
+        for rows, table in ((of_submission, submissions), (of_account, accounts))
+    )
+    query = query.where(or_(*stands))
     number = suspect_labels.c.label_number
     return paged(
         connection, query, number, lambda row: (LabelEvent._make(row[:-1]), row[-1]), cursor=cursor, limit=limit

@@ -43,6 +43,11 @@ def latest(connection: Connection, site_id: int, limit: int) -> list[Training]:
     return [Training._make(row) for row in connection.execute(query)]
 
 
+def servable(connection: Connection, site_id: int) -> list[Training]:
+    query = _TRAININGS.where(models.c.site_id == site_id, models.c.bundle.is_not(None))
+    return [Training._make(row) for row in connection.execute(query)]
+
+
 def bundle(connection: Connection, model_id: str) -> bytes | None:
     data: bytes | None = connection.scalar(select(models.c.bundle).where(models.c.id == model_id))
     return data

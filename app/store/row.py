@@ -9,7 +9,8 @@ import orjson
 from chaffwall.classifiers.item import Item, Kind, Reason
 from chaffwall.domain import Label, Record, Verdict
 
-Folder: TypeAlias = Literal["queue", "published", "spam", "removed", "superseded"]
+ListedFolder: TypeAlias = Literal["queue", "published", "spam", "removed", "superseded"]
+Folder: TypeAlias = Literal[ListedFolder, "purged"]
 Int64: TypeAlias = Annotated[int, "64 bits"]
 
 
@@ -73,7 +74,7 @@ class Submission(NamedTuple):
         after = self._replace(**changes)
         is_shown = after.sampled or after.look == "offered"
         folder = folder_of(after.verdict, after.label, is_shown, after.removed, after.superseded)
-        return after if folder == after.folder else after._replace(folder=folder)
+        return after if after.folder in (folder, "purged") else after._replace(folder=folder)
 
     @property
     def standing(self) -> Verdict:

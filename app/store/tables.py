@@ -20,6 +20,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
     insert,
 )
 from sqlalchemy.schema import SchemaItem
@@ -83,6 +84,7 @@ sites = Table(
     Column("created_at", Double, nullable=False),
     Column("feature_version", Integer, nullable=False, server_default="1"),  # of the reading of its labelled texts
     Column("renewed_through", BigInteger),  # the last row that has been read afresh; NULL once all have
+    Column("is_rolled_back", Boolean, nullable=False, server_default=false()),  # so the schedule does not retrain
 )
 
 

@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 from chaffwall.classifiers.accounts.model import MIN_LABELS, MIN_PER_CLASS, AccountModel, can_learn
 from chaffwall.classifiers.evaluation.metrics import Metrics, StarRates, rates_by_star
 from chaffwall.classifiers.evaluation.splits import CannotEvaluate, Fold
-from chaffwall.classifiers.item import Item, Progress, no_progress
+from chaffwall.classifiers.item import KINDS, Item, Progress, no_progress
 from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.reviews.rating_bias import rating_bias_warning
 from chaffwall.classifiers.spreading import spread
 from chaffwall.classifiers.text.reading import read
 from chaffwall.classifiers.training import candidate
-from chaffwall.classifiers.training import retraining as training
 from chaffwall.classifiers.training.account_screening import suspect_accounts
+from chaffwall.classifiers.training.candidate import has_both_classes
+from chaffwall.classifiers.training.retraining import lessons_of, retrain
 
 
 class FoldScores(NamedTuple):
@@ -34,18 +35,13 @@ def score_submissions(
     train: Sequence[Item], is_spam: NDArray[np.bool_], test: Sequence[Item], seed: int, screen: bool
 ) -> FoldScores:
     kinds = np.array([item.kind for item in train])
-    if not any(candidate.can_learn(is_spam[kinds == kind]) for kind in training.KINDS):
+    if not any(has_both_classes(is_spam[kinds == kind]) for kind in KINDS):
         raise CannotEvaluate(
             f"Too few labels: training needs {candidate.MIN_PER_CLASS} spam and {candidate.MIN_PER_CLASS} ham of one "
-            "kind, comments or reviews, besides those held out."
+            "kind, such as comments, besides those held out."
         )
-    if screen:
-        untrained = Model(use_starter=False)
-        labelled = training.LabelledSet(train, is_spam, seen=np.zeros(len(train), bool))
-        retraining = training.retrain(untrained, labelled, seed=seed)
-        model, set_aside = retraining.model or untrained, len(retraining.suspects)
-    else:
-        model, set_aside = training.fit(train, is_spam, use_starter=False, seed=seed), 0
+    trained = retrain(Model(use_starter=False), lessons_of(train, is_spam), screens=screen, seed=seed)
+    model, set_aside = trained.model, len(trained.suspects)
     assessments = model.assess(test, read(test))
     scores = {name: np.array([a.signals[name] for a in assessments], np.float64) for name in assessments[0].signals}
     return FoldScores(scores | {"verdict": np.array([assessment.score for assessment in assessments])}, set_aside)
@@ -129,6 +125,6 @@ def _cautions(
     if "review" in kinds and "ensemble" in scores and np.isnan(scores["ensemble"]).all():
         yield "The review ensemble abstained: the training folds have too few labelled reviews of each kind."
     if len(set(kinds)) > 1:
-        for kind in training.KINDS:
-            if not candidate.can_learn(is_spam[kinds == kind]):
-                yield f"Comments and reviews are learnt apart, and the {kind}s have too few spam or ham labels."
+        for kind in sorted(set(kinds)):
+            if not has_both_classes(is_spam[kinds == kind]):
+                yield f"Each kind is learnt apart, and the {kind}s have too few spam or ham labels."

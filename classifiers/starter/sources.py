@@ -2,20 +2,63 @@
 
 import gzip
 import json
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Literal, NamedTuple, TypeAlias
 
+from chaffwall.classifiers.examples import item_of, written_examples
 from chaffwall.classifiers.item import Item
 
-BLOGS = ("blog-a", "blog-b", "blog-c")
+Genre: TypeAlias = Literal["blog", "chat", "shop", "written"]
+
+
+class Source(NamedTuple):
+    genre: Genre
+    language: str
+    fold: int  # sets are left out a fold at a time, and those of one language together
+
+
 ARCHIVE = "blog-archive"
-SHOP = "amazon-instruments"
 WRITTEN = "model-written"
-_TEXTS = "content", "title", "context", "author_name", "author_url"
-DATA_SETS = (*BLOGS, ARCHIVE, SHOP, "youtube", "sms", "telegram")
+FOLDS = 6
+SOURCES = {
+    "blog-a": Source("blog", "en", 0),
+    "blog-women-es": Source("blog", "es", 0),
+    "form-popcorn": Source("blog", "en", 0),
+    "news-ko": Source("chat", "ko", 0),
+    "blog-b": Source("blog", "en", 1),
+    "blog-binarymist": Source("blog", "en", 1),
+    "blog-da": Source("blog", "da", 1),
+    "social-th": Source("chat", "th", 1),
+    "youtube": Source("chat", "en", 1),
+    "youtube-2014": Source("chat", "en", 1),
+    "blog-c": Source("blog", "en", 2),
+    "blog-chester-pt": Source("blog", "pt", 2),
+    "reviews-ar": Source("shop", "ar", 2),
+    "telegram": Source("chat", "ru", 2),
+    "telegram-crypto": Source("chat", "en", 2),
+    "telegram-ru-jobs": Source("chat", "ru", 2),
+    "blog-joehx": Source("blog", "en", 3),
+    "facebook-de": Source("chat", "de", 3),
+    "sms": Source("chat", "en", 3),
+    "wp-bitcoin-fr": Source("blog", "fr", 3),
+    "blog-risner": Source("blog", "en", 4),
+    "blog-small-spam": Source("blog", "en", 4),
+    "chat-zh": Source("chat", "zh", 4),
+    "disqus-zh": Source("blog", "zh", 4),
+    "forum-zh": Source("chat", "zh", 4),
+    "wp-copy-pl": Source("blog", "pl", 4),
+    "amazon-instruments": Source("shop", "en", 5),
+    "blog-bloggerbust": Source("blog", "en", 5),
+    "blog-circuits": Source("blog", "en", 5),
+    "blog-diary-vi": Source("blog", "vi", 5),
+    "blog-travel-en": Source("blog", "en", 5),
+    "instagram-id": Source("chat", "id", 5),
+    "youtube-id": Source("chat", "id", 5),
+}
+DATA_SETS = (*SOURCES, ARCHIVE)
+# Examples are left out with the real sets of their language. Spam in English and Russian is on every site.
+_FOLD_OF_LANGUAGE = {source.language: source.fold for source in SOURCES.values() if source.language not in ("en", "ru")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +66,12 @@ class Row:
     item: Item
     is_spam: bool
     source: str
-    site: str  # the source, except that the archive is divided among its blogs
+    site: str  # the source, except that the archive is divided among its blogs, and examples by their files
+    fold: int
+
+    @property
+    def genre(self) -> Genre:
+        return SOURCES[self.site].genre if self.site in SOURCES else "written"
 
 
 def load_rows(data: Path) -> list[Row]:
@@ -32,25 +80,17 @@ def load_rows(data: Path) -> list[Row]:
 
 
 def load_source(data: Path, source: str) -> list[Row]:
-    with gzip.open(data / f"{source}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return list(_rows(lines, source))
+    rows = []
+    with gzip.open(data / f"{source}.jsonl.gz") as lines:
+        for record in map(json.loads, lines):
+            site = f"blog-{record['target_id'][0]}" if source == ARCHIVE else source
+            fold = SOURCES[site].fold if site in SOURCES else FOLDS  # a set that is only for measuring has none
+            rows.append(Row(item_of(record), record.get("label") == "spam", source, site, fold))
+    return rows
 
 
 def written_rows() -> list[Row]:
-    examples = sorted(files(__package__).joinpath("examples").iterdir(), key=lambda file: file.name)
-    texts = (file.read_text("utf-8") for file in examples if file.name.endswith(".jsonl"))
-    return [row for text in texts for row in _rows(text.rstrip("\n").split("\n"), WRITTEN)]
-
-
-def _rows(lines: Iterable[str], source: str) -> Iterator[Row]:
-    for line in lines:
-        record: dict[str, Any] = json.loads(line)
-        texts: dict[str, Any] = {name: record.get(name) or "" for name in _TEXTS}
-        item = Item(
-            kind=record.get("kind") or ("review" if record.get("rating") else "comment"),
-            rating=record.get("rating"),
-            target=record.get("target_id"),
-            **texts,
-        )
-        site = f"blog-{record['target_id'][0]}" if source == ARCHIVE else source
-        yield Row(item, record.get("label") == "spam", source, site)
+    return [
+        Row(item, is_spam, WRITTEN, file, _FOLD_OF_LANGUAGE.get(file, number % FOLDS))
+        for number, (item, is_spam, file) in enumerate(written_examples("examples"))
+    ]

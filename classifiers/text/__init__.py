@@ -1,4 +1,4 @@
 """Reading a text."""
 
-FEATURE_VERSION = 1
+FEATURE_VERSION = 2
 """Raise it with any change to folding, tokens or cues. Models are then retrained, and what is stored is renewed."""

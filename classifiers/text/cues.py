@@ -60,7 +60,6 @@ MONEY = _cue("a sum of money")
 SHOUTING = _cue("capital letters throughout")
 
 ANY_LINK = _cue("a link of any sort", 0)
-NOT_ENGLISH = _cue("a language other than English", 0)
 PLAIN_REVIEW = _cue("a review with no link or contact", 0)
 DISGUISE = _cue("styled, look-alike or invisible characters", 0)
 BROKEN_WORDS = _cue("words broken up by spaces or signs", 0)
@@ -73,14 +72,46 @@ LONG = _cue("a long text", 0)
 VERY_LONG = _cue("a very long text", 0)
 REVIEW_CONTACT = _cue("a link or a contact in a review")
 
+
+VICE_ADDRESS = _cue("a name or address that advertises gambling, pills or adult content")
+TRADE_AUTHOR_LINK = _cue("a business behind the author's name")
+TRADE_LINK = _cue("a link to a business")
+TRADE_NAME = _cue("a business in place of a name")
+SELLING_ADDRESS = _cue("sales words in a name or address")
+BLOG_ADDRESS = _cue("an address like a personal blog's", -1)
+BLOGGER_NAME = _cue("a name followed by its blog's", -1)
+UNRELATED_LINK = _cue("a link that has nothing to do with the text around it")
+RELATED_LINK = _cue("a link on the subject", -1)
+FRAME = _cue("another site's page in a frame")
+BRAND = _cue("a brand in styled letters or with lucky numbers")
+DISGUISED_PHONE = _cue("a phone number written to pass filters")
+DOTTED_EMAIL = _cue("an e-mail address with dots strewn in it")
+TRADE_EMAIL = _cue("an e-mail address that advertises")
+
+HIDDEN_LINK = _cue("a link that readers cannot see")
+RANDOM_TEXT = _cue("random letters in place of a text")
+RANDOM_NAME = _cue("random letters in place of a name")
+PROBE = _cue("a vulnerability scanner's probe")
+MENTION_FLOOD = _cue("a flood of mentions with hardly a word")
+NAME_PITCH = _cue("an advertisement in place of a name")
+
+SLIPPED_LINK = _cue("keywords that link to an unrelated site's front page")
+
 CUE_COUNT = len(DESCRIPTIONS)
 CONTACT = LINK | AUTHOR_LINK | PHONE | MESSENGER | EMAIL
 WAY_OUT = LINK | MESSENGER | EMAIL  # a phone number in a review is mostly the seller's own
 DISGUISES = DISGUISE | BROKEN_WORDS
 EVIDENCE = sum(1 << bit for bit, sign in enumerate(SIGNS) if sign)
+GIVEAWAYS = HIDDEN_LINK | RANDOM_TEXT | PROBE | MENTION_FLOOD | NAME_PITCH | DISGUISED_PHONE
+"""Each is enough to hold a submission, whatever its words."""
+OF_NAME = KEYWORD_NAME | ADDRESS_NAME | GENERATED_NAME | RUN_ON_NAME | TRADE_NAME | RANDOM_NAME | NAME_PITCH
+WANTS_SOMETHING = CONTACT | BRAND | TRADE_NAME | ADDRESS_NAME | NAME_PITCH | VICE_ADDRESS | TRADE_EMAIL
+"""Without one of these, a comment has nothing to gain by being published."""
+
+_BYTES = -(-CUE_COUNT // 8)
 
 
 def cue_table(masks: Sequence[int]) -> NDArray[np.uint8]:
     """A row of zeros and ones for each mask."""
-    octets = np.array(masks, "<u8").view(np.uint8).reshape(-1, 8)
-    return np.unpackbits(octets, axis=1, count=CUE_COUNT, bitorder="little")
+    octets = np.frombuffer(b"".join([mask.to_bytes(_BYTES, "little") for mask in masks]), np.uint8)
+    return np.unpackbits(octets.reshape(-1, _BYTES), axis=1, count=CUE_COUNT, bitorder="little")

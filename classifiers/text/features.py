@@ -1,6 +1,6 @@
 """Hashed features of a batch, computed in a few passes over its joined text.
 
-Each submission has a set of features in each of four blocks. The more a block has, the less each is worth, so a long
+Each submission has a set of features in each of five blocks. The more a block has, the less each is worth, so a long
 text cannot drown its links and its author's name.
 """
 
@@ -15,15 +15,13 @@ from xxhash import xxh32_digest
 
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.text.cues import PLAIN_REVIEW, cue_table
-from chaffwall.classifiers.text.folding import fold
-from chaffwall.classifiers.text.link_cues import LONGEST_NAME, foreign_links, name_words
-from chaffwall.classifiers.text.links import Link
+from chaffwall.classifiers.text.destination import Destination, destination_of
 from chaffwall.classifiers.text.reading import MOST_ITEMS, Reading
 from chaffwall.classifiers.text.structure import find_cues
-from chaffwall.classifiers.text.words import hash_words, split_words
+from chaffwall.classifiers.text.words import hash_words
 
 BITS = 20
-BLOCKS = 4  # words and word pairs; link, name and cue tokens; character n-grams of the text; of the links and name
+BLOCKS = 5  # words and word pairs; cues; the destination's tokens; its character n-grams; those of the text
 _ROW_KEYS = np.arange(BLOCKS * MOST_ITEMS + 1, dtype=np.uint32) << BITS
 _DROP = np.uint32(32 - BITS)
 _ID = np.uint32((1 << BITS) - 1)
@@ -32,7 +30,6 @@ _EDGE = xxh32_digest(b"\0edge")
 _GRAM_SIZES = (2, 4, 6)
 _GAP = "\x02" * (_GRAM_SIZES[-1] - 1)  # folding removes this sign, and no n-gram reaches across a gap
 _DAMPING = 0.35  # at 0.5 all texts would weigh alike, but a longer one does hold more evidence
-_MOST_LINKS = 12
 _WORD_LIKE_CUES = ~PLAIN_REVIEW  # as a token it would excuse any spam that came with stars
 _SAME_SHAPE = bytes.maketrans(b"l013457", b"ioieast")
 _SPACING = b" \t\r\n\\"  # n-grams run across spaces, so breaking a word up changes none of them
@@ -52,33 +49,28 @@ class Features:
     pair_ids: NDArray[np.uint32]  # each of those with the next
     word_counts: list[int]
     word_starts: list[int]
+    destinations: list[Destination]
 
 
 def extract(items: Sequence[Item], readings: Sequence[Reading]) -> Features:
     """For at most `MOST_ITEMS` submissions; see `reading.slices`."""
     size = len(items)
-    masks, extras, sides = [], [], []
-    for item, reading in zip(items, readings, strict=True):
-        name = item.author_name[:LONGEST_NAME]
-        links = foreign_links(reading.links, item.target)
-        mask = find_cues(item, reading, links, name)
-        extra, side = _beside_the_text(name, links, reading.author_link)
-        masks.append(mask)
-        extras.append(extra + _cue_hashes(mask & _WORD_LIKE_CUES))
-        sides.append(side)
-
-    runs = [reading.token_hashes for reading in readings] + extras
+    destinations = list(map(destination_of, items, readings))
+    masks = list(map(find_cues, items, readings, destinations))
+    runs = [reading.token_hashes for reading in readings]
+    runs += [_cue_hashes(mask & _WORD_LIKE_CUES & ~place.cues) for mask, place in zip(masks, destinations, strict=True)]
+    runs += [place.tokens + _cue_hashes(place.cues) for place in destinations]
     lengths = [len(run) // 4 + 1 for run in runs]
     tokens = np.frombuffer(_EDGE.join([b"", *runs, b""]), "<u4")
-    token_rows = _ROW_KEYS[: 2 * size].repeat(lengths)
+    token_rows = _ROW_KEYS[: 3 * size].repeat(lengths)
     *word_starts, places = accumulate(lengths[:size], initial=0)
     singles = tokens[:-1] >> _DROP
     pairs = (tokens[:places] * _MIX + tokens[1 : places + 1]) * _MIX >> _DROP
 
-    joined = _GAP.join(["", *[reading.prose for reading in readings], *sides, ""])
+    joined = _GAP.join(["", *[place.text for place in destinations], *[reading.prose for reading in readings], ""])
     joined = joined.encode().translate(_SAME_SHAPE, _SPACING).decode()
     letters = np.frombuffer(joined.encode("utf-32-le"), "<u4")
-    letter_rows = _ROW_KEYS[2 * size : 4 * size].repeat([len(text) + len(_GAP) for text in joined.split(_GAP)[1:-1]])
+    letter_rows = _ROW_KEYS[3 * size : 5 * size].repeat([len(text) + len(_GAP) for text in joined.split(_GAP)[1:-1]])
     grams = _grams(letters, len(letter_rows))
     grams |= letter_rows
 
@@ -92,7 +84,17 @@ def extract(items: Sequence[Item], readings: Sequence[Reading]) -> Features:
     worth = (starts[1:] - starts[:-1]).reshape(BLOCKS, size) ** -_DAMPING
     ids = (keys & _ID).astype(np.intp)
     return Features(
-        size, ids, starts, worth, masks, cue_table(masks), singles[:places], pairs, lengths[:size], word_starts
+        size,
+        ids,
+        starts,
+        worth,
+        masks,
+        cue_table(masks),
+        singles[:places],
+        pairs,
+        lengths[:size],
+        word_starts,
+        destinations,
     )
 
 
@@ -117,20 +119,6 @@ def _grams(letters: NDArray[np.uint32], places: int) -> NDArray[np.uint32]:
         if length in _GRAM_SIZES:
             np.right_shift(rolling, _DROP, out=grams[_GRAM_SIZES.index(length)])
     return grams
-
-
-def _beside_the_text(name: str, links: list[Link], author_link: Link | None) -> tuple[bytes, str]:
-    """Hashed tokens, and a text for n-grams, from the author's name and the addresses."""
-    words = name_words(name)
-    if not links and author_link is None:
-        return hash_words(words), " ".join(words)
-    domains = b""
-    for link in [author_link, *links[:_MOST_LINKS]]:
-        if link is not None:
-            host, _, ending = link.host.rpartition(".")
-            words = words + split_words(fold(f"{host} {link.path[:100].replace('-', ' ')} {link.text[:100]}"))
-            domains += xxh32_digest(f"domain:{link.domain}".encode()) + xxh32_digest(f"ending:{ending}".encode())
-    return hash_words(words) + domains, " ".join(words)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -1,12 +1,12 @@
-"""What a submission's links, its author's link and its author's name give away."""
+"""What a submission's links, and the one on its author's name, give away."""
 
 import re
 from functools import lru_cache
 
+from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.text import cues
-from chaffwall.classifiers.text.folding import fold
 from chaffwall.classifiers.text.links import Link, parse_link
-from chaffwall.classifiers.text.words import split_words
+from chaffwall.classifiers.text.name_cues import name_cues, name_words
 
 _SHORTENERS = re.compile(
     r"(?:\w+\.(?:ly|gd|gy)|tinyurl\.com|goo\.gl|t\.co|clck\.ru|vk\.cc|shorturl\.at|tiny\.cc|s\.id|linktr\.ee|bit\.do"
@@ -22,29 +22,42 @@ _REFERENCES = re.compile(
     r"|msdn|apple|npmjs|imgur|xkcd|ycombinator|nytimes|theguardian|reuters|bbc|nature|imdb|pastebin|youtube)\.com"
     r"|(?:wikipedia|wikimedia|wiktionary|archive|arxiv|doi|mozilla|w3|ietf|python|pypi|gnu|apache|debian|kernel"
     r"|archlinux|wordpress|openstreetmap)\.org|(?:github|readthedocs|codepen)\.io|jsfiddle\.net|bbc\.co\.uk|youtu\.be"
-    r"|europa\.eu|gov|gov\.uk)$"
+    r"|europa\.eu|gov|(?:gov|gouv|gob|gc)\.\w\w)$"
 )
-_PROFILE_HOSTS = frozenset({"twitter.com", "x.com", "github.com", "gitlab.com", "linkedin.com", "instagram.com"})
+_PROFILE_HOSTS = re.compile(
+    r"(?:twitter|x|github|gitlab|linkedin|instagram|facebook|flickr|blogger|gravatar|goodreads|ravelry|weibo)\.com"
+    r"|bsky\.app|about\.me"
+)
 _REFERRAL = re.compile(r"[?&/](?:ref|refer|referral|refid|ref_id|aff|affid|aff_id|affiliate|invite|promo)[=/]", re.I)
 _PROFILE_PATH = re.compile(r"profile|member|user|author|space|forum|comment|[?&]\w+=|\d{5}", re.I)
 _POINTING_WORDS = re.compile(
     r"\b(?:here|this|link|post|article|docs?|documentation|blog|source|hier|ici|aqu[ií])\b", re.I
 )
-_GENERATED_NAME = re.compile(r"[A-Z][a-z]{2,}(?:[A-Z][a-z]?[A-Z]|[A-Z]{2}[a-z]?)|[a-z]*[b-df-hj-np-tv-xz]{6}[a-z]*")
-_ADDRESS_NAME = re.compile(r"https?:|www\.|\.(?:com|net|org|ru|info|xyz)\b")
-_NAME_PARTICLES = frozenset({"van", "von", "der", "den", "de", "del", "della", "di", "da", "dos", "la", "le", "bin"})
-LONGEST_NAME = 100
+_NOBODYS_SITE = re.compile(
+    r"(?:google|gmail|yahoo|hotmail|outlook|aol|mail|yandex|baidu|qq|none|website|example|medium|tiktok|vk)\.[a-z.]{2,6}$"
+)
+_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp)$", re.I)
 
 
-def foreign_links(links: list[Link], target: str | None) -> list[Link]:
-    """Without links to the site itself, which is known when the target is an address."""
-    if links and target and "://" in target and (page := parse_link(target)):
-        return [link for link in links if link.domain != page.domain]
-    return links
+def leaves_the_site(link: Link, item: Item) -> bool:
+    """A link to the site itself does not, unless it only passes through a redirect there."""
+    page = parse_link(item.target) if item.target and "://" in item.target else None
+    is_own = link.domain in item.own_domains or (page is not None and link.domain == page.domain)
+    return not is_own or "=http" in link.path
+
+
+def is_reference(link: Link) -> bool:
+    return bool(_REFERENCES.search(link.host[-40:]) or _PICTURE.search(link.path[-5:])) and "=http" not in link.path
+
+
+def is_keywords_to_front_page(link: Link) -> bool:
+    """As search engines reward it. A one-word text is mostly the name of a tool."""
+    is_phrase = link.style != "written" and " " in link.text.strip() and not _POINTING_WORDS.search(link.text)
+    return is_phrase and not link.path and not is_reference(link)
 
 
 def link_cues(links: list[Link], words: int, name: str, author_link: Link | None) -> int:
-    unknown = [link for link in links if not _REFERENCES.search(link.host[-40:])]
+    unknown = [link for link in links if not is_reference(link)]
     if not unknown:
         return cues.ANY_LINK | cues.REFERENCE_LINK
     found = (
@@ -57,10 +70,11 @@ def link_cues(links: list[Link], words: int, name: str, author_link: Link | None
     found |= cues.REPEATED_LINK * (len({link.url for link in unknown}) < len(unknown))
     styles = {link.style for link in unknown}
     found |= cues.FORUM_MARKUP * ("bbcode" in styles) | cues.BROKEN_ADDRESS * ("broken" in styles)
-    found |= cues.HTML_LINK * ("html" in styles)
+    found |= cues.HTML_LINK * ("html" in styles) | cues.FRAME * ("frame" in styles)
     found |= cues.MIXED_MARKUP * (len(styles & {"html", "bbcode", "markdown"}) > 1)
     joined_name = "".join(name_words(name))
     for link in unknown:
+        found |= cues.HIDDEN_LINK * link.is_hidden
         found |= _address_cues(link) | cues.HOME_PAGE_LINK * (not link.path and link.style != "bare")
         if not link.text:
             found |= cues.BLANK_LINK * (link.style == "html")
@@ -72,10 +86,27 @@ def link_cues(links: list[Link], words: int, name: str, author_link: Link | None
     return found
 
 
+def is_profile(link: Link) -> bool:
+    """A person's page on a social network."""
+    depth = link.path.count("/")
+    return depth <= 3 if _PROFILE_HOSTS.fullmatch(link.domain) else depth <= 2 and link.path.startswith(("/@", "/~"))
+
+
+@lru_cache(maxsize=1 << 12)
+def promoted_place(author_url: str) -> tuple[str, str] | None:
+    """The domain, and the host or profile, that a name links to. None for what people type for want of a site."""
+    link = parse_link(author_url)
+    if link is None or (not link.path and (is_reference(link) or is_profile(link) or _NOBODYS_SITE.match(link.host))):
+        return None
+    is_shared = (
+        is_reference(link) or is_profile(link) or _SHORTENERS.fullmatch(link.host) or _NOBODYS_SITE.match(link.host)
+    )
+    return link.domain, link.host + link.path * bool(is_shared)
+
+
 def author_link_cues(link: Link, name: str) -> int:
     depth = link.path.count("/")
-    is_handle = depth <= 2 and (link.domain in _PROFILE_HOSTS or link.path.startswith(("/@", "/~")))
-    if is_handle or link.host.endswith(".github.io"):
+    if is_profile(link) or link.host.endswith(".github.io"):
         return cues.AUTHOR_LINK | cues.PERSONAL_AUTHOR_LINK
     found = cues.AUTHOR_LINK | _address_cues(link)
     if depth > 1 or len(link.path) > 12:
@@ -83,25 +114,6 @@ def author_link_cues(link: Link, name: str) -> int:
     if not name_cues(name) and any(len(word) > 2 and word in link.host for word in name_words(name)):
         return found | cues.PERSONAL_AUTHOR_LINK
     return found | cues.LONG_AUTHOR_DOMAIN * (len(link.domain.partition(".")[0]) > 15)
-
-
-def name_cues(name: str) -> int:
-    parts = name.split()
-    if "." in name and _ADDRESS_NAME.search(name.lower()):
-        return cues.ADDRESS_NAME
-    if len(parts) == 1:
-        if _GENERATED_NAME.fullmatch(parts[0]):
-            return cues.GENERATED_NAME
-        return cues.RUN_ON_NAME * (len(parts[0]) > 13 and name.isascii() and "@" not in name)
-    if len(parts) < 3:
-        return 0
-    parts = [part for part in parts if part not in _NAME_PARTICLES and len(part.strip(".")) > 1]
-    return cues.KEYWORD_NAME * (len(parts) > 4 or (len(parts) > 2 and any(part.islower() for part in parts)))
-
-
-@lru_cache(maxsize=1 << 12)
-def name_words(name: str) -> list[str]:
-    return split_words(fold(name))
 
 
 def _address_cues(link: Link) -> int:

@@ -57,6 +57,7 @@ class Link(NamedTuple):
     text: str = ""  # the words that it hides behind
     style: Style = "written"
     is_last: bool = False
+    is_hidden: bool = False
 
 
 def parse_link(url: str, text: str = "", style: Style = "written", *, is_last: bool = False) -> Link | None:

@@ -8,7 +8,7 @@ import html
 import re
 from typing import Literal, NamedTuple, TypeAlias
 
-Markup: TypeAlias = Literal["html", "bbcode", "markdown"]
+Markup: TypeAlias = Literal["html", "bbcode", "markdown", "image", "frame"]
 
 _INLINE = (
     "a|abbr|acronym|b|big|cite|code|del|em|font|i|ins|kbd|mark|q|s|small|span|strike|strong|sub|sup|tt|u|var|wbr|o:p"
@@ -23,12 +23,29 @@ _HTML_LINK = re.compile(
     r"(?P<text>(?:[^<]++|<(?!/?a\b)[^<>]*+>){0,20}+(?=</a))?",
     re.IGNORECASE,
 )
+_EMBEDDED = re.compile(
+    r"""<(?:(?P<image>img)|iframe|embed|script|video|audio|source)\s[^<>]{0,300}?src\s*+=\s*+["'“”]?\s*+"""
+    r"""(?P<url>[^\s"'“”<>]++)""",
+    re.IGNORECASE,
+)
+_HIDING = re.compile(
+    r"""<[a-z]++\s[^<>]{0,300}?(?:display\s?:\s?none|visibility\s?:\s?hidden|(?:font-size|opacity)\s?:\s?0(?![.\d]*[1-9])"""
+    r"""|(?:left|top|text-indent)\s?:\s?-\d{3}|font-size\s?:\s?1px|(?<=\s)hidden(?=[\s>]))[^<>]*+>""",
+    re.IGNORECASE,
+)
+_HIDING_REACH = 300
+_VISIBLE = re.compile(r"[^\s.,'_\xad\u200b-\u200f\u2060\u2800\u3164\ufeff-]")
+_QUOTATION = re.compile(
+    r"<blockquote\b[^<>]*+>(?:[^<]++|<(?!/?blockquote))*+</blockquote>|\[quote\b[^\[\]]*+\](?:[^\[]++|\[(?!/?quote))*+\[/quote\]"
+    r"|^[ \t]{0,3}(?:>|&gt;).*+",
+    re.IGNORECASE | re.MULTILINE,
+)
 _BB_LINK = re.compile(
     r"""\[(?:url|link)=\s?["']?(?P<url>[^\s"'\[\]]++)[^\[\]]*+\](?P<text>(?:[^\[]++|\[/?[biu]\]){0,20}+)""",
     re.IGNORECASE,
 )
 _MARKDOWN_LINK = re.compile(
-    r"""!?\[(?P<text>[^\[\]]*+)\]\(\s*+(?P<url>(?:https?:|www\.|//)[^\s()]*+(?:\([^\s()]*+\))?)(?:\s[^()]*+)?\)"""
+    r"""(?P<image>!)?\[(?P<text>[^\[\]]*+)\]\(\s*+(?P<url>(?:https?:|www\.|//)[^\s()]*+(?:\([^\s()]*+\))?)(?:\s[^()]*+)?\)"""
 )
 _EMPHASIS = re.compile(r"([*_~`](?:(?<=`)|(?<=\*)\*|(?<=~)~|(?<![\w*/=].)(?<!~)_?))(?=[^\s*_])([^*_~`\n]{1,300}+)\1")
 _ADDED_SLASHES = re.compile(r"""\\++(['"]?)""")
@@ -40,6 +57,7 @@ class Anchor(NamedTuple):
     text: str
     markup: Markup
     is_last: bool  # hardly anything follows it
+    is_hidden: bool = False
 
 
 def strip_markup(source: str) -> tuple[str, list[Anchor]]:
@@ -49,6 +67,10 @@ def strip_markup(source: str) -> tuple[str, list[Anchor]]:
     if "<" in source:
         if "=" in source:
             anchors += _anchors(_HTML_LINK, source, "html")
+            anchors += [
+                Anchor(_address(found), "", "image" if found["image"] else "frame", False)
+                for found in _EMBEDDED.finditer(source)
+            ]
         source = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n", source))
     if "[" in source:
         anchors += _anchors(_BB_LINK, source, "bbcode") + _anchors(_MARKDOWN_LINK, source, "markdown")
@@ -58,16 +80,32 @@ def strip_markup(source: str) -> tuple[str, list[Anchor]]:
     return _unescape(source).strip().strip("\ufeff"), anchors
 
 
+def without_quotations(source: str) -> str:
+    return _QUOTATION.sub("", source) if ">" in source or "quote" in source or "&gt;" in source else source
+
+
 def _anchors(pattern: re.Pattern[str], source: str, markup: Markup) -> list[Anchor]:
-    return [
-        Anchor(
-            _unescape(link["url"].replace("&amp;", "&")) if "&#" in link["url"] else link["url"].replace("&amp;", "&"),
-            _unescape(_BB_TAG.sub("", _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", link["text"] or "")))).strip(),
-            markup,
-            len(source) - link.end() < 24,
-        )
-        for link in pattern.finditer(source)
-    ]
+    anchors = []
+    for link in pattern.finditer(source):
+        inside = link["text"] or ""
+        text = _unescape(_BB_TAG.sub("", _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", inside)))).strip()
+        style = "image" if link.groupdict().get("image") else markup
+        has_picture = "<img" in inside.lower() or source[link.end() : link.end() + 4].lower() == "[img"
+        is_blank = link["text"] is not None and not has_picture and not _VISIBLE.search(text)
+        is_styled_away = markup == "html" and _is_in_hidden_element(source, link.start(), link.end())
+        is_hidden = style != "image" and (is_blank or is_styled_away)
+        anchors.append(Anchor(_address(link), text, style, len(source) - link.end() < 24, is_hidden))
+    return anchors
+
+
+def _is_in_hidden_element(source: str, start: int, end: int) -> bool:
+    hiding = _HIDING.search(source, max(0, start - _HIDING_REACH), end)
+    return hiding is not None and "</" not in source[hiding.end() : start]
+
+
+def _address(link: re.Match[str]) -> str:
+    url = link["url"].replace("&amp;", "&")
+    return _unescape(url) if "&#" in url else url
 
 
 def _unescape(text: str) -> str:

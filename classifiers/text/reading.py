@@ -10,7 +10,7 @@ from chaffwall.classifiers.text.folding import fold, rejoin, settle
 from chaffwall.classifiers.text.letters import plain_letters
 from chaffwall.classifiers.text.links import Link, parse_link, take_hidden_links, take_written_links
 from chaffwall.classifiers.text.lookalikes import one_alphabet
-from chaffwall.classifiers.text.markup import Anchor, strip_markup
+from chaffwall.classifiers.text.markup import Anchor, strip_markup, without_quotations
 from chaffwall.classifiers.text.minhash import sketch
 from chaffwall.classifiers.text.words import count_words, hash_words, split_words
 
@@ -27,19 +27,20 @@ class Reading:
     tokens: list[str]  # the words of `prose`
     token_hashes: bytes  # four bytes a token
     words: int
+    own_words: int  # without those that it quotes
     links: list[Link]
     author_link: Link | None
     fingerprint: int  # of the prose, the links and the author's link
     is_spelt_out: bool = False  # whether a word was broken up by spaces or signs
-    signature: bytes = b""
+    signature: bytes = b""  # of its own words, if it has some beside those that it quotes
     bands: tuple[int, ...] = ()
 
 
 def read(items: Sequence[Item]) -> list[Reading]:
     readings = [_read_one(item) for item in items]
     for part in slices(readings):
-        some = readings[part]
-        for reading, (signature, bands) in zip(some, sketch([r.token_hashes for r in some]), strict=True):
+        sketches = sketch(list(map(_own_words, items[part], readings[part])))
+        for reading, (signature, bands) in zip(readings[part], sketches, strict=True):
             reading.signature, reading.bands = signature, bands
     return readings
 
@@ -52,6 +53,15 @@ def slices(readings: Sequence[Reading]) -> Iterator[slice]:
         if size >= _MOST_CHARACTERS or end - start == MOST_ITEMS or end == len(readings):
             yield slice(start, end)
             start, size = end, 0
+
+
+def _own_words(item: Item, reading: Reading) -> bytes:
+    unquoted = without_quotations(item.content)
+    if len(unquoted) == len(item.content):
+        return reading.token_hashes
+    own = _read_one(Item(content=unquoted, title=item.title))
+    reading.own_words = own.words or reading.words
+    return own.token_hashes or reading.token_hashes
 
 
 def _read_one(item: Item) -> Reading:
@@ -71,7 +81,7 @@ def _read_one(item: Item) -> Reading:
     words = count_words(prose, tokens)
     is_spelt_out = len(letters) - len(joined) > _GAPS_IN_INITIALS
     hashes = hash_words(tokens)
-    return Reading(plain, folded, prose, tokens, hashes, words, links, author_link, fingerprint, is_spelt_out)
+    return Reading(plain, folded, prose, tokens, hashes, words, words, links, author_link, fingerprint, is_spelt_out)
 
 
 def _with_anchors(visible: list[Link], anchors: list[Anchor]) -> list[Link]:
@@ -83,6 +93,7 @@ def _with_anchors(visible: list[Link], anchors: list[Anchor]) -> list[Link]:
         words = take_hidden_links(take_written_links(anchor.text, in_text), in_text).strip(" .…/")
         link = parse_link(anchor.url, words, anchor.markup, is_last=anchor.is_last)
         if link is not None:
+            link = link._replace(is_hidden=anchor.is_hidden)
             shown += in_text
             links.append(link._replace(style="written") if in_text and not words and link.style != "bbcode" else link)
     counted = {link.url for link in shown}

@@ -5,11 +5,13 @@ from functools import lru_cache
 
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.text import cues
+from chaffwall.classifiers.text.destination import Destination
 from chaffwall.classifiers.text.folding import fold
 from chaffwall.classifiers.text.letters import unusual_letters
-from chaffwall.classifiers.text.link_cues import author_link_cues, link_cues, name_cues
+from chaffwall.classifiers.text.link_cues import is_keywords_to_front_page
 from chaffwall.classifiers.text.links import Link
 from chaffwall.classifiers.text.reading import Reading
+from chaffwall.classifiers.text.robot_cues import robot_cues
 from chaffwall.classifiers.text.words import COMMON_WORDS, hash_words, is_unspaced, split_words
 
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
@@ -35,38 +37,40 @@ _STYLED = re.compile(
     "|[\u0400-\u052f][A-Za-z\u0370-\u03ff]"
 )
 _TYPOGRAPHY = frozenset("‘’“”–—…\xa0")
-_ENGLISH = frozenset(
-    "the and you your this that with are have it my our from what very not but thanks thank here best "  # noqa: SIM905
-    "good great nice buy cheap free how can".split()
+_DIGIT_WORD = "zero|one|two|three|four|five|six|seven|eight|nine"
+_CALL_ME = (
+    r"(?:(?<!\S)(?<![\d)] )\+(?= ?\d)|(?:\b(?:plus|call|text|phone|tel|contact|reach|dial|ring|wa|hubungi|тел)\b"
+    r"|whats ?app|telegram|звони|电话|微信)[^\d\n]{0,30}?)"
 )
+_OFFERED_NUMBER = re.compile(rf"{_CALL_ME}((?:(?:\d|{_DIGIT_WORD}|o(?![a-np-z]))(?:[^\w\n]|_){{0,4}}){{9,15}}+)")
+_ODD_IN_NUMBER = re.compile(r"[a-z].*\d|[a-z]{3}\W*[a-z]{3}|(?:(?<!\d)\d\W+){6}|(?:[^\d ()./,:+-]+\d+){2}")
+_BRAND = re.compile(r"(?<![a-z0-9@])[a-z]{3,14}(?:88|77|99|168|138|303|4d|toto|togel)[789]?(?![a-z0-9@])")
+_USUAL_IN_PRIVATE = cues.PHONE | cues.DISGUISED_PHONE | cues.MESSENGER | cues.EMAIL | cues.MONEY | cues.BRAND
+_TOPICAL_WORDS, _PITCH_WORDS = 10, 25
 _CONTEXT_READ = 3_000
 _TITLE_WORDS = 12
 
 
-def find_cues(item: Item, reading: Reading, links: list[Link], name: str) -> int:
-    """`links` are those that leave the site, and `name` is the author's, cut to a sane length."""
+def find_cues(item: Item, reading: Reading, destination: Destination) -> int:
     words = reading.words
-    found = _wording_cues(item.content, reading)
+    found = destination.cues | _wording_cues(item.content, reading)
+    found |= robot_cues(item.content, reading, item.author_name)
     if words < 15:
         found |= cues.VERY_SHORT if words < 5 else cues.SHORT
     elif words > 60:
         found |= cues.VERY_LONG if words > 200 else cues.LONG
-    if links:
-        found |= link_cues(links, words, name, reading.author_link)
-    if name:
-        found |= name_cues(name)
-    if reading.author_link:
-        found |= author_link_cues(reading.author_link, name)
-    if words > 2 and _ENGLISH.isdisjoint(reading.tokens):
-        found |= cues.NOT_ENGLISH
+    if found & cues.LINK and words >= _TOPICAL_WORDS:
+        found |= _relation_cues(destination.links, reading, item.context[:_CONTEXT_READ])
     if item.kind == "review":
         found |= cues.REVIEW_CONTACT * bool(found & cues.WAY_OUT) if found & cues.CONTACT else cues.PLAIN_REVIEW
+    elif item.kind == "message":
+        found &= ~_USUAL_IN_PRIVATE
     if item.context and words:
-        title, page = _topic(item.context[:_CONTEXT_READ])
+        title, page = _topic(item.context)
         shared = page.intersection(memoryview(reading.token_hashes).cast("I"))
         if shared:
             found |= cues.ON_TOPIC * (not title.isdisjoint(shared))
-        elif len(page) > 1 and words >= 10:
+        elif len(page) > 1 and words >= _TOPICAL_WORDS:
             found |= cues.OFF_TOPIC
     return found
 
@@ -78,6 +82,10 @@ def _wording_cues(source: str, reading: Reading) -> int:
     digits = outline.count(b"0")
     if digits > 8 and _PHONE.search(outline):
         found |= cues.PHONE
+    if (digits > 5 or ("zero" in prose or "five" in prose or "seven" in prose)) and _has_disguised_phone(prose):
+        found |= cues.PHONE | cues.DISGUISED_PHONE
+    if (digits or "to" in prose) and _BRAND.search(prose):
+        found |= cues.BRAND
     if "@" in prose:
         found |= cues.EMAIL * bool(_EMAIL.search(prose))
     if ("@" in prose or (digits > 1 and _LIKE_AN_ID.search(outline))) and _MESSENGER.search(prose):
@@ -104,6 +112,24 @@ def _wording_cues(source: str, reading: Reading) -> int:
     return found | cues.UNFINISHED if prose[-1:].isalnum() else found
 
 
+def _has_disguised_phone(prose: str) -> bool:
+    return any(map(_ODD_IN_NUMBER.search, _OFFERED_NUMBER.findall(prose)))
+
+
+def _relation_cues(links: list[Link], reading: Reading, context: str) -> int:
+    """Whether the words of its links come up in the rest of the text, or on the page."""
+    page = fold(context)
+    around = f"{reading.prose} {page}"
+    for link in links[:3]:
+        anchor = fold(link.text)
+        address = fold(f"{link.domain.partition('.')[0]} {link.path[:100].replace('-', ' ')}")
+        stems = [word[:5] for word in split_words(f"{address} {anchor}") if len(word) > 3 and word not in COMMON_WORDS]
+        if any(around.count(stem) > anchor.count(stem) for stem in stems):
+            # A short pitch is about its own link too.
+            return cues.RELATED_LINK * (reading.words > _PITCH_WORDS or any(stem in page for stem in stems))
+    return cues.UNRELATED_LINK | cues.SLIPPED_LINK * any(map(is_keywords_to_front_page, links[:3]))
+
+
 def _is_disguised(plain: str) -> bool:
     return not _TYPOGRAPHY.issuperset(unusual_letters(plain)) and _STYLED.search(plain) is not None
 
@@ -112,7 +138,9 @@ def _is_disguised(plain: str) -> bool:
 def _topic(context: str) -> tuple[frozenset[int], frozenset[int]]:
     """The telling words of the page's title, taken to be its opening, and of the page."""
     words = [
-        word for word in split_words(fold(context)) if (len(word) > 2 or is_unspaced(word)) and word not in COMMON_WORDS
+        word
+        for word in split_words(fold(context[:_CONTEXT_READ]))
+        if (len(word) > 2 or is_unspaced(word)) and word not in COMMON_WORDS
     ]
     hashes = memoryview(hash_words(words)).cast("I")
     return frozenset(hashes[:_TITLE_WORDS]), frozenset(hashes)

@@ -23,7 +23,7 @@ _SHRINKAGE = 0.3
 
 
 class BoostedBayes(HashedWeights):
-    BLOCKS = (0.6, 0.3)
+    BLOCKS = (0.6, 0.25, 0.25)
     USUAL_SLOPE: ClassVar[float] = 1.0
     USUAL_WEIGHT: ClassVar[float] = 0.1
 

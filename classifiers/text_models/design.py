@@ -1,7 +1,8 @@
 """Features of many submissions as sparse matrices, for fitting."""
 
+import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -39,22 +40,28 @@ class Texts:
 
     blocks: list[csr_array]  # the hashed features, each with its worth
     cues: NDArray[np.uint8]
+    domains: NDArray[np.int64]  # a number for the first that each links to, or 0
     size: int  # of a table of weights for this many texts
 
     @classmethod
     def of(cls, items: Sequence[Item], readings: Sequence[Reading]) -> Self:
         batches = (extract(items[part], readings[part]) for part in slices(readings))
-        *blocks, cues = zip(*((*_blocks(features), features.cues) for features in batches), strict=True)
+        *blocks, cues, domains = zip(*((*_blocks(f), f.cues, _domains(f)) for f in batches), strict=True)
         size = 1 << min(BITS, max(_FEWEST_BITS, (len(items) * _SLOTS_PER_LABEL).bit_length() - 1))
-        return cls([vstack(parts, format="csr") for parts in blocks], np.concatenate(cues), size)
+        return cls(
+            [vstack(parts, format="csr") for parts in blocks], np.concatenate(cues), np.concatenate(domains), size
+        )
 
     def take(self, rows: NDArray[np.intp]) -> Self:
-        return replace(self, blocks=[block[rows] for block in self.blocks], cues=self.cues[rows])
+        return type(self)([block[rows] for block in self.blocks], self.cues[rows], self.domains[rows], self.size)
+
+    def joined(self, more: Self) -> Self:
+        blocks = [vstack(pair, format="csr") for pair in zip(self.blocks, more.blocks, strict=True)]
+        return type(self)(blocks, np.vstack([self.cues, more.cues]), np.append(self.domains, more.domains), self.size)
 
     def design(self, block_weights: Sequence[float]) -> Design:
-        weighted = [block * np.float32(weight) for block, weight in zip(self.blocks, block_weights, strict=False)]
-        matrix = hstack(weighted, format="csr")
-        matrix.eliminate_zeros()
+        used_blocks = zip(self.blocks, block_weights, strict=False)
+        matrix = hstack([block * np.float32(weight) for block, weight in used_blocks if weight], format="csr")
         matrix.indices &= self.size - 1
         is_used = np.zeros(self.size, bool)
         is_used[matrix.indices] = True
@@ -68,3 +75,7 @@ def _blocks(features: Features) -> list[csr_array]:
     values = features.worth.astype(np.float32).ravel().repeat(np.diff(starts))
     stacked = csr_array((values, features.ids.astype(np.int32), starts), (BLOCKS * size, 1 << BITS))
     return [stacked[block * size : (block + 1) * size] for block in range(BLOCKS)]
+
+
+def _domains(features: Features) -> NDArray[np.int64]:
+    return np.array([zlib.crc32(place.domain.encode()) for place in features.destinations])

@@ -7,14 +7,16 @@ from dataclasses import replace
 import numpy as np
 
 from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.probability import Flags
 from chaffwall.classifiers.text.features import Features, extract
 from chaffwall.classifiers.text.reading import Reading
 from chaffwall.classifiers.text.words import count_words, hash_words, split_words
 from chaffwall.classifiers.text_models.weights import HashedWeights
 
-_SHORTEST_TEXT = 30  # words; less than this has no room for padding
+ROOM_FOR_PADDING = 30  # words
 _SHORTEST_PASSAGE = 3
-_LEAST_EVIDENCE = 6.5
+_LEAST_EVIDENCE = 2.5
+_WORD_COST = 0.25  # in log odds, so that a stretch does not run on through bland words
 _LONGEST_SHARE = 0.7
 _REACH = 300  # characters
 _SPILL = 30  # a stretch that runs this little into a neighbouring sentence is cut back
@@ -27,12 +29,13 @@ _Ends = Sequence[tuple[re.Pattern[str], re.Pattern[str]]]
 
 
 def find_passages(
-    items: Sequence[Item], readings: Sequence[Reading], features: Features, bayes: HashedWeights
-) -> tuple[list[int], Features | None]:
-    """Which submissions have such a stretch, and its features, with the links and the author of the whole."""
-    if max(features.word_counts) <= _SHORTEST_TEXT:
-        return [], None
+    items: Sequence[Item], readings: Sequence[Reading], features: Features, bayes: HashedWeights, wanted: Flags
+) -> tuple[list[int], Features] | None:
+    """Which of the wanted texts have such a stretch, and its features, with the links and the author of the whole."""
+    if max(features.word_counts) <= ROOM_FOR_PADDING:
+        return None
     evidence = np.add(bayes.of(features.word_ids), bayes.of(features.pair_ids), dtype=np.int64)
+    evidence -= round(_WORD_COST / bayes.step)
     starts = features.word_starts
     evidence[starts] = _BARRIER
     totals = evidence.cumsum()
@@ -40,7 +43,7 @@ def find_passages(
     best = np.maximum.reduceat(gains, starts).tolist()
     rows, passages = [], []
     for row, count in enumerate(features.word_counts):
-        if count > _SHORTEST_TEXT and best[row] * bayes.step >= _LEAST_EVIDENCE:
+        if count > ROOM_FOR_PADDING and wanted[row] and best[row] * bayes.step >= _LEAST_EVIDENCE:
             start = starts[row]
             last = int(gains[start : start + count].argmax())
             first = int(totals[start : start + last + 1].argmin())
@@ -48,7 +51,7 @@ def find_passages(
                 rows.append(row)
                 passages.append(_passage(readings[row], first, last))
     if not rows:
-        return [], None
+        return None
     parts = [
         replace(items[row], content=passage.prose, context="") for row, passage in zip(rows, passages, strict=True)
     ]
@@ -63,7 +66,7 @@ def _passage(reading: Reading, first: int, last: int) -> Reading:
         end = prose.index(token, end) + len(token)
         if place == first:
             start = end - len(token)
-    spill = min(_SPILL, (end - start) // 3)
+    spill = min(_SPILL, (end - start) // 2)
     for ends in ((_PARAGRAPH, _SENTENCE), (_SENTENCE,)):
         opening, closing = _opening(prose, start, spill, ends), _closing(prose, end, spill, ends)
         if closing - opening <= _LONGEST_SHARE * len(prose):

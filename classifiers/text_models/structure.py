@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 from chaffwall.classifiers.logistic import Logistic
 from chaffwall.classifiers.probability import Flags, Floats
-from chaffwall.classifiers.text.cues import DISGUISES, EVIDENCE, SIGNS
+from chaffwall.classifiers.text.cues import DISGUISES, EVIDENCE, GIVEAWAYS, SIGNS
 from chaffwall.classifiers.text.features import Features
 
 if TYPE_CHECKING:
@@ -39,4 +39,4 @@ class Structure:
     def telling_cues(self) -> int:
         """The mask of those worth naming as a reason."""
         telling = (1 << bit for bit, weight in enumerate(self.weights) if weight > _TELLING_WEIGHT)
-        return sum(telling) & (EVIDENCE | DISGUISES)
+        return sum(telling) & (EVIDENCE | DISGUISES) | GIVEAWAYS

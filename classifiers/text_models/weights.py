@@ -39,11 +39,11 @@ class HashedWeights:
         return np.multiply(self.of(ids), self.step, dtype=np.float64)
 
     def log_odds(self, features: Features) -> Floats:
-        blocks = len(self.BLOCKS)
-        starts = features.starts[: blocks * features.size + 1]
-        sums = np.add.reduceat(self.of(features.ids[: starts[-1]]), starts[:-1], dtype=np.int32)
-        scaled = sums.reshape(blocks, -1) * features.worth[:blocks]
-        return np.asarray(np.dot(self.BLOCKS, scaled) * self.step + self.bias)
+        first, last = next(block for block, weight in enumerate(self.BLOCKS) if weight), len(self.BLOCKS)
+        starts = features.starts[first * features.size : last * features.size + 1]
+        sums = np.add.reduceat(self.of(features.ids[starts[0] : starts[-1]]), starts[:-1] - starts[0], dtype=np.int32)
+        scaled = sums.reshape(last - first, -1) * features.worth[first:last]
+        return np.asarray(np.dot(self.BLOCKS[first:], scaled) * self.step + self.bias)
 
     def has_evidence(self, features: Features) -> list[bool]:
         return [True] * features.size

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from chaffwall.classifiers.probability import Flags, Floats
+from chaffwall.classifiers.probability import Flags
 from chaffwall.classifiers.text.minhash import is_near_copy
 from chaffwall.classifiers.text.reading import Reading
 
@@ -35,13 +35,6 @@ def copy_groups(readings: Sequence[Reading]) -> NDArray[np.intp]:
 def joined_by(groups: NDArray[np.intp], keys: Iterable[Hashable | None]) -> NDArray[np.intp]:
     """Groups merged wherever two rows have the same key, such as an account."""
     return _components(_sharing(groups.tolist()) + _sharing(keys), len(groups))
-
-
-def campaign_weights(groups: NDArray[np.intp], is_spam: Flags) -> Floats:
-    """A hundred copies count as ten. Spam never outweighs ham: many sites label little else."""
-    weights = np.bincount(groups)[groups] ** -0.5
-    spam, ham = weights[is_spam].sum(), weights[~is_spam].sum()
-    return np.where(is_spam, weights * min(1.0, ham / max(spam, 1e-9)), weights)
 
 
 def group_folds(groups: NDArray[np.intp], is_spam: Flags, count: int, seed: int) -> NDArray[np.intp]:

@@ -1,162 +1,178 @@
-"""From labels to a model: `fit` from scratch, or `retrain` with screening and a test against the current model."""
+"""From all that a site has seen to its next model: labels are screened, a model is fitted, and it is tested."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from chaffwall.classifiers.accounts.model import AccountModel
-from chaffwall.classifiers.item import Item, Kind, Profile, Progress, no_progress
-from chaffwall.classifiers.model import Learned, Model
+from chaffwall.classifiers.item import KINDS, Item, Kind, Profile, Progress, no_progress
+from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.probability import Flags, Floats, sigmoid
-from chaffwall.classifiers.starter_model import Starter, packaged_starter
 from chaffwall.classifiers.training.account_labels import AccountRows
 from chaffwall.classifiers.training.account_screening import suspect_accounts
-from chaffwall.classifiers.training.candidate import MIN_PER_CLASS, Examples, can_learn, learn
+from chaffwall.classifiers.training.candidate import Candidate, has_both_classes, hold_log_odds, learn
 from chaffwall.classifiers.training.copies import pick
+from chaffwall.classifiers.training.experience import Experience
+from chaffwall.classifiers.training.givers import disagreements
 from chaffwall.classifiers.training.label_noise import suspect_labels
-from chaffwall.classifiers.training.promotion import Trial, decide, fair_rows
-from chaffwall.classifiers.training.replacing import choose
+from chaffwall.classifiers.training.promotion import Trial, try_accounts, try_submissions
 from chaffwall.classifiers.training.sampling import working_set
 
-KINDS: tuple[Kind, ...] = ("comment", "review")
 _STEPS = len(KINDS) + 1
-
-
-def _no_flags() -> Flags:
-    return np.zeros(0, bool)
+_RECENT_ACCOUNTS = 2_000
 
 
 @dataclass(frozen=True, slots=True)
-class LabelledSet:
-    items: Sequence[Item]  # oldest label first, with activity filled
-    is_spam: Flags
-    seen: Flags  # whether the current model was trained on the label
-    profiles: Sequence[Profile] = ()  # of labelled accounts
-    profile_is_spam: Flags = field(default_factory=_no_flags)
-    profile_seen: Flags = field(default_factory=_no_flags)
+class Lesson:
+    """A submission, with its label or else the verdict that was left to stand."""
+
+    item: Item
+    is_spam: bool
+    giver: str | None = ""  # None without a label
+    is_new: bool = True  # to the current model
+    is_about_words: bool = True  # and not about who wrote it, or when
 
 
 @dataclass(frozen=True, slots=True)
+class AccountLesson:
+    profile: Profile
+    is_spam: bool
+    is_new: bool = True
+
+
+@dataclass(slots=True)
 class Retraining:
-    model: Model | None  # None keeps the current one
-    summary: str
-    detectors: list[dict[str, Any]]
-    suspects: list[tuple[int, str]]  # places in `items`, and why each label was set aside
-    suspect_profiles: list[tuple[int, str]]
+    """Submissions and accounts are named by their places among the lessons."""
+
+    model: Model
+    is_changed: bool = False
+    notes: list[str] = field(default_factory=list)
+    trials: list[Trial] = field(default_factory=list)
+    suspects: list[tuple[int, str]] = field(default_factory=list)  # and why each label was set aside
+    suspect_accounts: list[tuple[int, str]] = field(default_factory=list)
+    held_out: dict[int, float] = field(default_factory=dict)  # scores, for the kinds that were promoted
+    disagreements: list[tuple[str, int, int]] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        doubted = len(self.suspects) + len(self.suspect_accounts)
+        doubt = [f"{doubted:,} suspect label{'s were' if doubted > 1 else ' was'} set aside."] * bool(doubted)
+        return " ".join(self.notes + doubt) or "Kept the current model: there are no labels to learn from."
 
 
-def fit(
-    items: Sequence[Item],
-    is_spam: Flags,
+def lessons_of(items: Sequence[Item], is_spam: Flags) -> list[Lesson]:
+    return [Lesson(item, bool(label)) for item, label in zip(items, is_spam, strict=True)]
+
+
+def retrain(
+    current: Model,
+    lessons: Sequence[Lesson],
+    accounts: Sequence[AccountLesson] = (),
     *,
-    use_starter: bool,
+    has_lost_labels: bool = False,
+    screens: bool = True,
     seed: int = 0,
     progress: Progress = no_progress,
-    starter: Starter | None = None,
-) -> Model:
-    """Trust every label and keep every detector. A `starter` given here stands in for the packaged one."""
-    starter = starter or (packaged_starter() if use_starter else None)
+) -> Retraining:
+    """Labels come oldest first. If the current model `has_lost_labels`, no part of it is kept."""
+    fallback = Model(use_starter=current.use_starter) if has_lost_labels else current
+    result = Retraining(fallback)
     progress("accounts", 0, _STEPS)
-    accounts = AccountRows.gather(items, is_spam, np.zeros(len(items), bool))
-    account, risks = accounts.fit(np.ones(len(accounts.profiles), bool), seed=seed)
-    learned: dict[Kind, Learned] = {}
+    account, risks = _retrain_accounts(fallback, lessons, accounts, result, screens, seed)
+    learned = dict(fallback.learned)
     for step, kind in enumerate(KINDS, 1):
         progress(f"{kind}s", step, _STEPS)
-        rows = working_set(items, is_spam, kind, seed)
-        if can_learn(is_spam[rows]):
-            examples = Examples.of(pick(items, rows), is_spam[rows])
-            learned[kind] = learn(examples, accounts.by_item(risks)[rows], starter, seed=seed).learned
-    progress("done", _STEPS, _STEPS)
-    return Model(learned.get("comment"), learned.get("review"), account, use_starter)
-
-
-def retrain(current: Model, labelled: LabelledSet, *, seed: int = 0, progress: Progress = no_progress) -> Retraining:
-    """Set suspect labels aside, fit on the rest, and keep each detector that held-out labels show to be no worse."""
-    items, is_spam = labelled.items, labelled.is_spam
-    starter = packaged_starter() if current.use_starter else None
-    progress("accounts", 0, _STEPS)
-    account, risks, decisions, suspect_profiles = _retrain_accounts(current, labelled, seed)
-    notes = [_sentence(decision) for decision in decisions]
-    suspects: list[tuple[int, str]] = []
-    learned = {kind: current.learned(kind) for kind in KINDS}
-    for step, kind in enumerate(KINDS, 1):
-        progress(f"{kind}s", step, _STEPS)
-        rows = working_set(items, is_spam, kind, seed)
-        if not can_learn(is_spam[rows]):
-            notes += [_too_few(kind, is_spam[rows])] if len(rows) else []
-            continue
-        examples = Examples.of(pick(items, rows), is_spam[rows])
-        candidate = learn(examples, risks[rows], starter, seed=seed)
-        scores = sigmoid(candidate.log_odds)
-        suspect = suspect_labels(scores, examples.is_spam, examples.copies)
-        if suspect.any() and can_learn(examples.is_spam[~suspect]):
-            suspects += [(row, _doubt(f"{kind}s", is_spam[row])) for row in rows[suspect].tolist()]
-            rows, examples = rows[~suspect], examples.take(np.flatnonzero(~suspect))
-            candidate = learn(examples, risks[rows], starter, seed=seed)
-        learned[kind], made = choose(current, candidate, examples, labelled.seen[rows])
-        decisions += made
-        notes.append(_sentence(made[-1], kept=[part.name for part in made[:-1] if not part.promoted]))
+        trials: list[Trial] = []
+        for candidate in _candidates(current, kind, lessons, risks, result, screens, seed):
+            trials = try_submissions(candidate, fallback)
+            if trials[-1].promoted:
+                learned[kind], places = candidate.learned, candidate.seen.places.tolist()
+                result.held_out.update(zip(places, sigmoid(candidate.log_odds).tolist(), strict=True))
+                break
+        result.trials += trials
+        result.notes += map(_sentence, trials[-1:])
     progress("done", _STEPS, _STEPS)
 
-    if doubted := len(suspects) + len(suspect_profiles):
-        notes.append(f"{doubted:,} suspect label{'s were' if doubted > 1 else ' was'} set aside.")
-    model = Model(learned["comment"], learned["review"], account, current.use_starter)
-    return Retraining(
-        model if any(decision.promoted for decision in decisions) else None,
-        " ".join(notes) or "Kept the current model: there are no labels to learn from.",
-        [decision.as_dict() for decision in decisions],
-        sorted(suspects),
-        suspect_profiles,
+    lost = [f"{kind}s" for kind in current.learned if kind not in learned] + ["accounts"] * bool(
+        current.account and not account
     )
+    if lost:
+        result.notes.append(f"Labels were withdrawn or erased, so what was learned of {' and '.join(lost)} is dropped.")
+    result.model = Model(learned, account, current.use_starter)
+    result.is_changed = bool(lost) or any(trial.promoted for trial in result.trials)
+    return result
+
+
+def _candidates(
+    current: Model, kind: Kind, lessons: Sequence[Lesson], risks: Floats, result: Retraining, screens: bool, seed: int
+) -> list[Candidate]:
+    items, is_spam = [lesson.item for lesson in lessons], np.array([lesson.is_spam for lesson in lessons], bool)
+    is_labelled = np.array([lesson.giver is not None for lesson in lessons], bool)
+    is_wanted = np.array([lesson.item.kind == kind and lesson.is_about_words for lesson in lessons], bool)
+    labels, starter = working_set(items, is_spam, np.flatnonzero(is_wanted & is_labelled), seed), current.starter
+    if not (len(labels) if starter else has_both_classes(is_spam[labels])):
+        return []
+    rows = np.append(labels, np.flatnonzero(is_wanted & ~is_labelled))
+    starter_ham = starter.ham[kind] if starter else None
+    candidates = learn(Experience.of(items, is_spam, is_labelled, rows, starter), risks, starter_ham, seed=seed)
+    if starter_ham:
+        givers = [lesson.giver or "" for lesson in lessons]
+        result.disagreements += disagreements(candidates[0], givers, hold_log_odds(None, starter_ham))
+    seen = candidates[0].seen
+    scores = np.where(seen.is_labelled & screens, sigmoid(candidates[0].log_odds), np.nan)
+    suspect = suspect_labels(scores, seen.is_spam, seen.copies)
+    if not (suspect.any() and has_both_classes(seen.is_spam[~suspect])):
+        return candidates
+    result.suspects += [(place, _doubt(f"{kind}s", is_spam[place])) for place in seen.places[suspect].tolist()]
+    return learn(seen.where(~suspect), risks, starter_ham, seed=seed)
 
 
 def _retrain_accounts(
-    current: Model, labelled: LabelledSet, seed: int
-) -> tuple[AccountModel | None, Floats, list[Trial], list[tuple[int, str]]]:
-    """The model to use, each submission's held-out risk, the decision if there are profiles, and suspect accounts."""
+    current: Model,
+    lessons: Sequence[Lesson],
+    labelled: Sequence[AccountLesson],
+    result: Retraining,
+    screens: bool,
+    seed: int,
+) -> tuple[AccountModel | None, Floats]:
+    """The model to use, and each submission's held-out risk."""
+    places = np.array([place for place, lesson in enumerate(lessons) if lesson.giver is not None], np.intp)
     accounts = AccountRows.gather(
-        labelled.items,
-        labelled.is_spam,
-        labelled.seen,
-        labelled.profiles,
-        list(labelled.profile_is_spam),
-        list(labelled.profile_seen),
+        [lesson.item for lesson in pick(lessons, places)],
+        np.array([lesson.is_spam for lesson in pick(lessons, places)], bool),
+        np.array([not lesson.is_new for lesson in pick(lessons, places)], bool),
+        [account.profile for account in labelled],
+        [account.is_spam for account in labelled],
+        [not account.is_new for account in labelled],
     )
+    by_lesson = np.full(len(lessons), np.nan)
     if not accounts.profiles:
-        return current.account, accounts.by_item(np.zeros(0)), [], []
-    suspect = suspect_accounts(accounts.profiles, accounts.is_spam, seed=seed)
+        return current.account, by_lesson
+    suspect = suspect_accounts(accounts.profiles, accounts.is_spam, seed=seed) & screens
     model, risks = accounts.fit(~suspect, seed=seed)
     if model is None:
         fake, real = int(accounts.is_spam.sum()), int((~accounts.is_spam).sum())
         reason = f"too few accounts with a profile are labelled ({fake:,} fake, {real:,} real)"
-        decision = Trial("account", "account", False, reason)
+        trial = Trial("account", "account", False, reason)
     else:
-        test = np.flatnonzero(fair_rows(~accounts.seen & ~suspect))
+        test = np.flatnonzero(~accounts.seen & ~suspect)[-_RECENT_ACCOUNTS:]
         before = current.account.assess(pick(accounts.profiles, test))[0] if current.account else None
-        decision = decide("account", "account", risks[test], before, accounts.is_spam[test])
-    listed = np.flatnonzero(suspect[: len(labelled.profiles)]).tolist()
-    doubts = [(row, _doubt("accounts", accounts.is_spam[row])) for row in listed]
-    return model if decision.promoted else current.account, accounts.by_item(risks), [decision], doubts
+        trial = try_accounts(risks[test], before, accounts.is_spam[test])
+    result.trials.append(trial)
+    result.notes.append(_sentence(trial))
+    doubted = np.flatnonzero(suspect[: len(labelled)]).tolist()
+    result.suspect_accounts += [(row, _doubt("accounts", accounts.is_spam[row])) for row in doubted]
+    if used := model if trial.promoted else current.account:
+        by_lesson = used.assess([lesson.item.profile if lesson.giver is None else None for lesson in lessons])[0]
+    by_lesson[places] = accounts.by_item(risks)
+    return used, by_lesson
 
 
-def _sentence(decision: Trial, kept: Sequence[str] = ()) -> str:
-    if not decision.promoted:
-        return f"Kept the current {decision.kind} model, not a new one: {decision.reason}."
-    apart = f", keeping the current {' and '.join(kept)}" if kept else ""
-    return f"Promoted a new {decision.kind} model{apart}: {decision.reason}."
-
-
-def _too_few(kind: Kind, is_spam: Flags) -> str:
-    spam, ham = int(is_spam.sum()), int((~is_spam).sum())
-    cause = "too few labels" if spam and ham else "only one class is labelled"
-    return (
-        f"Kept the current {kind} model: {cause} ({spam:,} spam, {ham:,} ham), "
-        f"and training needs at least {MIN_PER_CLASS} of each."
-    )
+def _sentence(trial: Trial) -> str:
+    return f"{'Promoted' if trial.promoted else 'Refused'} a new {trial.kind} model: {trial.reason}."
 
 
 def _doubt(what: str, is_spam: bool) -> str:
-    given, likely = ("spam", "ham") if is_spam else ("ham", "spam")
-    return f"Labelled {given}, but it is among the most typical {likely}, and many such {what} carry the other label"
+    given, likely = ("spam", "honest ones") if is_spam else ("not spam", "spam")
+    return f"Marked as {given}, but it is among the most typical {likely}, and many such {what} carry the other label"

@@ -5,19 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from chaffwall.classifiers.item import Item, Kind
+from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.probability import Flags
 
 MOST_CHARACTERS = 8_000_000
 _OVERHEAD = 60  # a label's cost beside its text, in characters
 
 
-def working_set(items: Sequence[Item], is_spam: Flags, kind: Kind, seed: int) -> NDArray[np.intp]:
-    """Every label of the kind, oldest first, or as many as `MOST_CHARACTERS` allows.
+def working_set(items: Sequence[Item], is_spam: Flags, rows: NDArray[np.intp], seed: int) -> NDArray[np.intp]:
+    """All these labels, which come oldest first, or as many as `MOST_CHARACTERS` allows.
 
     The rarer class may fill up to half of that. Within a class, half are the newest and half are drawn from the rest.
     """
-    rows = np.array([row for row, item in enumerate(items) if item.kind == kind], np.intp)
     costs = np.array([len(items[row].content) + len(items[row].title) + _OVERHEAD for row in rows.tolist()])
     if costs.sum() <= MOST_CHARACTERS:
         return rows

@@ -7,6 +7,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
+from chaffwall.classifiers.fusion import Opinions
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.logistic import Logistic
 from chaffwall.classifiers.probability import Flags, Floats, sigmoid
@@ -14,7 +15,6 @@ from chaffwall.classifiers.text.features import extract
 from chaffwall.classifiers.text.reading import Reading, slices
 from chaffwall.classifiers.text_models.design import Texts
 from chaffwall.classifiers.text_models.detector import TextDetector
-from chaffwall.classifiers.text_models.opinions import TextOpinions, opinions_on_many
 from chaffwall.classifiers.text_models.registry import TEXT_DETECTORS, TextDetectors
 from chaffwall.classifiers.training.copies import pick
 
@@ -24,11 +24,12 @@ _Variants = dict[str, Sequence[TextDetector]]
 @dataclass(frozen=True, slots=True)
 class FittedText:
     detectors: TextDetectors
-    held_out: TextOpinions
-    cues: NDArray[np.uint8]
+    held_out: Opinions
+    trials: list[TextDetectors]  # each fitted without one fold, in the folds' order
 
 
 def fit_text(
+    texts: Texts,
     items: Sequence[Item],
     readings: Sequence[Reading],
     is_spam: Flags,
@@ -37,27 +38,25 @@ def fit_text(
     *,
     seed: int,
 ) -> FittedText:
-    """Every fold must leave both classes to train on."""
-    texts = Texts.of(items, readings)
+    """Every fold must leave both classes to train on. Rows without weight are only scored."""
     tests = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
-    trains = [np.setdiff1d(np.arange(len(items)), test) for test in tests] + [np.arange(len(items))]
+    weighted = np.flatnonzero(weights)
+    trains = [np.setdiff1d(weighted, test) for test in tests] + [weighted]
     *trials, final = Parallel()(delayed(_fit)(texts, is_spam, weights, rows, seed) for rows in trains)
     tested = [(pick(items, test), pick(readings, test)) for test in tests]
     order = np.concatenate(tests).argsort()
 
     scores = [_scores(trial, *some) for trial, some in zip(trials, tested, strict=True)]
-    best = {name: _best(np.hstack([found[name] for found in scores])[:, order], is_spam, weights) for name in final}
-    opinions = [
-        opinions_on_many({name: trial[name][best[name]] for name in final}, *some)
-        for trial, some in zip(trials, tested, strict=True)
-    ]
-    detectors, held_out = {}, TextOpinions({}, {})
-    for name, variants in final.items():
-        whole, passages = np.hstack([(found.whole[name], found.passages[name]) for found in opinions])[:, order, None]
-        line = Logistic.fit(whole, is_spam, weights, prior=TEXT_DETECTORS[name].USUAL_SLOPE, pull=0.3)
-        held_out.whole[name], held_out.passages[name] = line.log_odds(whole), line.log_odds(passages)
-        detectors[name] = variants[best[name]].rescaled(line.weights.item(), line.bias)
-    return FittedText(detectors, held_out, texts.cues)
+    fitted: list[TextDetectors] = [{} for _ in trains]
+    held_out = {}
+    for name, kind in TEXT_DETECTORS.items():
+        variants = np.hstack([found[name] for found in scores])[:, order]
+        best = _best(variants, is_spam, weights)
+        line = Logistic.fit(variants[best, :, None], is_spam, weights, prior=kind.USUAL_SLOPE, pull=0.3)
+        held_out[name] = line.log_odds(variants[best, :, None])
+        for detectors, trial in zip(fitted, [*trials, final], strict=True):
+            detectors[name] = trial[name][best].rescaled(line.weights.item(), line.bias)
+    return FittedText(fitted[-1], held_out, fitted[:-1])
 
 
 def _fit(texts: Texts, is_spam: Flags, weights: Floats, rows: NDArray[np.intp], seed: int) -> _Variants:

@@ -5,7 +5,9 @@ from random import Random
 import numpy as np
 
 from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.text.reading import read
+from chaffwall.classifiers.training.retraining import lessons_of, retrain
 
 TALK = (
     "the a my our shelf glue corner oak plank sanded measured twice garden bench weekend clamp drill worked thanks "
@@ -39,3 +41,7 @@ def scores(model, items):
 
 def accuracy(model, items, is_spam):
     return ((scores(model, items) >= 0.5) == is_spam).mean()
+
+
+def trained_on(items, is_spam, *, use_starter=True):
+    return retrain(Model(use_starter=use_starter), lessons_of(items, is_spam)).model

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,18 +7,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chaffwall.classifiers import bundle
-from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.item import KINDS, Item
 from chaffwall.classifiers.model import Model
-from chaffwall.classifiers.training.retraining import fit
-from tests.classifiers.comment_site import assess, labelled, scores
+from tests.classifiers.comment_site import assess, labelled, scores, trained_on
 
-TRAINED = fit(*labelled(60), use_starter=True)
+TRAINED = trained_on(*labelled(60))
 TEXTS = st.text() | st.lists(
     st.sampled_from(["buy cheap pills", "the shelf. ", "\n", "http://a.ru", "中", " "]), max_size=60
 ).map("".join)
-ITEMS = st.builds(
-    Item, st.sampled_from(["comment", "review"]), TEXTS, author_name=st.text(), author_url=TEXTS, context=TEXTS
-)
+ITEMS = st.builds(Item, st.sampled_from(KINDS), TEXTS, author_name=st.text(), author_url=TEXTS, context=TEXTS)
 
 
 @settings(max_examples=60)
@@ -30,7 +26,7 @@ def test_any_batch_gets_the_verdicts_of_its_members_alone(items):
         assert 0 <= found.score <= 1
         assert found.score == pytest.approx(alone.score)
         assert found.reasons == alone.reasons != []
-        assert {"bayes", "ngrams", "structure", "ensemble", "account"} == set(found.signals)
+        assert {"bayes", "ngrams", "structure", "destination", "ensemble", "account"} == set(found.signals)
 
 
 def test_a_batch_larger_than_a_slice_keeps_its_order():
@@ -40,29 +36,22 @@ def test_a_batch_larger_than_a_slice_keeps_its_order():
 
 @pytest.mark.parametrize("model", [Model(), TRAINED, Model(use_starter=False)])
 def test_nothing_said_is_ham_without_signals(model):
-    for found in assess(model, [Item(), Item(content="<p> </p>", author_name="casino"), Item("review", rating=1)]):
+    for found in assess(model, [Item(), Item(content="<p> </p>", author_name="Ines"), Item("review", rating=1)]):
         assert found.score < 0.1
         assert set(found.signals.values()) == {None}
 
 
 def test_reasons_quote_words_as_they_were_written():
-    words, structure = assess(Model(), ["Сheap vïagra and 𝐜𝐚𝐬𝐢𝐧𝐨 [url=http://a.top]bonus[/url]"])[0].reasons
-    named = words.text.removeprefix("Words typical of spam: ").split(", ")
+    reasons = dict(assess(Model(), ["Сheap vïagra and 𝐜𝐚𝐬𝐢𝐧𝐨 [url=http://a.top]bonus[/url]"])[0].reasons)
+    named = reasons["bayes"].removeprefix("Words typical of spam: ").split(", ")
     assert set(named) <= {"Сheap", "vïagra", "𝐜𝐚𝐬𝐢𝐧𝐨", "bonus"}
-    assert "spammers favour" in structure.text
-
-
-def test_a_review_is_told_how_many_labels_the_ensemble_needs():
-    model = replace(fit(*labelled(30, kind="review"), use_starter=True), reviews_needed=10)
-    found = assess(model, [Item("review", "Sturdy enough", rating=4)])[0]
-    assert found.signals["ensemble"] is None
-    assert "10 more labelled reviews" in found.reasons[-1].text
+    assert "a.top" in reasons["destination"]
 
 
 def test_telling_words_stand_in_the_text_and_follow_the_site():
     item = Item(content="<b>Zorblax</b>, Vïagra! Which drawer? 加微信")
     pulls = TRAINED.telling_words(item)
-    assert min(pulls["Zorblax"], pulls["Vïagra"], pulls["微信"]) > 0 > pulls["Which"]
+    assert min(pulls["Zorblax"], pulls["Vïagra"], pulls["微信"]) > 0 > pulls["drawer"]
     assert pulls["Zorblax"] > Model().telling_words(item).get("Zorblax", 0)
 
 
@@ -70,8 +59,8 @@ def test_a_small_sites_model_is_small_and_survives_saving():
     saved = bundle.dumps(TRAINED)
     loaded, items = bundle.loads(saved, Model), labelled(10, seed=3)[0]
     assert np.array_equal(scores(loaded, items), scores(TRAINED, items))
-    assert len(saved) < 50_000
-    assert loaded.comments.panel.text["ngrams"].steps.nbytes <= 65_536
+    assert len(saved) < 250_000
+    assert loaded.learned["comment"].panel.text["ngrams"].steps.nbytes <= 65_536
 
 
 def test_serving_loads_no_training_library():

@@ -94,11 +94,11 @@ def test_a_job_outlives_its_workers_stop_and_death(launch, client, db, site, run
     wait_until(lambda: time.time() > orphaned.lease_until)
 
     assert launch(sys.executable, "-c", DIE_WHILE_PROMOTING).wait() == -signal.SIGKILL
-    assert models.history(db, site) == (STARTER, [])
+    assert models.history(db, site) == (STARTER, False, [])
     assert client.post("/v1/comments", json={"content": "Still here"}).json()["model"] == STARTER
 
     run_jobs()
-    current, [training] = models.history(db, site)
+    current, _, [training] = models.history(db, site)
     assert jobs.get(db, site, job.id).result["model"] == current == training.id
     assert client.post("/v1/comments", json={"content": "Still here"}).json()["model"] == current
 

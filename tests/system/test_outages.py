@@ -144,7 +144,7 @@ def test_a_damaged_bundle_leaves_the_model_before_it_until_it_is_rebuilt(client,
     label_examples(client)
     client.post("/v1/admin/retrain")
     run_jobs()
-    sound, [training] = models.history(db, site)
+    sound, _, [training] = models.history(db, site)
     with db.write(site.id) as connection:
         row = connection.execute(tables.models.select()).one()._asdict()
         flipped = row["bundle"][:-9] + bytes([row["bundle"][-9] ^ 1]) + row["bundle"][-8:]

@@ -66,7 +66,7 @@ def test_a_stored_database_opens_whole(restored, client, db, tmp_path):
 
 @sqlite_only
 def test_a_model_of_an_outdated_feature_version_is_rebuilt_from_the_labels(restored, client, db, site, run_jobs):
-    outdated, _ = models.history(db, site)
+    outdated = models.history(db, site).model
     with db.write(site.id) as connection:
         connection.execute(update(tables.models).values(feature_version=FEATURE_VERSION - 1))
         sites.revise(connection, site.id, model_id=None)

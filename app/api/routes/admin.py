@@ -1,4 +1,4 @@
-"""Sites, their settings, keys and lists, and the audit trail."""
+"""Sites, their settings, keys and lists, emptying a folder, and the audit trail."""
 
 from typing import Annotated, Any
 
@@ -6,11 +6,12 @@ from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field, create_model
 
 from chaffwall.api.callers import Admin, CurrentRuntime, Cursor, Db, Limit, Owner
-from chaffwall.api.schemas import Listing, PageOut, Strict, shape_of
+from chaffwall.api.schemas import JobOut, Listing, PageOut, Strict, shape_of
 from chaffwall.domain import Id, Role
 from chaffwall.services.access import keys, sites
 from chaffwall.services.access.sites import SiteSettings
 from chaffwall.services.moderating import lists
+from chaffwall.services.operations import purging
 from chaffwall.services.reports import audit_trail
 from chaffwall.store.tables import AuditEntry, EntryKind, Key, ListAction, ListEntry
 
@@ -25,7 +26,9 @@ class KeyIn(Strict):
     role: Role = Field(examples=["submit"])
     name: Id = Field("", description="To remember it by.")
     hold: keys.HoldAnswer = Field(
-        "auto", description="How an `akismet` key answers a hold. `auto`: pending to WordPress, spam to other clients."
+        "auto",
+        description="How an `akismet` key answers a hold. "
+        "`auto`: a message or sign-up goes through; a comment is pending to WordPress, and spam to other clients.",
     )
 
 
@@ -48,6 +51,18 @@ class MatchesOut(BaseModel):
     out_of: int
     published: int = Field(description="Of those that it matches.")
     examples: list[str] = Field(description="The ids of a few, published ones first.")
+
+
+class PurgeIn(Strict):
+    folder: purging.Purgeable = Field(examples=["spam"])
+    older_than_days: float | None = Field(
+        None, ge=0, le=100_000, description="By `created_at`. Without it, everything goes."
+    )
+
+
+class PurgedOut(BaseModel):
+    purged: int
+    job: JobOut | None = Field(description="Which does the rest of a large folder.")
 
 
 @router.post("/sites", status_code=201)
@@ -113,6 +128,13 @@ def list_entries(caller: Admin, db: Db) -> Any:
 @router.delete("/lists/{id}", status_code=204)
 def remove_list_entry(id: Id, caller: Admin, db: Db) -> None:
     lists.remove(db, caller.site, id, caller.actor)
+
+
+@router.post("/purge")
+def purge_folder(body: PurgeIn, caller: Admin, db: Db) -> PurgedOut:
+    """Empty a folder for good. What its labels taught stays known."""
+    purged, job = purging.purge(db, caller.site, body.folder, body.older_than_days, caller.actor)
+    return PurgedOut(purged=purged, job=job and JobOut(**job._asdict()))
 
 
 @router.get("/audit", response_model=PageOut[AuditOut])

@@ -6,10 +6,10 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from chaffwall.api.callers import Admin, Db, Limit
+from chaffwall.api.callers import Admin, CurrentRuntime, Db, Limit
 from chaffwall.api.schemas import JobOut, Listing, NoteIn, Strict, WithdrawnOut, shape_of
 from chaffwall.domain import Id, Moment
-from chaffwall.services.learning import models
+from chaffwall.services.learning import givers, models, thresholds
 from chaffwall.services.moderating import labels
 from chaffwall.services.operations import jobs
 from chaffwall.store.models import Training
@@ -30,7 +30,27 @@ class ModelOut(BaseModel):
 
 
 class ModelsOut(ModelOut, Listing[TrainingOut]):
-    pass
+    is_rolled_back: bool = Field(description="While it is, the schedule does not retrain.")
+
+
+GiverOut: Any = shape_of(
+    "GiverOut",
+    givers.Giver,
+    " ".join(givers.Giver._fields),
+    spam="Labels that stand, as is `ham`.",
+    shared="Submissions that a colleague has labelled too; `disputed`, those that they labelled differently.",
+    tried="Labels that the last retraining put to a model that had seen none of them.",
+    stands_out="Whether that model `contradicted` far more of them than of a colleague's.",
+)
+ChoiceOut: Any = shape_of("ChoiceOut", thresholds.Choice, " ".join(thresholds.Choice._fields))
+
+
+class PreviewOut(BaseModel):
+    rate: float = Field(description="The `false_alarm_rate` in use.")
+    latest: int = Field(description="How many submissions were scored.")
+    ham: int = Field(description="Those among them that stand published.")
+    spam: int
+    choices: list[ChoiceOut]
 
 
 class RollBackIn(Strict):
@@ -45,7 +65,7 @@ class RevokeIn(Strict, NoteIn):
 
 @router.post("/retrain", status_code=202, response_model=JobOut)
 def retrain(caller: Admin, db: Db) -> Any:
-    """Queue a retraining. Each detector is promoted only if it is no worse on held-out recent labels."""
+    """Queue a retraining. Its model serves only if it passes a replay of the site's traffic. It lifts a rollback."""
     return jobs.request(db, caller.site, "retrain", caller.actor)
 
 
@@ -61,14 +81,35 @@ def get_job(id: Id, caller: Admin, db: Db) -> Any:
 
 @router.get("/models")
 def list_models(caller: Admin, db: Db, limit: Limit = 50) -> ModelsOut:
-    """The latest retrainings, with their results and why each was promoted or refused."""
-    model, trainings = models.history(db, caller.site, limit)
-    return ModelsOut(model=model, items=[TrainingOut(**training._asdict()) for training in trainings])
+    """The latest retrainings and all that can serve, with why each was promoted or refused."""
+    model, is_rolled_back, trainings = models.history(db, caller.site, limit)
+    items = [TrainingOut(**training._asdict()) for training in trainings]
+    return ModelsOut(model=model, is_rolled_back=is_rolled_back, items=items)
 
 
 @router.post("/models/rollback")
 def roll_back(caller: Admin, db: Db, body: RollBackIn | None = None) -> ModelOut:
+    """Serve an earlier model. The schedule leaves it in use until the rollback is lifted."""
     return ModelOut(model=models.roll_back(db, caller.site, body.model if body else None, caller.actor))
+
+
+@router.delete("/models/rollback", status_code=204)
+def lift_rollback(caller: Admin, db: Db) -> None:
+    """Let the schedule retrain again."""
+    models.lift_rollback(db, caller.site, caller.actor)
+
+
+@router.get("/thresholds", response_model=PreviewOut)
+def preview_thresholds(caller: Admin, runtime: CurrentRuntime) -> Any:
+    """What each false-alarm rate would do to the latest submissions, under the model in use."""
+    found = thresholds.preview(runtime.db, caller.site, runtime.states)
+    return found._asdict() | {"choices": [choice._asdict() for choice in found.choices]}
+
+
+@router.get("/labels/givers", response_model=Listing[GiverOut])
+def list_givers(caller: Admin, db: Db) -> Any:
+    """Labels by person or key, and how often each disagrees with colleagues and with a model."""
+    return Listing(items=[giver._asdict() for giver in givers.of_site(db, caller.site)])
 
 
 @router.post("/labels/revoke")

@@ -22,7 +22,7 @@ from chaffwall.services.reports import stats
 from chaffwall.services.shapes import stored_shape
 from chaffwall.store.engine.database import Database
 from chaffwall.store.labels import suspects
-from chaffwall.store.row import Folder
+from chaffwall.store.row import ListedFolder
 from chaffwall.store.submissions import Filter
 from chaffwall.store.tables import Action
 
@@ -38,7 +38,7 @@ def list_submissions(
     db: Db,
     verdict: Verdict | None = None,
     label: Annotated[Label | Literal["none", "any"] | None, Query(description="`none` is unlabelled.")] = None,
-    folder: Annotated[Folder | None, Query(description="`queue` is what waits for a moderator.")] = None,
+    folder: Annotated[ListedFolder | None, Query(description="`queue` is what waits for a moderator.")] = None,
     kind: Kind | None = None,
     target_id: Id | None = None,
     author_id: Annotated[Id | None, Query(description="An `author_id`, or a submission's `account`.")] = None,

@@ -23,6 +23,8 @@ _MAX_VALUES = 1_000_000  # once parsed, an empty object takes 25 times its lengt
 _FLAG = TypeAdapter(bool)
 _COMMENT = {"external_id": "c-17", "target_id": "rye-bread", "author_name": "Reader", "content": "Which flour is best?"}
 _REVIEW = {"external_id": "r-4", "target_id": "kettle", "author_id": "u-9", "rating": 2, "content": "The lid leaks."}
+_MESSAGE = {"author_name": "Reader", "author_email": "reader@example.org", "content": "Do you deliver on Saturdays?"}
+_SIGNUP = {"author_name": "ryebaker", "author_email": "reader@example.org"}
 
 
 class BatchIn(BaseModel):
@@ -69,6 +71,18 @@ async def submit_review(request: Request) -> Response:
     return await _submit_one(request, "review")
 
 
+@router.post("/messages", **_SINGLE, openapi_extra=_described(_RECORD, _MESSAGE))
+async def submit_message(request: Request) -> Response:
+    """Judge a contact form's private message. Deliver it unless the verdict is `spam`."""
+    return await _submit_one(request, "message")
+
+
+@router.post("/signups", **_SINGLE, openapi_extra=_described(_RECORD, _SIGNUP))
+async def submit_signup(request: Request) -> Response:
+    """Judge a registration by its name, address and link. It needs no text."""
+    return await _submit_one(request, "signup")
+
+
 @router.post(
     "/submissions/batch", response_model=BatchOut, openapi_extra=_described(_BATCH, {"items": [_COMMENT, _REVIEW]})
 )
@@ -87,6 +101,8 @@ async def submit_batch(request: Request) -> Response:
 DIRECT_POSTS: dict[str, Endpoint] = {
     "/v1/comments": submit_comment,
     "/v1/reviews": submit_review,
+    "/v1/messages": submit_message,
+    "/v1/signups": submit_signup,
     "/v1/submissions/batch": submit_batch,
 }
 
@@ -124,7 +140,8 @@ def _parse(body: bytes) -> dict[str, Any]:
 
 def _refuse_misnamed_text(record: Record, fields: dict[str, Any], place: str) -> None:
     """Unknown fields are ignored, but text sent under a wrong name would be published unread."""
-    if record.content is None and "content" not in fields:
+    is_whole_signup = record.kind == "signup" and (record.author_name or record.author_email)
+    if record.content is None and "content" not in fields and not is_whole_signup:
         for name, value in fields.items():
             if name not in Record.model_fields and isinstance(value, str) and (record.rating is None or " " in value):
                 raise Refusal(f"{place}{name[:60]}: unknown field, in a record without `content`.")

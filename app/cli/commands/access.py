@@ -55,7 +55,7 @@ def add_key(
     every_site: Annotated[bool, typer.Option("--every-site", help="An admin key that may name any site.")] = False,
     hold: Annotated[
         keys.HoldAnswer,
-        typer.Option(help="How an akismet key answers a hold. auto: pending to WordPress, spam to other clients."),
+        typer.Option(help="How an akismet key answers a hold. auto suits the client and the kind."),
     ] = "auto",
     site: SiteOption = "default",
 ) -> None:

@@ -9,6 +9,7 @@ from typing import Annotated
 import orjson
 import typer
 
+from chaffwall.classifiers.item import Kind
 from chaffwall.cli.file_options import FORMATS, reads_files, stream_rows
 from chaffwall.cli.output import JsonOption, printable, progress_bar
 from chaffwall.cli.site_option import SiteOption, open_site
@@ -30,6 +31,7 @@ def check(
     files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help=FORMATS, show_default=False)] = None,
     text: Annotated[str | None, typer.Option("--text", help="Judge this text instead of a file.")] = None,
     rating: Annotated[float | None, typer.Option(help="Stars, which make the --text a review.")] = None,
+    kind: Annotated[Kind | None, typer.Option(help="Of the --text, or of every row of the file.")] = None,
     site: SiteOption = "default",
     as_json: JsonOption = False,
 ) -> None:
@@ -37,6 +39,8 @@ def check(
         raise Refusal('Give either a FILE or --text "…". --rating goes with --text.')
 
     def show(records: Iterable[Record | Skipped]) -> None:
+        if kind:
+            records = (row if isinstance(row, Skipped) else row.model_copy(update={"kind": kind}) for row in records)
         rows = _judged(site, records)
         if as_json:
             _print_lines(rows)
@@ -110,7 +114,7 @@ def _print_table(rows: Iterable[Submission | Skipped]) -> None:
             continue
         verdicts[row.verdict] += 1
         name = _shortened(row.external_id or str(number), 14)
-        text = _shortened(row.content or row.title or row.author_id or "", 44)
+        text = _shortened(row.content or row.title or row.author_name or row.author_id or "", 44)
         reason = next((reason.text for reason in row.why), "")
         print(f"{name}  {row.verdict:<7}  {row.score:.3f}  {text}  {printable(reason)}")
     print(f"{verdicts.total()} checked: {verdicts['ham']} ham, {verdicts['hold']} hold, {verdicts['spam']} spam.")

@@ -1,4 +1,4 @@
-"""`chaffwall backup`, `restore` and `authors`."""
+"""`chaffwall backup`, `restore`, `purge` and `authors`."""
 
 from pathlib import Path
 from typing import Annotated, TypeAlias
@@ -7,7 +7,8 @@ import typer
 
 from chaffwall.cli.output import JsonOption, print_json, printable, progress_bar
 from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
-from chaffwall.services.operations import backups, privacy
+from chaffwall.services.operations import backups, privacy, purging
+from chaffwall.services.wording import count
 from chaffwall.settings import load_settings
 
 authors = typer.Typer()
@@ -41,6 +42,16 @@ def restore(
             "Restored. Sites: {sites:,}. Submissions: {submissions:,}. Labels: {labels:,}. Keys: {keys:,}. "
             "Retrainings: {models:,}.".format(**counts)
         )
+
+
+def purge(
+    folder: purging.Purgeable,
+    older_than_days: Annotated[float | None, typer.Option(min=0, help="Without it, everything goes.")] = None,
+    site: SiteOption = "default",
+) -> None:
+
+    purged, _ = purging.purge(*open_site(site), folder, older_than_days, ACTOR, at_once=None)
+    print(f"Purged {count(purged, 'submission')}. What their labels taught stays known.")
 
 
 @authors.command("export")

@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from chaffwall.cli.output import JsonOption, print_json, print_table, progress_bar
+from chaffwall.cli.output import JsonOption, print_json, print_rows, print_table, progress_bar
 from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
-from chaffwall.services.learning.models import history, roll_back
+from chaffwall.services.learning import givers
+from chaffwall.services.learning.models import history, lift_rollback, roll_back
 from chaffwall.services.operations.cluster import spreading
 from chaffwall.services.operations.jobs import Work
 from chaffwall.services.shapes import iso_time
@@ -34,12 +35,14 @@ def train(site: SiteOption = "default", as_json: JsonOption = False) -> None:
 def list_models(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """The latest retrainings and what came of them."""
 
-    current, trainings = history(*open_site(site))
+    current, is_rolled_back, trainings = history(*open_site(site))
     if as_json:
-        print_json({"model": current, "items": [training._asdict() for training in trainings]})
+        items = [training._asdict() for training in trainings]
+        print_json({"model": current, "is_rolled_back": is_rolled_back, "items": items})
         return
     rows = [(t.id, iso_time(int(t.created_at)), "yes" if t.promoted else "no", t.summary) for t in trainings]
-    print_table(("Id", "Trained", "Promoted", "Summary"), rows, title=f"The site's model is {current}.")
+    title = f"The site's model is {current}.{' A rollback holds.' * is_rolled_back}"
+    print_table(("Id", "Trained", "Promoted", "Summary"), rows, title=title)
 
 
 @models.command()
@@ -47,6 +50,21 @@ def rollback(
     model: Annotated[str | None, typer.Argument(help="A model's id or 'starter'; by default, the one before.")] = None,
     site: SiteOption = "default",
 ) -> None:
-    """Serve an earlier model."""
+    """Serve an earlier model, until `models resume` or `train`."""
 
     print(f"The site's model is {roll_back(*open_site(site), model, ACTOR)}.")
+
+
+@models.command()
+def resume(site: SiteOption = "default") -> None:
+    """Lift a rollback, so that the schedule retrains again."""
+
+    lift_rollback(*open_site(site), ACTOR)
+    print("The schedule retrains again as labels come in.")
+
+
+@models.command("givers")
+def list_givers(site: SiteOption = "default", as_json: JsonOption = False) -> None:
+    """Labels by person or key, and how often each disagrees with colleagues and with a model."""
+
+    print_rows(givers.Giver._fields, givers.of_site(*open_site(site)), as_json=as_json)

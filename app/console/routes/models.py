@@ -8,11 +8,11 @@ from fastapi import APIRouter, Form, Response
 
 from chaffwall.classifiers.durations import DAY
 from chaffwall.console.desks import Admin, Cursor, Field, Moderator
-from chaffwall.console.formats import who
 from chaffwall.domain import Id
 from chaffwall.errors import Forbidden, Refusal
-from chaffwall.services.access import sites, users
-from chaffwall.services.learning import models, thresholds
+from chaffwall.services.access import sites
+from chaffwall.services.decisions.history import names_of
+from chaffwall.services.learning import givers, models, thresholds
 from chaffwall.services.moderating import labels, queue
 from chaffwall.services.operations import jobs
 from chaffwall.services.wording import count
@@ -25,8 +25,10 @@ _TRAININGS_SHOWN = 20
 @router.get("/models")
 def show_models(desk: Moderator) -> Response:
     job = next(iter(jobs.latest(desk.db, desk.site, kind="retrain", limit=1)), None)
-    current, trainings = models.history(desk.db, desk.site, _TRAININGS_SHOWN)
-    return desk.page("models.html", current=current, trainings=trainings, job=job)
+    history = models.history(desk.db, desk.site, _TRAININGS_SHOWN)
+    named = [id_ for each in history.trainings for d in each.report["detectors"] for id_ in d.get("examples", ())]
+    examples = {row.id: row for row in queue.rows_of(desk.db, desk.site, named) if row.folder != "purged"}
+    return desk.page("models.html", history=history, examples=examples, job=job)
 
 
 @router.post("/models/retrain")
@@ -38,7 +40,13 @@ def retrain(desk: Admin) -> Response:
 @router.post("/models/roll-back")
 def roll_back(desk: Admin, model: Field) -> Response:
     models.roll_back(desk.db, desk.site, model, desk.actor)
-    return show_models(desk.saying("Rolled back. That model judges from now on."))
+    return show_models(desk.saying("Rolled back. That model judges until you let the site retrain again."))
+
+
+@router.post("/models/resume")
+def lift_rollback(desk: Admin) -> Response:
+    models.lift_rollback(desk.db, desk.site, desk.actor)
+    return show_models(desk.saying("The site retrains by itself again."))
 
 
 @router.get("/jobs/{id}")
@@ -68,19 +76,24 @@ def show_suspects(desk: Moderator, cursor: Cursor = None) -> Response:
     found, after = desk.db.ask(suspects, desk.site.id, cursor=cursor, limit=queue.PAGE)
     rows = queue.rows_of(desk.db, desk.site, [event.subject_id for event, _ in found if event.subject == "submission"])
     entries = {entry.row.id: entry for entry in queue.describe(desk.db, desk.site, desk.runtime.states, rows)}
-    return desk.page("suspects.html", suspects=found, entries=entries, cursor=after)
+    given = givers.of_site(desk.db, desk.site)
+    return desk.page("suspects.html", suspects=found, entries=entries, givers=given, cursor=after)
 
 
 @router.post("/models/revoke")
 def revoke_labels(
-    desk: Admin, giver: Field, since: Annotated[date, Form()], until: Annotated[date | None, Form()] = None
+    desk: Admin,
+    giver: Field,
+    since: Annotated[date | None, Form()] = None,
+    until: Annotated[date | None, Form()] = None,
 ) -> Response:
-    giver = giver if ":" in giver or giver.endswith("command line") else f"user:{users.normal_name(giver)}"
-    start, end = _midnight(since), _midnight(until) + DAY if until else time.time()
+    start, end = _midnight(since) if since else 0.0, _midnight(until) + DAY if until else time.time()
     withdrawn = labels.revoke(desk.db, desk.site, giver, start, end, desk.actor).covered
+    name = desk.db.ask(names_of, desk.site, [giver])[giver]
     if not withdrawn:
-        raise Refusal(f"{who(giver)} gave no label in that period that still stands.")
-    return show_suspects(desk.saying(f"Withdrew {count(withdrawn, 'label')}. Retrain to take them out of the model."))
+        raise Refusal(f"{name} gave no label in that period that still stands.")
+    said = f"Withdrew {count(withdrawn, 'label')} ({name}). The next retraining takes them out of the model."
+    return show_suspects(desk.saying(said))
 
 
 def _midnight(day: date) -> float:

@@ -1,18 +1,21 @@
 """The queue and the other folders, and one submission."""
 
+import time
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Form, Query, Response
 from pydantic import Field
 
 from chaffwall.classifiers.item import Kind
-from chaffwall.console.desks import Cursor, Desk, Moderator, Since
+from chaffwall.console.desks import Admin, Cursor, Desk, Moderator, Since
 from chaffwall.console.pages import is_scripted
 from chaffwall.domain import Id, Input, Label, Verdict
 from chaffwall.services.access import sites
 from chaffwall.services.decisions import history
 from chaffwall.services.moderating import labels, queue, search, submissions
 from chaffwall.services.moderating.replies import reply_to_author
+from chaffwall.services.operations import purging
+from chaffwall.services.wording import count
 from chaffwall.store.labels import last_number
 from chaffwall.store.submissions import Filter
 
@@ -66,10 +69,24 @@ def show_queue(desk: Moderator, view: Annotated[View, Query()]) -> Response:
         view.folder = "all"
     if is_scripted(desk.request):
         return desk.page("parts/entries.html", **listing(desk, view))
+    return _folder_page(desk, view)
+
+
+def _folder_page(desk: Desk, view: View) -> Response:
     watch_only = sites.settings_of(desk.db, desk.site).watch_only
-    return desk.page(
-        "queue.html", waiting=queue.waiting(desk.db, desk.site), watch_only=watch_only, **listing(desk, view)
-    )
+    waiting = queue.waiting(desk.db, desk.site)
+    return desk.page("queue.html", waiting=waiting, watch_only=watch_only, shown_at=time.time(), **listing(desk, view))
+
+
+@router.post("/queue/purge")
+def empty_folder(
+    desk: Admin, folder: Annotated[purging.Purgeable, Form()], shown_at: Annotated[float, Form(allow_inf_nan=False)]
+) -> Response:
+    """What has arrived since the page was shown stays: nobody has had the chance to look at it."""
+    purged, job = purging.purge(desk.db, desk.site, folder, None, desk.actor, asked_at=shown_at)
+    rest = " The rest follows in the background." if job else ""
+    said = f"Deleted {count(purged, 'submission')}.{rest} The filter keeps what it has learned."
+    return _folder_page(desk.saying(said), View(folder=folder))
 
 
 @router.get("/submissions/{id}")

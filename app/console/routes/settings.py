@@ -30,10 +30,18 @@ def change_general(
     sample_percent: Annotated[float, Form(ge=0, le=100)],
     watch_only: Annotated[bool, Form()] = False,
     look_percent: Annotated[float | None, Form(ge=0, le=20)] = None,
+    addresses: Annotated[str, Form()] = "",
+    hold_first_links: Annotated[bool, Form()] = False,
+    spam_days: Annotated[float | None, Form()] = None,
     shown: Annotated[Json[dict[str, Any]] | None, Form()] = None,
 ) -> Response:
     """Only what differs from the settings that the page showed is changed: it may have been open for long."""
-    sent = {"watch_only": watch_only, "sample_rate": round(sample_percent / 100, 9)}
+    sent: dict[str, object] = {
+        "watch_only": watch_only,
+        "sample_rate": round(sample_percent / 100, 9),
+        "spam_days": spam_days,
+    }
+    sent |= {"addresses": addresses.replace(",", " ").split(), "hold_first_links": hold_first_links}
     sent |= {} if look_percent is None else {"look_rate": round(look_percent / 100, 9)}
     changes = {name: value for name, value in sent.items() if value != (shown or {}).get(name)}
     sites.change_settings(desk.db, desk.site, changes, desk.actor)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from chaffwall.classifiers.text.links import parse_link
+from chaffwall.classifiers.thresholds import DEFAULT_RATE
 from chaffwall.domain import validated
 from chaffwall.errors import Conflict, NotFound, Refusal
 from chaffwall.store import audit
@@ -13,6 +15,7 @@ from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import EVERY_SITE, Database
 
 DEFAULT_SITE = "default"
+MAX_ADDRESSES = 100
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,62}")
 
 
@@ -21,12 +24,37 @@ class SiteSettings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    false_alarm_rate: float = Field(0.02, ge=0.0005, le=0.25, description="The share of honest items that may be held.")
+    false_alarm_rate: float = Field(
+        DEFAULT_RATE, ge=0.0005, le=0.25, description="The share of honest items that may be held."
+    )
     watch_only: bool = Field(False, description="Answer ham to everything, and record what would have happened.")
     sample_rate: float = Field(0.0, ge=0, le=1, description="The share of published items also sent to the queue.")
     look_rate: float = Field(
         0.005, ge=0, le=0.2, description="The share of reviews that a scan offers as worth a look; 0 offers none."
     )
+    addresses: tuple[str, ...] = Field(
+        (), max_length=MAX_ADDRESSES, description="The site's own domains. Those that it names in requests are added."
+    )
+    hold_first_links: bool = Field(False, description="Hold any link from an author with nothing published yet.")
+    spam_days: float | None = Field(
+        None, ge=1, le=36_500, description="Purge the spam folder of what is older than this."
+    )
+
+    @field_validator("addresses", mode="before")
+    @classmethod
+    def _as_domains(cls, given: object) -> object:
+        addresses = given.replace(",", " ").split() if isinstance(given, str) else given
+        if not isinstance(addresses, list | tuple):
+            return given
+        links = [parse_link(address) if isinstance(address, str) else None for address in addresses]
+        if None in links:
+            raise ValueError("give domains or web addresses, such as blog.example")
+        return tuple(dict.fromkeys(link.domain for link in links if link))
+
+    @field_validator("spam_days", mode="before")
+    @classmethod
+    def _blank_is_off(cls, given: object) -> object:
+        return None if given in ("", "none") else given
 
     @property
     def offers_looks(self) -> bool:

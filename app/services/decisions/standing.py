@@ -27,7 +27,7 @@ class Mark(NamedTuple):
 
 def require(connection: Connection, site: Site, ids: Collection[str]) -> list[Submission]:
     rows = submissions.by_id(connection, site.id, ids)
-    if len(rows) < len(set(ids)):
+    if len(rows) < len(set(ids)) or any(row.folder == "purged" for row in rows.values()):
         raise NotFound("This site has no such submission.")
     return list(rows.values())
 

@@ -1,5 +1,7 @@
 """A site's models: their history, when a new one is due, and rolling back."""
 
+from typing import NamedTuple
+
 from sqlalchemy import Connection
 
 from chaffwall.classifiers import bundle
@@ -15,14 +17,25 @@ from chaffwall.store.engine.database import Database
 from chaffwall.store.models import Training
 
 
-def history(db: Database, site: Site, limit: int = 50) -> tuple[str, list[Training]]:
-    """The id of the site's model, and the latest retrainings, promoted or not."""
+class ModelHistory(NamedTuple):
+    model: str  # the one in use
+    is_rolled_back: bool
+    trainings: list[Training]  # the latest, and all that can serve
+
+
+def history(db: Database, site: Site, limit: int = 50) -> ModelHistory:
     with db.read() as connection:
-        return sites.setup(connection, site.id).model_id or STARTER, models.latest(connection, site.id, limit)
+        setup = sites.setup(connection, site.id)
+        found = {training.id: training for training in models.latest(connection, site.id, limit)}
+        found |= {training.id: training for training in models.servable(connection, site.id)}
+    trainings = sorted(found.values(), key=lambda training: -training.created_at)
+    return ModelHistory(setup.model_id or STARTER, setup.is_rolled_back, trainings)
 
 
 def retraining_is_due(connection: Connection, site: Site) -> bool:
     setup = sites.setup(connection, site.id)
+    if setup.is_rolled_back:
+        return False
     if labels.last_number(connection, site.id) > setup.trained_through:
         return True
     last = models.latest(connection, site.id, 1)
@@ -43,7 +56,7 @@ def replace_unusable(db: Database, settings: Settings) -> None:
 
 
 def roll_back(db: Database, site: Site, model_id: str | None, actor: str) -> str:
-    """Serve that model or, with none named, the one that the current model replaced."""
+    """Serve that model or, with none named, the one that the current model replaced, until an admin lifts this."""
     with db.write(site.id) as connection:
         if model_id is None:
             current = models.get(connection, site.id, sites.setup(connection, site.id).model_id or STARTER)
@@ -54,10 +67,14 @@ def roll_back(db: Database, site: Site, model_id: str | None, actor: str) -> str
             raise NotFound("This site has no such model.")
         elif load_model(connection, site.id, model_id).id != model_id:
             raise Conflict("That model was never promoted, is no longer kept, or cannot be used by this release.")
-        # The labels so far count as considered, so that the schedule does not promote the same model again.
-        considered = labels.last_number(connection, site.id)
-        sites.revise(
-            connection, site.id, model_id=None if model_id == STARTER else model_id, trained_through=considered
-        )
+        sites.revise(connection, site.id, model_id=None if model_id == STARTER else model_id, is_rolled_back=True)
         audit.note(connection, site.id, actor, "model.roll_back", to=model_id)
     return model_id
+
+
+def lift_rollback(db: Database, site: Site, actor: str) -> None:
+    """The schedule retrains again, once a label has changed since the last retraining."""
+    with db.write(site.id) as connection:
+        if sites.setup(connection, site.id).is_rolled_back:
+            sites.revise(connection, site.id, is_rolled_back=False)
+            audit.note(connection, site.id, actor, "model.lift_rollback")

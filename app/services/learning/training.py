@@ -1,96 +1,103 @@
-"""Retrains a site's model from its labels. Heavy: never run in the serving process."""
+"""Retrains a site's model. Heavy: never run in the serving process."""
 
 import time
-from typing import Any, NamedTuple
+from dataclasses import asdict, replace
+from typing import Any
 
-import numpy as np
+from threadpoolctl import threadpool_limits
 
 from chaffwall.classifiers import bundle
-from chaffwall.classifiers.item import Item
-from chaffwall.classifiers.reviews.earlier import replay_activity
+from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.text import FEATURE_VERSION
-from chaffwall.classifiers.training.retraining import LabelledSet, retrain
+from chaffwall.classifiers.training.retraining import Retraining, retrain
 from chaffwall.errors import Conflict
 from chaffwall.ids import new_id
-from chaffwall.services.moderating.accounts import with_profile
-from chaffwall.services.operations.jobs import Work
+from chaffwall.services.learning import givers
+from chaffwall.services.learning.lessons import Lessons, lessons_of_site
+from chaffwall.services.learning.thresholds import PREVIEWED
+from chaffwall.services.operations.jobs import SCHEDULE, Work
 from chaffwall.services.reports import stats
-from chaffwall.services.verdicts.site_state import STARTER, load_model
-from chaffwall.store import accounts, labels, models, submissions
+from chaffwall.services.verdicts.site_state import STARTER, LiveModel, load_model
+from chaffwall.store import labels, models
 from chaffwall.store.access import sites
 from chaffwall.store.models import Training
 
 
-class _Example(NamedTuple):
-    label_number: int
-    is_spam: bool
-    item: Item
-
-
 def retrain_site(work: Work) -> dict[str, Any]:
+    """An admin who asks for it lifts a rollback; the schedule never does."""
     db, site = work.db, work.site
     with db.read() as connection:
-        through = labels.last_number(connection, site.id)
-        model_id = sites.setup(connection, site.id).model_id
-        live = load_model(connection, site.id, model_id)
+        through, setup = labels.last_number(connection, site.id), sites.setup(connection, site.id)
+        live = load_model(connection, site.id, setup.model_id)
+        last = models.get(connection, site.id, live.id)
+    if setup.is_rolled_back and work.actor == SCHEDULE:
+        return {"promoted": False, "model": live.id, "summary": "Not retrained: a rollback holds."}
     work.progress("Reading labels", 0, 0)
-    described = {account.account: account for account in accounts.described(db, site.id)}
-    examples = _examples(work, described)
-    labelled_accounts = (with_profile(db, site, account) for account in described.values() if account.label)
-    profiled = sorted((a for a in labelled_accounts if a.profile), key=lambda a: a.label_number or 0)
-    labelled = LabelledSet(
-        items=[example.item for example in examples],
-        is_spam=np.array([example.is_spam for example in examples], dtype=bool),
-        seen=np.array([example.label_number <= live.trained_through for example in examples], dtype=bool),
-        profiles=[account.profile or {} for account in profiled],
-        profile_is_spam=np.array([account.label == "spam" for account in profiled], dtype=bool),
-        profile_seen=np.array(
-            [(account.label_number or 0) <= live.trained_through for account in profiled], dtype=bool
-        ),
-    )
-    result = retrain(live.model, labelled, progress=work.progress)
+    lessons = lessons_of_site(db, site, live.trained_through)
+    has_lost_labels = last is not None and _still_standing(lessons, live) < _labels_in(last.report)
+    with threadpool_limits(1):  # the matrices are sparse, so more threads only spin beside the server
+        result = retrain(
+            live.model, lessons.submissions, lessons.accounts, has_lost_labels=has_lost_labels, progress=work.progress
+        )
 
-    suspects = [(examples[index].label_number, reason) for index, reason in result.suspects]
-    suspects += [(profiled[index].label_number or 0, reason) for index, reason in result.suspect_profiles]
-    spam = int(labelled.is_spam.sum())
-    report = {
-        "labels": {"spam": spam, "ham": len(examples) - spam, "accounts": len(profiled), "set_aside": len(suspects)},
-        "detectors": result.detectors,
-        "warnings": stats.warnings(db, site),
-    }
-    data = None if result.model is None else bundle.dumps(result.model)
-    newest_seen = max(through, examples[-1].label_number if examples else 0)
+    suspects = [(lessons.sources[place].label_number, reason) for place, reason in result.suspects]
+    suspects += [(lessons.account_label_numbers[place], reason) for place, reason in result.suspect_accounts]
+    report = _report(lessons, result)
+    report["warnings"] = stats.warnings(db, site) + givers.warnings(db, site, report["givers"])
+    has_learned = bool(result.model.learned or result.model.account)
+    data = bundle.dumps(_with_held_out(result, lessons, live)) if result.is_changed and has_learned else None
+    newest_seen = max(through, *(source.label_number for source in lessons.sources[-1:]), 0)
     replaces = None if live.id == STARTER else live.id
     training = Training(
         new_id(), replaces, bool(data), FEATURE_VERSION, newest_seen, result.summary, report, time.time(), bool(data)
     )
+    model_id = training.id if data else replaces if has_learned else None
     with db.write(site.id) as connection:
         work.confirm(connection)
-        if sites.setup(connection, site.id).model_id != model_id:
+        present = sites.setup(connection, site.id)
+        if (present.model_id, present.is_rolled_back) != (setup.model_id, setup.is_rolled_back):
             raise Conflict("The site's model changed during this retraining, so its result was dropped. Train again.")
         models.add(connection, site.id, training, data)
         labels.replace_suspects(connection, site.id, suspects)
-        sites.revise(connection, site.id, trained_through=through, model_id=training.id if data else model_id)
-    return {"promoted": bool(data), "model": training.id if data else live.id, "summary": result.summary, **report}
+        sites.revise(connection, site.id, trained_through=through, model_id=model_id, is_rolled_back=False)
+    return {"promoted": bool(data), "model": model_id or STARTER, "summary": result.summary, **report}
 
 
-def _examples(work: Work, described: dict[str, accounts.Account]) -> list[_Example]:
-    """Labelled submissions, oldest label first, each review with the activity that it met on arrival."""
-    examples: list[_Example] = []
-    reviews: list[Item] = []
-    for row in submissions.stream(work.db, work.site.id, submissions.Filter(label="any")):
-        item = row.to_item()
-        account = described.get(row.account or "")
-        if account:
-            item.profile = account.complete(item.profile)
-        examples.append(_Example(row.label_number or 0, row.label == "spam", item))
-        if row.kind == "review" and not row.superseded:
-            reviews.append(item)
-    if reviews:
-        unlabelled = submissions.Filter(kind="review", label="none", superseded=False)
-        reviews += (
-            Item("review", rating=row.rating, target=row.target_id, account=row.account, created_at=row.created_at)
-            for row in submissions.stream(work.db, work.site.id, unlabelled)
-        )
-        replay_activity(reviews)
-    return sorted(examples, key=lambda example: example.label_number)
+def _still_standing(lessons: Lessons, live: LiveModel) -> int:
+    numbers = [*(source.label_number for source in lessons.sources), *lessons.account_label_numbers]
+    return sum(0 < number <= live.trained_through for number in numbers)
+
+
+def _labels_in(report: dict[str, Any]) -> int:
+    return sum(report["labels"][name] for name in ("spam", "ham", "accounts"))
+
+
+def _report(lessons: Lessons, result: Retraining) -> dict[str, Any]:
+    """It names submissions by id alone, so that erasing an author leaves nothing of theirs here."""
+    labelled = [lesson for lesson in lessons.submissions if lesson.giver is not None]
+    spam = sum(lesson.is_spam for lesson in labelled)
+    tried: dict[str, dict[str, int]] = {}
+    for giver, count, contradicted in result.disagreements:
+        before = tried.get(giver, {"labels": 0, "contradicted": 0})
+        tried[giver] = {"labels": before["labels"] + count, "contradicted": before["contradicted"] + contradicted}
+    return {
+        "labels": {
+            "spam": spam,
+            "ham": len(labelled) - spam,
+            "accounts": len(lessons.accounts),
+            "set_aside": len(result.suspects) + len(result.suspect_accounts),
+            "not_about_words": sum(not lesson.is_about_words for lesson in labelled),
+        },
+        "unlabelled": len(lessons.submissions) - len(labelled),
+        "detectors": [
+            asdict(trial) | {"examples": [lessons.sources[place].id for place in trial.examples]}
+            for trial in result.trials
+        ],
+        "givers": tried,
+    }
+
+
+def _with_held_out(result: Retraining, lessons: Lessons, live: LiveModel) -> Model:
+    """A model is too sure of what it was trained on, so the preview of thresholds needs these scores instead."""
+    scores = live.model.held_out | {lessons.sources[place].id: score for place, score in result.held_out.items()}
+    return replace(result.model, held_out={id_: round(scores[id_], 6) for id_ in sorted(scores)[-3 * PREVIEWED :]})

@@ -26,7 +26,7 @@ def renew_labelled(db: Database) -> None:
     """If it is broken off, the next start carries on: rows that are already right are not written again."""
     outdated = db.ask(sites.read_by_other_version, FEATURE_VERSION)
     for site_id in outdated:
-        labelled = submissions.stream(db, site_id, Filter(label="any"))
+        labelled = submissions.stream(db, site_id, Filter(label="any", with_purged=True))
         while rows := list(islice(labelled, _ROWS_A_WRITE)):
             _renew_marks(db, site_id, rows)
         with db.write(site_id) as connection:

@@ -31,6 +31,9 @@ _SENTENCES = {
     "user.own_password": "Changed their own password.",
     "user.sign_out": "Signed {name} out everywhere.",
     "model.roll_back": "Rolled back to the model {to}.",
+    "model.lift_rollback": "Let the schedule retrain again.",
+    "folder.purge": "Emptied the {folder} folder. Submissions: {submissions}.",
+    "job.purge": "Asked for the rest of a large folder to be emptied.",
     "job.retrain": "Asked for a retraining.",
     "job.graph-scan": "Asked for a scan of the reviews.",
     "job.import": "Asked for an import.",
@@ -95,6 +98,6 @@ def _sentence(action: str, detail: dict[str, Any], names: Mapping[str | None, st
 def _in_words(value: object) -> str:
     if isinstance(value, bool) or value is None:
         return "on" if value else "off"
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return ", ".join(map(_in_words, value)) or "nothing"
     return f"{value:,}" if isinstance(value, int) else f"{value:g}" if isinstance(value, float) else str(value)

@@ -9,14 +9,17 @@ from typing import NamedTuple
 import orjson
 from sqlalchemy import Connection
 
+from chaffwall.classifiers.explanation import waiting_reason
 from chaffwall.classifiers.graph.arrival.opinion import assess_arrival
 from chaffwall.classifiers.item import Item, Reason
 from chaffwall.classifiers.model import Assessment
 from chaffwall.classifiers.reviews.admissions import admission
 from chaffwall.classifiers.reviews.earlier import extend_activity
+from chaffwall.classifiers.reviews.ensemble import MIN_LABELS
 from chaffwall.classifiers.text.reading import Reading, read
 from chaffwall.domain import Record
-from chaffwall.services.verdicts import rules, trust
+from chaffwall.services.access.sites import MAX_ADDRESSES
+from chaffwall.services.verdicts import addresses, rules, trust
 from chaffwall.services.verdicts.findings import Finding, decide
 from chaffwall.services.verdicts.recent import Recent, Repeats
 from chaffwall.services.verdicts.site_state import SiteState
@@ -47,6 +50,7 @@ class Arrival(NamedTuple):
 class Judged:
     rows: list[Submission] = field(default_factory=list)
     founded_campaigns: list[str] = field(default_factory=list)
+    new_domains: set[str] = field(default_factory=set)  # of the site's own
 
 
 class _Known(NamedTuple):
@@ -70,30 +74,40 @@ def judge(
     items = [arrival.item for arrival in arrivals]
     readings = read(items)
     known = _look_up(connection, site, items, readings, has_labels)
+    judged = Judged()
     for arrival in arrivals:
         _add_history(arrival, known)
+        arrival.item.own_domains = own = addresses.with_those_of(arrival.record, state.own_domains)
+        if own is not state.own_domains and not arrival.dry_run and len(state.own_domains) < MAX_ADDRESSES:
+            judged.new_domains |= own
+    newcomers = _newcomers_with_links(connection, site, arrivals, readings) if state.settings.hold_first_links else ()
     if state.lists and state.lists.excuses_anything:
         shown = [state.lists.without_allowed(item, reading) for item, reading in zip(items, readings, strict=True)]
         shown_readings = read(shown)
     else:
         shown, shown_readings = items, readings
     assessments = state.live.model.assess(shown, shown_readings)
+    if not state.live.model.has_ensemble and any(item.kind == "review" for item in items):
+        waiting = waiting_reason(state.reviews_needed(connection, site.id) if has_labels else MIN_LABELS)
+        for item, assessment in zip(items, assessments, strict=True):
+            assessment.reasons.extend([waiting] * (item.kind == "review"))
 
-    judged = Judged()
     for arrival, reading, assessment in zip(arrivals, readings, assessments, strict=True):
         record, item = arrival.record, arrival.item
         marks = marks_of(reading)
         sighting = Sighting(
             arrival.id, arrival.identity, None, marks.bands, marks.signature, marks.linked,
-            item.target, item.account, item.network, record.author_name, item.created_at,
+            item.target, item.account, item.network, record.author_name, record.author_url, item.created_at,
         )  # fmt: skip
-        repeats = recent.see(site.id, sighting, remember=not arrival.dry_run)
+        repeats = recent.see(site.id, sighting, remember=not arrival.dry_run, own_domains=item.own_domains)
         if (labelled := known.labelled_texts.get(reading.fingerprint)) and labelled.label == "ham" and reading.tokens:
             by_text = recent.see_approved(site.id, sighting, reading.fingerprint, remember=not arrival.dry_run)
             repeats = repeats._replace(by_text=by_text)
         if repeats.campaign and repeats.founds_campaign and not arrival.dry_run:
             judged.founded_campaigns.append(repeats.campaign)
         findings = _findings(arrival, reading, state, known, repeats)
+        if arrival.id in newcomers:
+            findings.append(rules.FIRST_LINK)
         _add_graph(item, known.activity, assessment, findings, state)
         judged.rows.append(_row(site, state, arrival, marks, repeats, assessment, findings, recent.origin, now))
     return judged
@@ -114,6 +128,18 @@ def _look_up(
         history.spam_by_band(connection, site.id, bands) if bands else {},
         trust.vouched_for(connection, site.id, [author for author in authors.values() if author.label == "ham"]),
     )
+
+
+def _newcomers_with_links(
+    connection: Connection, site: Site, arrivals: Sequence[Arrival], readings: Sequence[Reading]
+) -> set[str]:
+    linked = [
+        arrival
+        for arrival, reading in zip(arrivals, readings, strict=True)
+        if arrival.item.kind in ("comment", "review") and rules.links_away(arrival.item, reading)
+    ]
+    known = history.with_published(connection, site.id, {arrival.item.account for arrival in linked} - {None})
+    return {arrival.id for arrival in linked if arrival.item.account not in known}
 
 
 def _add_history(arrival: Arrival, known: _Known) -> None:
@@ -138,8 +164,7 @@ def _findings(arrival: Arrival, reading: Reading, state: SiteState, known: _Know
     account = known.accounts.get(item.account or "")
     if arrival.edits_removed:
         found.append(Finding("removed", "A moderator removed an earlier version of this.", holds=True))
-    has_repeats = repeats.copies or repeats.by_account or repeats.by_network or repeats.by_text
-    repeated = list(rules.of_repeats(item, reading, repeats)) if has_repeats else []
+    repeated = list(rules.of_repeats(item, reading, repeats)) if any(repeats) else []
     if labelled := known.labelled_texts.get(reading.fingerprint):
         is_barred = arrival.edits_removed or (account and account.label == "spam")
         if labelled.label == "spam":
@@ -147,7 +172,7 @@ def _findings(arrival: Arrival, reading: Reading, state: SiteState, known: _Know
         elif not (is_barred or any(finding.signal == "pace" for finding in repeated)):
             approval = rules.of_label(item, reading, labelled)
             borrowed = approval and rules.of_borrowed_approval(
-                item, labelled, state.live.model, state.thresholds["comment"][0]
+                item, labelled, state.live.model, state.thresholds["comment"].hold
             )
             found.append(borrowed or approval)
     elif known.spam_by_band and can_have_copies(reading):

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from chaffwall.classifiers.reviews.earlier import extend_activity
 from chaffwall.domain import FileRecord, parse_address
-from chaffwall.services.verdicts import judging
+from chaffwall.services.verdicts import addresses, judging
 from chaffwall.services.verdicts.recent import Recent
 from chaffwall.services.verdicts.site_state import SiteStates
 from chaffwall.services.verdicts.sorting import Offer, Plan, Status, sort_out
@@ -86,6 +86,7 @@ class Pipeline:
             )
             plan.rows.update((row.id, row) for row in judged.rows)
             plan.founded_campaigns = judged.founded_campaigns
+            plan.new_domains = judged.new_domains
             plan.announces_holds = state.announces_holds
         return plan
 
@@ -109,6 +110,8 @@ def _store(connection: Connection, plan: Plan) -> None:
     if plan.superseded:
         earlier = submissions.by_id(connection, site_id, plan.superseded).values()
         submissions.change(connection, [(row, row.changed(superseded=True)) for row in earlier])
+    if plan.new_domains:
+        addresses.remember(connection, site_id, plan.new_domains)
     if plan.founded_campaigns:
         submissions.found_campaigns(connection, site_id, plan.founded_campaigns)
     if reviews := [arrival.item for arrival in arrivals if arrival.item.kind == "review" and not arrival.is_edit]:

@@ -5,12 +5,14 @@ has seen counts for later ones only once it is committed.
 """
 
 import secrets
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from sqlalchemy import Connection
 
 from chaffwall.classifiers.durations import DAY
+from chaffwall.classifiers.text.link_cues import promoted_place
 from chaffwall.classifiers.text.minhash import is_near_copy
 from chaffwall.store.submissions import history
 from chaffwall.store.submissions.history import Sighting
@@ -28,6 +30,8 @@ class Repeats(NamedTuple):
     campaign: str | None = None
     founds_campaign: bool = False  # this is the first copy, so the original has yet to be marked as a member
     copies: int = 0  # earlier ones on other pages or by other authors
+    copies_another: bool = False  # the first author of these words was someone else, without this link
+    sharing_link: int = 0  # other authors with the same link on their names
     by_account: int = 0  # other posts within HASTE_SECONDS
     by_network: int = 0
     by_text: int = 0  # counted only for an approved text
@@ -38,6 +42,8 @@ class _Campaign:
     campaign: str
     signature: bytes
     sources: tuple[int, ...]  # a hash for each pair of page and author
+    first_author: int = 0
+    first_link: str | None = None  # on that author's name
 
 
 class _LatestMap(Generic[K, V]):
@@ -96,7 +102,7 @@ class Recent:
                 self.see(site_id, sighting, remember=True)
             self._catching_up[site_id] = last_seq
 
-    def see(self, site_id: int, seen: Sighting, *, remember: bool) -> Repeats:
+    def see(self, site_id: int, seen: Sighting, *, remember: bool, own_domains: Container[str] = ()) -> Repeats:
         """Seeing the same submission twice, or its edit, counts once."""
         by_account = by_network = 0
         if seen.created_at is not None and _has_time(seen):
@@ -108,9 +114,15 @@ class Recent:
                 by_network = self._count_posts(
                     hash((site_id, 1, seen.network)), seen.identity, seen.created_at, remember
                 )
-        if not seen.bands:
-            return Repeats(None, False, 0, by_account, by_network)
-        return Repeats(*self._find_copies(site_id, seen, remember), by_account, by_network)
+        repeats = self._find_copies(site_id, seen, remember) if seen.bands else Repeats()
+        if seen.author_url and (place := promoted_place(seen.author_url)) and place[0] not in own_domains:
+            key, author = hash((site_id, place)), hash(seen.account or seen.author_name or seen.network)
+            group = self._copies.get(key) or _Campaign(seen.campaign or repeats.campaign or seen.id, b"", (author,))
+            shared = self._join(group, [key], author, remember)
+            repeats = (
+                repeats if repeats.campaign else shared._replace(copies=0, copies_another=repeats.copies_another)
+            )._replace(sharing_link=shared.copies)
+        return repeats._replace(by_account=by_account, by_network=by_network) if by_account or by_network else repeats
 
     def see_approved(self, site_id: int, seen: Sighting, fingerprint: int, *, remember: bool) -> int:
         """How often this process has just had the same approved text."""
@@ -130,24 +142,32 @@ class Recent:
             self._posts.pending[poster] = posts
         return count
 
-    def _find_copies(self, site_id: int, seen: Sighting, remember: bool) -> tuple[str | None, bool, int]:
+    def _find_copies(self, site_id: int, seen: Sighting, remember: bool) -> Repeats:
         # Texts with and without links never share a campaign: spammers copy honest comments and add a link.
-        salt = 2 * site_id + seen.linked
-        keys = [band ^ salt for band in memoryview(seen.bands).cast("q")]
-        source = hash((seen.target_id, seen.account or seen.network or seen.author_name))
+        keys = [band ^ (2 * site_id + seen.linked) for band in memoryview(seen.bands).cast("q")]
+        author = hash(seen.account or seen.network or seen.author_name)
+        source, group = hash((seen.target_id, author)), self._near(keys, seen.signature)
+        original = self._near([key ^ 1 for key in keys], seen.signature) if seen.linked else None
+        if group and group.first_link and group.first_link != seen.author_url:
+            original = original or group
+        group = group or _Campaign(seen.campaign or seen.id, seen.signature, (source,), author, seen.author_url)
+        repeats = self._join(group, keys, source, remember)
+        return repeats._replace(copies_another=True) if original and original.first_author != author else repeats
+
+    def _near(self, keys: list[int], signature: bytes) -> _Campaign | None:
         pending, young, old = self._copies.pending, self._copies.young, self._copies.old
         for key in keys:
             group = pending.get(key) or young.get(key) or old.get(key)
-            if group and is_near_copy(group.signature, seen.signature):
-                break
-        else:
-            group = _Campaign(seen.campaign or seen.id, seen.signature, (source,))
+            if group and is_near_copy(group.signature, signature):
+                return group
+        return None
+
+    def _join(self, group: _Campaign, keys: list[int], source: int, remember: bool) -> Repeats:
         sources = self._new_sources.get(group, group.sources)
         is_new_source = source not in sources
         copies, was_alone = len(sources) - (not is_new_source), len(sources) == 1
         if remember:
             if is_new_source and len(sources) < _SOURCES_KEPT:
                 self._new_sources[group] = (*sources, source)
-            for key in keys:
-                pending[key] = group
-        return (group.campaign if copies else None), was_alone and is_new_source, copies
+            self._copies.pending.update(dict.fromkeys(keys, group))
+        return Repeats(group.campaign if copies else None, was_alone and is_new_source, copies)

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.model import Model
+from chaffwall.classifiers.text.link_cues import leaves_the_site
 from chaffwall.classifiers.text.minhash import is_near_copy
-from chaffwall.classifiers.text.reading import Reading, read
+from chaffwall.classifiers.text.reading import Reading
 from chaffwall.domain import SAID, Record
 from chaffwall.services.verdicts.findings import Finding
 from chaffwall.services.verdicts.recent import HASTE_SECONDS, Repeats
@@ -16,7 +17,10 @@ from chaffwall.store.accounts import Account
 from chaffwall.store.submissions.history import LabelledText
 
 STAFF_ROLES = frozenset({"administrator", "admin", "super_admin", "editor", "moderator", "shop_manager", "staff"})
-_HASTE = {"comment": 6, "review": 12}  # people review a whole order in one sitting
+FIRST_LINK = Finding("first_link", "It has a link, and its author has had nothing published here yet.", holds=True)
+_HASTE, _REVIEW_HASTE = 6, 12  # people review a whole order in one sitting
+_COPIED_WORDS = 12  # fewer, and two readers may thank in the same words
+_SHARED_LINK, _SHARED_LINK_HOLDS = 2, 5  # other authors; a few may be colleagues
 _NETWORK_HASTE = 20
 _APPROVED_HASTE = 7  # few pages get so many readers a minute who all write the very same words
 # What sites call everyone who gives no name.
@@ -29,8 +33,16 @@ _ADVERTISING_NAME = re.compile(r"\w\.[^\W\d]{2}|(?:\d\W{0,2}){7}|(?:\s\S++){4}")
 def of_form(record: Record) -> Iterable[Finding]:
     if record.user_role and not STAFF_ROLES.isdisjoint(record.user_role.lower().replace(",", " ").split()):
         yield Finding("staff", "The author is on the site's staff.", settles="ham")
-    if record.honeypot and not record.honeypot.isspace():
-        yield Finding("honeypot", "A form field that people cannot see was filled in.", settles="spam")
+    if filled := (record.honeypot or "").strip().casefold():
+        own = (record.author_email, record.author_name, record.author_url, *(record.author_name or "").split())
+        if any(filled == (detail or "").strip().casefold() for detail in own):
+            yield Finding("honeypot", "A hidden field repeats its author's details, as autofill would.", shift=1.0)
+        else:
+            yield Finding("honeypot", "A form field that people cannot see was filled in.", settles="spam")
+
+
+def links_away(item: Item, reading: Reading) -> bool:
+    return any(link and leaves_the_site(link, item) for link in (*reading.links, reading.author_link))
 
 
 def of_label(item: Item, reading: Reading, labelled: LabelledText) -> Finding | None:
@@ -62,7 +74,7 @@ def of_borrowed_approval(item: Item, labelled: LabelledText, model: Model, hold_
     if not item.author_name or item.author_name == labelled.author_name:
         return None
     name = [Item(content=item.author_name, author_name=item.author_name)]
-    if model.assess(name, read(name))[0].score < hold_from:
+    if model.scores(name)[0] < hold_from:
         return None
     return Finding("name", "It repeats an approved text under a name that advertises something.", holds=True)
 
@@ -93,8 +105,13 @@ def of_repeats(item: Item, reading: Reading, repeats: Repeats) -> Iterable[Findi
         )
         holds = repeats.copies >= (3 if is_linked(reading) else 4)
         yield Finding("copies", text, shift=min(2.0, math.log(repeats.copies)), holds=holds)
+    elif repeats.copies_another and reading.own_words >= _COPIED_WORDS and links_away(item, reading):
+        yield Finding("copies", "It copies another author's earlier text, and adds a link.", shift=2.0, holds=True)
+    if (others := repeats.sharing_link) >= _SHARED_LINK and others > repeats.copies:
+        text = f"The link on its author's name was posted by {others} other authors before, in other words."
+        yield Finding("copies", text, shift=min(2.0, math.log(others)), holds=others >= _SHARED_LINK_HOLDS)
     for who, count, limit in (
-        ("author is posting", repeats.by_account, _HASTE[item.kind]),
+        ("author is posting", repeats.by_account, _REVIEW_HASTE if item.kind == "review" else _HASTE),
         ("network is posting", repeats.by_network, _NETWORK_HASTE),
         ("text is being posted", repeats.by_text, _APPROVED_HASTE),
     ):

@@ -3,21 +3,20 @@
 import logging
 import threading
 from collections import OrderedDict
-from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from chaffwall.classifiers import bundle
-from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.item import KINDS, Item, Kind
 from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.reviews.ensemble import labels_needed
 from chaffwall.classifiers.text import FEATURE_VERSION
-from chaffwall.classifiers.text.reading import read
+from chaffwall.classifiers.thresholds import CutOffs
 from chaffwall.services.access.sites import SiteSettings
 from chaffwall.services.verdicts.list_matching import Lists
 from chaffwall.services.webhooks.outbox import announces_holds
-from chaffwall.store import lists, models
+from chaffwall.store import labels, lists, models
 from chaffwall.store.access import sites
 from chaffwall.store.submissions import history, tallies
 
@@ -39,8 +38,19 @@ class SiteState(NamedTuple):
     settings: SiteSettings
     lists: Lists | None
     live: LiveModel
-    thresholds: dict[str, tuple[float, float]]
-    announces_holds: bool = False
+    thresholds: dict[Kind, CutOffs]
+    announces_holds: bool
+    own_domains: frozenset[str]
+    labels_needed: dict[int, int]  # by the site's last label, so that one entry is current
+
+    def reviews_needed(self, connection: Connection, site_id: int) -> int:
+        """How many more labelled reviews the ensemble needs."""
+        last = labels.last_number(connection, site_id)
+        if (needed := self.labels_needed.get(last)) is None:
+            counts = (tallies.total(connection, site_id, kind="review", label=label) for label in ("spam", "ham"))
+            self.labels_needed.clear()
+            self.labels_needed[last] = needed = labels_needed(*counts)
+        return needed
 
 
 def load_model(connection: Connection, site_id: int, model_id: str | None) -> LiveModel:
@@ -51,8 +61,8 @@ def load_model(connection: Connection, site_id: int, model_id: str | None) -> Li
             try:
                 model = bundle.loads(data, Model)
                 # One that loads but cannot judge would fail every request, and the server's start too.
-                rehearsal = [Item("comment", "Hello"), Item("review", "Hello", rating=3)]
-                model.assess(rehearsal, read(rehearsal))
+                rehearsal = [Item(kind, "Hello") for kind in KINDS]
+                model.scores(rehearsal)
                 return LiveModel(model_id, model, training.trained_through, len(data))
             except (ValueError, IndexError) as error:
                 log.error("Model %s cannot be used, so the one before it serves: %s", model_id, error)
@@ -89,12 +99,15 @@ class SiteStates:
             if before and before.live.id == setup.model_id
             else load_model(connection, site_id, setup.model_id)
         )
-        if not (live.model.reviews and live.model.reviews.ensemble):
-            counts = (tallies.total(connection, site_id, kind="review", label=label) for label in ("spam", "ham"))
-            live = live._replace(model=replace(live.model, reviews_needed=labels_needed(*counts)))
-        thresholds = {
-            "comment": live.model.thresholds("comment", settings.false_alarm_rate),
-            "review": live.model.thresholds("review", settings.false_alarm_rate),
-        }
+        thresholds = {kind: live.model.thresholds(kind, settings.false_alarm_rate) for kind in KINDS}
         listed = Lists(entries) if entries else None
-        return SiteState(setup.revision, settings, listed, live, thresholds, announces_holds(connection, site_id))
+        return SiteState(
+            setup.revision,
+            settings,
+            listed,
+            live,
+            thresholds,
+            announces_holds(connection, site_id),
+            frozenset(settings.addresses),
+            {},
+        )

@@ -45,6 +45,7 @@ class Plan:
     superseded: list[str] = field(default_factory=list)
     edited: dict[str, list[Submission]] = field(default_factory=dict)  # by identity, as they stood when read
     founded_campaigns: list[str] = field(default_factory=list)
+    new_domains: set[str] = field(default_factory=set)
     announces_holds: bool = False
 
 

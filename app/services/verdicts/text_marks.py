@@ -23,7 +23,9 @@ def is_linked(reading: Reading) -> bool:
 
 
 def can_have_copies(reading: Reading) -> bool:
-    return reading.words >= (1 if reading.links else COMMONPLACE_WORDS if reading.author_link else DISTINCTIVE_WORDS)
+    return reading.own_words >= (
+        1 if reading.links else COMMONPLACE_WORDS if reading.author_link else DISTINCTIVE_WORDS
+    )
 
 
 def marks_of(reading: Reading) -> TextMarks:

@@ -25,6 +25,7 @@ class Setup(NamedTuple):
     revision: int
     created_at: float
     renewed_through: int | None
+    is_rolled_back: bool
 
 
 _SITES = select(sites.c.id, sites.c.name, sites.c.secret)

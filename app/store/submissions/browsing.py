@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Text, bindparam, func, or_, select
 
-from chaffwall.classifiers.item import Kind
-from chaffwall.domain import Label
 from chaffwall.store.engine.dialects import Prepared, among, each
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions.queries import Filter
@@ -36,12 +34,6 @@ class Copies(NamedTuple):
     undecided: dict[str, int]  # by folder
     through: int  # the row number of the last
     has_more: bool
-
-
-class ArrivalScores(NamedTuple):
-    kind: Kind
-    hold_score: float
-    spam_score: float
 
 
 def copies_of(connection: Connection, site_id: int, campaign: str) -> Copies:
@@ -116,8 +108,3 @@ def published_before(connection: Connection, site_id: int, accounts: Collection[
     theirs = select(_S.folder, _S.campaign).where(_S.site_id == site_id, _S.account == names.c.value, _S.seq < start)
     published = func.coalesce(_S.campaign, _S.folder) == "published"  # spelt so that only the account's index serves
     return set(connection.scalars(select(names.c.value).where(theirs.where(published).exists())))
-
-
-def latest_scores(connection: Connection, site_id: int, limit: int, label: Label | None = None) -> list[ArrivalScores]:
-    query = select(*_S[ArrivalScores._fields]).where(_S.site_id == site_id).order_by(_S.seq.desc()).limit(limit)
-    return [ArrivalScores(*row) for row in connection.execute(query.where(_S.label == label) if label else query)]

@@ -8,7 +8,6 @@ from sqlalchemy import Connection, bindparam, delete, insert
 
 from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.ratings import star_of
-from chaffwall.store.access import sites
 from chaffwall.store.engine.dialects import Prepared, Upsert
 from chaffwall.store.row import Submission
 from chaffwall.store.tables import accounts, spam_bands, tallies
@@ -36,7 +35,8 @@ def adjust(connection: Connection, *, gone: Sequence[Submission], come: Sequence
                 row.folder,
                 row.sampled,
             )
-            counts[tally] = counts.get(tally, 0) + step
+            if row.folder != "purged":
+                counts[tally] = counts.get(tally, 0) + step
             if row.label and row.account:
                 records.setdefault((row.site_id, row.account), Counter())[row.label] += step
             if row.label == "spam":
@@ -44,7 +44,5 @@ def adjust(connection: Connection, *, gone: Sequence[Submission], come: Sequence
         if bands:
             bands_statement.many(connection, sorted(bands))
     _ADD_TALLIES.many(connection, [(*tally, total) for tally, total in counts.items() if total])
-    for site_id in {row.site_id for rows in (gone, come) for row in rows if row.label and row.kind == "review"}:
-        sites.revise(connection, site_id)  # verdicts say how many more labelled reviews the ensemble needs
     if records:
         _ADD_RECORDS.many(connection, [(*key, record["spam"], record["ham"]) for key, record in records.items()])

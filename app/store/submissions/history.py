@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import BigInteger, Connection, bindparam, func, select
+from sqlalchemy import BigInteger, Connection, Text, bindparam, exists, func, select
 
 from chaffwall.domain import Label
 from chaffwall.store.engine.dialects import Prepared, among, each
@@ -42,6 +42,7 @@ class Sighting(NamedTuple):
     account: str | None
     network: str | None
     author_name: str | None
+    author_url: str | None
     created_at: float | None
 
 
@@ -124,3 +125,11 @@ def spam_by_band(connection: Connection, site_id: int, bands: list[int]) -> dict
         for band in memoryview(packed).cast("q"):
             found.setdefault(band, []).append((signature, linked))
     return found
+
+
+def with_published(connection: Connection, site_id: int, accounts: Collection[str | None]) -> set[str]:
+    """Those of the accounts that have a comment or a review published."""
+    names, row = each(accounts, Text), submissions.c
+    published = exists().where(row.site_id == site_id, row.account == names.c.value, row.folder == "published")
+    query = select(names.c.value).where(published.where(row.kind.in_(("comment", "review"))))
+    return set(connection.scalars(query)) if accounts else set()

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Select, bindparam, delete, select, update
+from sqlalchemy import Connection, Select, bindparam, delete, func, select, update
 
 from chaffwall.classifiers.item import Kind
 from chaffwall.domain import Label, Verdict
@@ -51,11 +51,15 @@ class Filter:
     judged: Verdict | None = None
     import_id: str | None = None
     received_before: float | None = None
+    dated_before: float | None = None  # made, or else received
+    with_purged: bool = False
 
     def select(self, site_id: int) -> Select[*tuple[Any, ...]]:
         query = select(*COLUMNS).where(submissions.c.site_id == site_id)
+        if not (self.with_purged or self.folder):
+            query = query.where(submissions.c.folder != "purged")
         for name, value in ((field.name, getattr(self, field.name)) for field in fields(self)):
-            if value is None:
+            if value is None or name == "with_purged":
                 continue
             if name == "label" and value in ("none", "any"):
                 query = query.where(
@@ -63,6 +67,8 @@ class Filter:
                 )
             elif name == "received_before":
                 query = query.where(submissions.c.received_at < value)
+            elif name == "dated_before":
+                query = query.where(func.coalesce(submissions.c.created_at, submissions.c.received_at) < value)
             elif name in ("since", "until"):
                 made = submissions.c.created_at
                 query = query.where(made >= value if name == "since" else made < value)
@@ -122,9 +128,11 @@ def page(
     return paged(connection, query, seq, Submission._make, cursor=cursor, limit=limit, rising=oldest_first)
 
 
-def stream(db: Database, site_id: int, wanted: Filter) -> Iterator[Submission]:
-    """Every match, oldest first, holding no connection between pages."""
-    cursor: int | None = 0
-    while cursor is not None:
-        rows, cursor = db.ask(page, site_id, wanted, cursor=cursor, limit=250, oldest_first=True)
+def stream(db: Database, site_id: int, wanted: Filter, *, oldest_first: bool = True) -> Iterator[Submission]:
+    """Every match, holding no connection between pages."""
+    cursor: int | None = None
+    while True:
+        rows, cursor = db.ask(page, site_id, wanted, cursor=cursor, limit=250, oldest_first=oldest_first)
         yield from rows
+        if cursor is None:
+            return

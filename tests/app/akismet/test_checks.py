@@ -103,7 +103,7 @@ def test_honeypots(blog, fields, body):
         ({}, {"akismet_comment_nonce": "passed"}, "false", True),
         ({}, {}, "true", False),
         ({}, {"comment_post_ID": "3"}, "true", True),
-        (WORDPRESS, {"comment_type": "contact-form"}, "true", True),
+        (WORDPRESS, {"comment_type": "forum-post"}, "true", True),
         (WORDPRESS, {"recheck_reason": "retry"}, "hold", True),
         ({**WORDPRESS, "X-Chaffwall-Plugin": "1"}, {"recheck_reason": "retry"}, "false", True),
     ],

@@ -21,7 +21,10 @@ CONSOLE_ENTRANCES = "ANY /console, ANY /console/{page}"
 
 # Each role may also call the routes of those above it.
 BY_KEY = {
-    "submit": "POST /v1/comments, POST /v1/reviews, POST /v1/submissions/batch, PUT /v1/accounts/{author_id}",
+    "submit": """
+        POST /v1/comments, POST /v1/reviews, POST /v1/messages, POST /v1/signups, POST /v1/submissions/batch,
+        PUT /v1/accounts/{author_id}
+    """,
     "moderator": """
         GET /v1/submissions, GET /v1/submissions/{id}, PUT /v1/submissions/{id}/label,
         DELETE /v1/submissions/{id}/label, GET /v1/submissions/{id}/labels, PUT /v1/submissions/{id}/removal,
@@ -39,7 +42,8 @@ BY_KEY = {
         GET /metrics, POST /v1/admin/graph-scan, POST /v1/admin/retrain, GET /v1/admin/jobs, GET /v1/admin/jobs/{id},
         GET /v1/admin/models, POST /v1/admin/models/rollback, POST /v1/admin/labels/revoke, GET /v1/admin/settings,
         PATCH /v1/admin/settings, POST /v1/admin/keys, GET /v1/admin/keys, DELETE /v1/admin/keys/{id},
-        POST /v1/admin/lists/preview,
+        POST /v1/admin/lists/preview, DELETE /v1/admin/models/rollback, GET /v1/admin/thresholds,
+        GET /v1/admin/labels/givers, POST /v1/admin/purge,
         POST /v1/admin/lists, GET /v1/admin/lists, DELETE /v1/admin/lists/{id}, GET /v1/admin/audit,
         POST /v1/admin/authors/export, POST /v1/admin/authors/erase, POST /v1/admin/import, GET /v1/admin/export,
         POST /v1/admin/webhooks, GET /v1/admin/webhooks, POST /v1/admin/webhooks/{id}/ping,
@@ -67,7 +71,7 @@ BY_USER = {
     "admin": """
         POST ~/scan, POST ~/models/retrain, POST ~/models/roll-back, POST ~/models/threshold, POST ~/models/revoke,
         GET ~/settings, POST ~/settings, GET ~/settings/lists, POST ~/settings/lists,
-        GET ~/settings/lists/preview,
+        GET ~/settings/lists/preview, POST ~/models/resume, POST ~/queue/purge,
         POST ~/settings/lists/{id}/remove, GET ~/settings/keys, POST ~/settings/keys, POST ~/settings/keys/{id}/revoke,
         GET ~/settings/audit, GET ~/settings/users, POST ~/settings/users, POST ~/settings/users/role,
         POST ~/settings/users/password, POST ~/settings/users/sign-out, POST ~/settings/users/remove,

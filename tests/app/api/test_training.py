@@ -20,15 +20,14 @@ def retrain(client, run_jobs):
     return client.get(f"/v1/admin/jobs/{job['id']}").json()
 
 
-def test_too_few_labels_keep_the_model_and_say_why(client, run_jobs):
-    verdict = client.post("/v1/comments", json={"content": "Which glue?"}).json()
-    client.put(f"/v1/submissions/{verdict['id']}/label", json={"label": "ham"})
+def test_without_labels_the_model_is_kept_and_the_result_says_why(client, run_jobs):
+    client.post("/v1/comments", json={"content": "Which glue?"})
 
     job = retrain(client, run_jobs)
 
     assert (job["state"], job["result"]["promoted"], job["result"]["model"]) == ("done", False, "starter")
-    assert "one class" in job["result"]["summary"]
-    assert "one class" in chaffwall("train").stdout
+    assert "no labels" in job["result"]["summary"]
+    assert "no labels" in chaffwall("train").stdout
     assert client.post("/v1/admin/models/rollback").status_code == 409
 
 

@@ -159,8 +159,10 @@ def test_deciding_a_ring_retraining_and_rolling_back(page, db, site, run_jobs):
     run_jobs()
     expect(page.locator(".card", has_text="Promoted")).to_contain_text("In use")
     page.get_by_role("button", name="Roll back to this").click()
-    expect(page.locator(".card", has_text="Starter model")).to_contain_text("In use")
-    assert models.history(db, site)[0] == "starter"
+    expect(page.locator(".card", has_text="In use: the starter model")).to_contain_text("A rollback holds")
+    assert models.history(db, site)[:2] == ("starter", True)
+    page.get_by_role("button", name="Let it retrain again").click()
+    expect(page.get_by_text("A rollback holds")).to_have_count(0)
 
 
 def fill_with_hostile_text(page, db, site, run_jobs):

@@ -149,7 +149,7 @@ def test_an_account_is_labelled_unless_someone_else_just_did(admin, db, site):
 def test_one_moderators_labels_are_withdrawn(admin, db, site):
     [row] = submit(db, site, ["Hello"])
     labels.give(db, site, [row.id], "spam", "user:bob")
-    form = {"giver": "Bob", "since": str(days_ago(1).date()), "until": ""}
+    form = {"giver": "user:bob", "since": str(days_ago(1).date()), "until": ""}
     assert "Withdrew 1 label" in admin.post(f"{SITE}/models/revoke", data=form).text
     assert submissions.get(db, site, row.id).label is None
 

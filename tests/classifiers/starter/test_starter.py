@@ -1,12 +1,17 @@
 import gzip
 import json
+from dataclasses import replace
+from itertools import compress
 from pathlib import Path
+from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chaffwall.classifiers import bundle
+from chaffwall.classifiers.examples import written_examples
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.starter import build
@@ -33,6 +38,9 @@ PADDING = (
     "We walked along the river in the morning and stopped at the old mill, where the wheel has been repaired. "
     "The path was muddy after the rain, so it took longer than the map suggested, and the children were tired."
 )
+FLATTERY = (
+    "great post very informative article thanks for sharing this nice blog i really like it keep up the good work"
+)
 UNTRAINED = Model()
 HOLD, REJECT = UNTRAINED.thresholds("comment", 0.02)
 
@@ -44,7 +52,7 @@ def test_the_packaged_starter_is_small_and_current():
 
 def test_it_still_knows_its_own_examples():
     """Fails when features change and the starter has not been rebuilt."""
-    rows = written_rows()[::5]
+    rows = [row for row in written_rows()[::5] if row.item.content and "{" not in row.item.content]
     right = (scores(UNTRAINED, [row.item for row in rows]) >= 0.5) == [row.is_spam for row in rows]
     assert right.mean() > 0.96
 
@@ -75,6 +83,67 @@ def test_padding_does_not_get_spam_through(spam, layout):
     assert any("typical of spam" in reason.text for reason in padded.reasons)
 
 
+def test_most_caught_spam_stays_caught_between_honest_comments():
+    blog = [example for example in written_examples("unseen") if example.file == "recipe-blog"]
+    honest = [item.content for item, is_spam, _ in blog if not is_spam and len(item.content) > 150]
+    spam, chance = [item for item, is_spam, _ in blog if is_spam], Random(0)
+    caught = list(compress(spam, scores(UNTRAINED, spam) >= HOLD))
+    padded = [
+        replace(item, content=f"{chance.choice(honest)} {item.content} {chance.choice(honest)}") for item in caught
+    ]
+
+    assert len(caught) > 0.7 * len(spam)
+    assert (scores(UNTRAINED, padded) >= HOLD).mean() > 0.8
+
+
+@pytest.mark.parametrize("file", ["recipe-blog", "other-languages", "contact-forms", "sign-ups"])
+def test_honest_examples_that_it_was_not_trained_on_keep_within_the_rate(file):
+    honest = [item for item, is_spam, name in written_examples("unseen") if name == file and not is_spam]
+    hold, reject = UNTRAINED.thresholds(honest[0].kind, 0.02)
+    assert (scores(UNTRAINED, honest) >= hold).mean() <= 0.02
+    assert scores(UNTRAINED, honest).max() < reject
+
+
+@pytest.mark.parametrize("file", ["contact-forms", "sign-ups"])
+def test_most_pitches_and_robots_on_forms_are_rejected(file):
+    spam = [item for item, is_spam, name in written_examples("unseen") if name == file and is_spam]
+    assert (scores(UNTRAINED, spam) >= UNTRAINED.thresholds(spam[0].kind, 0.02).reject).mean() >= 0.75
+
+
+@pytest.mark.parametrize(
+    ("placeholder", "real"),
+    [("202-555-0119", "617-384-2291"), ("https://hollowbrook.example", "https://hollowbrook.org")],
+)
+@pytest.mark.parametrize("kind", ["comment", "message"])
+def test_the_placeholders_of_examples_are_not_features(placeholder, real, kind):
+    items = [Item(kind, f"{text} {part}") for text in HAM for part in (placeholder, real)]
+    log_odds = packaged_starter().log_odds(items, read(items))
+    assert np.abs(log_odds[::2] - log_odds[1::2]).max() < 1
+
+
+@settings(max_examples=40)
+@given(st.lists(st.sampled_from(FLATTERY.split()), min_size=1, max_size=80), st.sampled_from(["comment", "review"]))
+def test_a_text_that_wants_nothing_is_never_rejected(words, kind):
+    assert scores(UNTRAINED, [Item(kind, " ".join(words))])[0] < UNTRAINED.thresholds(kind, 0.25).reject
+
+
+@pytest.mark.parametrize(
+    ("name", "url", "is_spam"),
+    [
+        ("Priya", "https://luckyspinslotsonline.net", True),
+        ("Tom", "https://www.bestpaydayloansnow.com/apply", True),
+        ("Emergency Plumber Leeds", "https://leedsplumbingservices.co.uk/boiler-repair", True),
+        ("Priya", "https://priyabakes.wordpress.com", False),
+        ("Tom Ashby", "https://tomashby.me", False),
+    ],
+)
+def test_fluent_praise_is_judged_by_where_it_leads(name, url, is_spam):
+    praise = "I made this on Sunday with half rye, and the crumb was far more open than my usual loaf. Thank you!"
+    [found] = assess(UNTRAINED, [Item(content=praise, author_name=name, author_url=url, context="A simple rye loaf")])
+    assert (found.score >= HOLD) == is_spam
+    assert (found.reasons[0].signal == "destination") == is_spam
+
+
 def test_repeating_spam_keeps_it_spam():
     assert REJECT <= scores(UNTRAINED, [f"{SPAM[0]} https://pills.example " * 500])[0] <= 1
 
@@ -94,8 +163,9 @@ def test_honest_reviews_are_ham(stars, text):
 
 def test_no_test_text_is_among_the_examples():
     trained = {reading.prose for reading in read([row.item for row in written_rows()])}
-    faults = (HERE.parents[1] / "app/api/reported-faults.jsonl").read_text("utf-8").splitlines()
-    texts = [*SPAM, *HAM, *HONEST, *(json.loads(line)["input"]["content"] for line in faults)]
+    faults = map(json.loads, (HERE.parents[1] / "app/api/reported-faults.jsonl").read_text("utf-8").splitlines())
+    cases = [case[part]["content"] for case in faults for part in ("input", "control") if part in case]
+    texts = [*SPAM, *HAM, *HONEST, *cases, *(example.item.content for example in written_examples("unseen"))]
     assert not trained & {reading.prose for reading in read([Item(content=text) for text in texts]) if reading.prose}
 
 
@@ -108,10 +178,9 @@ def test_a_starter_is_built_from_a_folder(tmp_path):
             if name != ARCHIVE or not spam
         ]
         (tmp_path / f"{name}.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, records)).encode()))
-    built = bundle.loads(bundle.dumps(build.build_starter(load_rows(tmp_path)[::3])), Starter)
+    built = bundle.loads(bundle.dumps(build.Starters.fit(load_rows(tmp_path)[::5]).starter()), Starter)
     items, is_spam = labelled(40, seed=99)
-    said = [found.score >= 0.5 for found in UNTRAINED.assess(items, read(items), starter=built)]
-    assert (said == is_spam).mean() > 0.9
+    assert ((built.log_odds(items, read(items)) > 0) == is_spam).mean() > 0.9
 
 
 @pytest.mark.parametrize(
@@ -142,4 +211,4 @@ def test_stars_do_not_excuse_spam(text):
 def test_a_link_to_a_front_page_leaves_an_honest_comment_ham(text):
     site = "https://hollowbrook.org/"
     items = [Item(content=f"{text} {site}"), Item(content=text, author_name="Marta Lind", author_url=site)]
-    assert scores(UNTRAINED, items).max() < 0.5
+    assert scores(UNTRAINED, items).max() < HOLD

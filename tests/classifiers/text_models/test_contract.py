@@ -12,8 +12,7 @@ from chaffwall.classifiers.text.features import extract
 from chaffwall.classifiers.text.reading import read
 from chaffwall.classifiers.text_models.design import Texts
 from chaffwall.classifiers.text_models.registry import TEXT_DETECTORS
-from chaffwall.classifiers.training.retraining import fit
-from tests.classifiers.comment_site import accuracy, assess, labelled
+from tests.classifiers.comment_site import accuracy, assess, labelled, trained_on
 
 ODD = [Item(content=text) for text in ("", "?", "漢", "x" * 50_000, "https://a.example " * 300)]
 
@@ -79,10 +78,10 @@ class Length:
 def test_one_line_adds_a_detector_and_held_out_labels_choose_its_variant(monkeypatch):
     items, is_spam = labelled(80)
     items = [replace(item, content=item.content * (1 + 3 * spam)) for item, spam in zip(items, is_spam, strict=True)]
-    earlier = fit(items, is_spam, use_starter=False)
+    earlier = trained_on(items, is_spam, use_starter=False)
     monkeypatch.setitem(TEXT_DETECTORS, "length", Length)
 
-    saved = bundle.dumps(fit(items, is_spam, use_starter=False))
+    saved = bundle.dumps(trained_on(items, is_spam, use_starter=False))
 
     spam, ham = assess(bundle.loads(saved, Model), items[:2])
     assert spam.signals["length"] > 0.5 > ham.signals["length"]

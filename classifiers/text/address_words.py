@@ -1,0 +1,56 @@
+"""What an address or a name stands for, from the words in it, even where they are run together."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+VICES = frozenset({"gambling", "pills", "adult content"})
+SELLING, PERSONAL = "selling", "personal"
+
+_RUN = re.compile(r"[^\W\d_]+")
+_FOUND_ANYWHERE = 5  # letters; shorter words turn up by chance inside others
+_KEY = 2
+
+
+class AddressWord(NamedTuple):
+    word: str
+    subject: str
+    is_whole: bool = False  # it counts only as a run of letters by itself
+
+
+def address_words(folded: str) -> Iterator[AddressWord]:
+    """From left to right, the longest word first."""
+    known = _by_opening()
+    for run in _RUN.findall(folded):
+        place = 0
+        while place < len(run) - 1:
+            for entry in known.get(run[place : place + _KEY], ()):
+                if run.startswith(entry.word, place) and _stands(entry, run, place):
+                    place += len(entry.word) - 1
+                    if entry.subject:
+                        yield entry
+                    break
+            place += 1
+
+
+def _stands(entry: AddressWord, run: str, place: int) -> bool:
+    if entry.is_whole:
+        return run == entry.word
+    is_at_an_end = place in (0, len(run) - len(entry.word))
+    return is_at_an_end or len(entry.word) >= _FOUND_ANYWHERE or not entry.word.isascii()
+
+
+@cache
+def _by_opening() -> dict[str, list[AddressWord]]:
+    entries, subject = [], ""
+    for line in files(__package__).joinpath("address_words.txt").read_text("utf-8").splitlines():
+        if line.startswith("["):
+            subject = line.strip("[]")
+        elif not line.startswith("#"):
+            entries += [AddressWord(word.rstrip("."), subject, word.endswith(".")) for word in line.split()]
+    known: dict[str, list[AddressWord]] = {}
+    for entry in sorted(entries, key=lambda entry: -len(entry.word)):
+        known.setdefault(entry.word[:_KEY], []).append(entry)
+    return known
