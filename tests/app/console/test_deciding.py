@@ -79,10 +79,11 @@ def test_the_same_key_decides_the_same_entry_after_a_failure_or_an_edit(page, db
     [old] = submit(db, site, [{"external_id": "1", "content": "First wording"}], verdict="hold")
     page.goto(f"{SITE}/queue")
     [live] = submit(db, site, [{"external_id": "1", "content": "Second wording"}], verdict="hold")
-    page.route("**/decide", lambda route: route.abort(), times=1)
+    page.route("**/decide", lambda route: route.abort())
 
     page.keyboard.press("h")
     says(page, "try again")
+    page.unroute("**/decide")
     page.keyboard.press("h")
     expect(page.locator(".current")).to_contain_text("Second wording")
     page.keyboard.press("h")
