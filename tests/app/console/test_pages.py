@@ -170,3 +170,13 @@ def test_what_a_rule_decided_is_the_same_at_every_rate(db, site):
     choices = thresholds.preview(db, site, SiteStates()).choices
 
     assert {(choice.held, choice.rejected) for choice in choices} == {(1, 1)}
+
+
+@sqlite_only
+def test_the_wait_for_review_labels_is_told_beside_the_signal_and_is_no_reason(admin, db, site):
+    [row] = submit(db, site, [{"content": "The lid leaks.", "rating": 2, "target_id": "kettle"}], verdict="hold")
+
+    queue, own = (html(admin.get(f"{SITE}/{page}")) for page in ("queue", f"submissions/{row.id}"))
+
+    assert all("review models" not in page.css_first(".reasons").text() for page in (queue, own))
+    assert "more labelled reviews" in own.css_first(".meters").text()
