@@ -1,5 +1,6 @@
 """`chaffwall backup`, `restore`, `purge` and `authors`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, TypeAlias
 
@@ -10,11 +11,16 @@ from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
 from chaffwall.services.operations import backups, privacy, purging
 from chaffwall.services.wording import count
 from chaffwall.settings import load_settings
+from chaffwall.store.engine.database import Database
 
 authors = typer.Typer()
 
 IdOption: TypeAlias = Annotated[str | None, typer.Option("--id", help="The author's `author_id`.")]
 EmailOption: TypeAlias = Annotated[str | None, typer.Option("--email", help="The author's e-mail address.")]
+
+
+def _name_database() -> None:
+    print(f"Database: {Database(load_settings().url).place}", file=sys.stderr)
 
 
 def backup(
@@ -24,6 +30,7 @@ def backup(
 
     with progress_bar() as progress:
         backups.back_up(load_settings(), file, replace=replace, progress=progress)
+    _name_database()
     print(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB). It holds users' data and secrets: keep it private.")
 
 
@@ -35,6 +42,7 @@ def restore(
 
     with progress_bar() as progress:
         counts = backups.restore(load_settings(), file, ACTOR, replace=replace, progress=progress)
+    _name_database()
     if as_json:
         print_json({"rows": counts})
     else:

@@ -34,12 +34,12 @@ def serve(
     import uvicorn
 
     from chaffwall.api.http_protocol import BoundedProtocol
+    from chaffwall.cli.site_option import open_and_name
     from chaffwall.jobs.worker import Worker
     from chaffwall.services.access import keys
-    from chaffwall.services.operations.startup import open_database
 
     settings = _start_up()
-    db = open_database(settings)
+    db = open_and_name(settings, log.info)
     _greet(host, port, keys.issue_first(db, settings), settings.admin_key is not None)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # uvicorn raises it again once it has drained
     with ExitStack() as stack:
@@ -69,8 +69,8 @@ def serve(
 
 
 def worker() -> None:
+    from chaffwall.cli.site_option import open_and_name
     from chaffwall.jobs.worker import Worker
-    from chaffwall.services.operations.startup import open_database
 
     settings = _start_up()
     if not settings.job_slots:
@@ -78,7 +78,7 @@ def worker() -> None:
     stop = threading.Event()
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: stop.set())
-    with Worker(open_database(settings), settings).working():
+    with Worker(open_and_name(settings, log.info), settings).working():
         log.info("Waiting for jobs")
         stop.wait()
 

@@ -68,6 +68,12 @@ class Database:
             *read_only,
         )
 
+    @property
+    def place(self) -> str:
+        """For people: the file, or the address without the password and the options, which can hold one."""
+        url = self.engine.url
+        return str(self.file or URL.create("postgresql", url.username, None, url.host, url.port, url.database))
+
     def _set_up(self, connection: Any, _: object) -> None:
         for statement in _SESSION_SETUP[self.engine.name]:
             connection.execute(statement)
