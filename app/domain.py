@@ -25,7 +25,7 @@ from chaffwall.errors import Refusal, describe_faults
 M = TypeVar("M", bound=BaseModel)
 Label: TypeAlias = Literal["spam", "ham"]
 Verdict: TypeAlias = Literal["ham", "hold", "spam"]
-Role: TypeAlias = Literal["submit", "moderator", "akismet", "admin"]
+Role: TypeAlias = Literal["submit", "moderator", "akismet", "plugin", "admin"]
 
 SAID = {"spam": "spam", "ham": "not spam"}  # a label, as people read it
 
@@ -128,6 +128,9 @@ class Record(Input):
     user_agent: Line | None = None
     device_id: Id | None = None
     honeypot: Text | None = Field(None, description="The value of a form field that people cannot see.")
+    form_token: Text | None = Field(
+        None, exclude=True, description="From /form.js, or `missing` if the form gave none."
+    )
     profile: Profile | None = Field(None, description="The account's numbers, flags and short strings.")
     site_url: Line | None = Field(
         None, exclude=True, description="The site's addresses, links to which are no evidence."

@@ -20,6 +20,8 @@ from chaffwall.api.routes import (
     admin,
     authors,
     decisions,
+    digests,
+    forms,
     graph,
     metrics,
     models,
@@ -33,8 +35,12 @@ from chaffwall.console import application as console
 from chaffwall.error_handling import handle_errors
 from chaffwall.services.runtime import Runtime
 from chaffwall.settings import Settings, load_settings
+from chaffwall.wordpress import routes as wordpress
 
-_KEYED_ROUTES = (verdicts, submissions, decisions, accounts, graph, models, metrics, admin, authors, transfer, webhooks)
+_KEYED_ROUTES = (
+    *(verdicts, submissions, decisions, accounts, graph, models, metrics, admin, authors, transfer, webhooks),
+    *(digests, wordpress),
+)
 
 
 def create_app(settings: Settings | None = None) -> ASGIApp:
@@ -69,6 +75,7 @@ def create_routes(settings: Settings) -> FastAPI:
     for routes in _KEYED_ROUTES:
         app.include_router(routes.router, dependencies=[BEARER], responses=problems.DOCUMENTED)
     app.include_router(probes.router)
+    app.include_router(forms.router, responses=problems.DOCUMENTED)
     app.include_router(akismet.router)
     console.install(app)
     return app

@@ -9,6 +9,7 @@ from starlette.responses import PlainTextResponse, Response
 from chaffwall.akismet.form import Form
 from chaffwall.akismet.usage import AkismetUsage
 from chaffwall.errors import Refusal, Unauthenticated
+from chaffwall.ids import new_id
 from chaffwall.services.access.akismet_gate import KEY_SHAPE, WINDOW_SECONDS
 from chaffwall.services.access.keys import Caller
 from chaffwall.services.runtime import Runtime
@@ -30,6 +31,10 @@ class Call(NamedTuple):
         return self.request.headers.get("user-agent", "").startswith("WordPress/")
 
     @property
+    def is_from_nodebb(self) -> bool:
+        return self.request.headers.get("user-agent", "").startswith("NodeBB/")
+
+    @property
     def has_our_plugin(self) -> bool:
         return "x-chaffwall-plugin" in self.request.headers
 
@@ -49,14 +54,31 @@ def keyed(handler: Callable[[Call], Awaitable[Response]], *, tries_key: bool = F
         try:
             body, query = await request.body(), scope["query_string"]
             form = Form(query + b"&" + body if query else body)
-            key = form.text(first).strip() or form.text(second).strip() or _key_in_address(request)
-            caller = await runtime.akismet_gate.admit(key, request.client.host if request.client else "")
+            if key := _plugins_key(request):
+                caller, key = await _admit_plugin(runtime, key), ""
+            else:
+                key = form.text(first).strip() or form.text(second).strip() or _key_in_address(request)
+                caller = await runtime.akismet_gate.admit(key, request.client.host if request.client else "")
             scope["state"]["caller"] = caller
             return await handler(Call(request, form, key, caller, runtime, scope["state"]["akismet_usage"]))
         except Refusal as refusal:
             return _refused(refusal)
 
     return endpoint
+
+
+def _plugins_key(request: Request) -> str:
+    """Our plugin passes form plugins' requests on under its own key."""
+    headers = request.headers
+    key = headers.get("authorization", "").removeprefix("Bearer ") if "x-chaffwall-plugin" in headers else ""
+    return key if key.startswith("cw_") else ""  # a short key must pass the gate
+
+
+async def _admit_plugin(runtime: Runtime, key: str) -> Caller:
+    caller = await runtime.key_cache.admit(key)
+    if caller.role != "plugin":
+        raise Unauthenticated(f"This needs a key with the role akismet; this key's is {caller.role}.")
+    return caller
 
 
 def _key_in_address(request: Request) -> str:
@@ -70,7 +92,8 @@ def _key_in_address(request: Request) -> str:
 
 def _refused(refusal: Refusal) -> Response:
     """Clients take any status but 200 for a failure of the network, so only a passing trouble gets one."""
-    headers = {"x-akismet-debug-help": str(refusal)}
+    # Later versions of Akismet's plugin hold an unchecked comment only if the answer has an id.
+    headers = {"x-akismet-debug-help": str(refusal), "x-akismet-guid": f"unchecked-{new_id()}"}
     if refusal.status in _RETRY_AFTER:
         headers["retry-after"] = _RETRY_AFTER[refusal.status]
         return PlainTextResponse("unavailable", refusal.status, headers)

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from chaffwall.akismet import moderating
 from chaffwall.akismet.calls import Call, text
-from chaffwall.akismet.comments import blog_of, is_test_spam, read_comment
+from chaffwall.akismet.comments import blog_of, is_editors_note, is_test_spam, read_comment
 from chaffwall.akismet.holds import HAM, SPAM, answer_to_hold
 from chaffwall.domain import Label
 from chaffwall.ids import new_id
@@ -15,6 +15,8 @@ THANKS = "Thanks for making the web a better place."
 async def comment_check(call: Call) -> Response:
     """Never sends `X-akismet-pro-tip: discard`: what WordPress discards cannot be got back."""
     form, runtime, site = call.form, call.runtime, call.caller.site
+    if is_editors_note(form):
+        return text(HAM.body)
     mention, was_cut = read_comment(form)
     if is_test_spam(mention.record):
         return text("true", {"x-akismet-guid": new_id()})
@@ -34,6 +36,9 @@ async def comment_check(call: Call) -> Response:
 
 
 async def submit(call: Call, label: Label) -> Response:
+    # NodeBB has no button for it: it reports ham by itself, whenever a reputable user's post is called spam.
+    if is_editors_note(call.form) or (label == "ham" and call.is_from_nodebb):
+        return text(THANKS)
     mention, _ = read_comment(call.form)
     if not call.form.flag(b"is_test") and not is_test_spam(mention.record):
         reported = await moderating.report(call.runtime, call.caller, mention, label)

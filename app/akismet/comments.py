@@ -22,8 +22,9 @@ _FIELDS = (
     ("user_role", MAX_ID, (b"user_role",)),
     ("ip", MAX_ID, (b"user_ip", b"comment_author_IP")),
     ("user_agent", MAX_LINE, (b"user_agent", b"comment_agent")),
+    ("form_token", MAX_ID, (b"form_token",)),
 )
-_PRIVATE_KINDS = {"contact-form": "message", "message": "message", "signup": "signup"}
+_PRIVATE_KINDS = {"contact-form": "message", "contact_form": "message", "message": "message", "signup": "signup"}
 _SLASHED_FIELDS = ("content", "author_name", "author_email", "author_url")
 _SLASHED = re.compile(r"""(?:[^\\'"]++|\\[\\'"])*+""")
 _SLASH = re.compile(r"\\(.)")
@@ -37,6 +38,8 @@ _TEST_EMAIL = "akismet-guaranteed-spam@example.com"
 def read_comment(form: Form) -> tuple[Mention, bool]:
     """The comment, and whether its text had to be cut."""
     content = form.text(b"comment_content", MAX_TEXT + 1)
+    if further := form.texts(b"contact_form_field_", MAX_TEXT + 1):  # Jetpack's fields besides the message
+        content = "\n\n".join(filter(None, (content, *further)))
     fields = {"content": content[:MAX_TEXT]}
     for field, limit, names in _FIELDS:
         for name in names:
@@ -66,6 +69,11 @@ def read_comment(form: Form) -> tuple[Mention, bool]:
 
 def type_of(form: Form) -> str:
     return form.text(b"comment_type") or form.text(b"content_type")
+
+
+def is_editors_note(form: Form) -> bool:
+    """WordPress keeps editors' private Notes as comments, and Akismet's plugin sends them as such."""
+    return b"comment_post_ID" in form and form.text(b"comment_type") == "note"
 
 
 def blog_of(form: Form) -> str:

@@ -60,13 +60,16 @@ async def _stats(call: Call, *, withheld: bool) -> Response:
     totals = dict.fromkeys(MEASURES, 0)
     months = {_month_of(_today()): totals.copy()}  # WP-CLI fails on an empty breakdown
     found = {} if withheld else await call.usage.totals(call.caller, days)
+    blogs = defaultdict(set)
     for counted, total in found.items():
-        month = months.setdefault(_month_of(_EPOCH + timedelta(counted.day)), dict.fromkeys(MEASURES, 0))
-        month[counted.measure] += total
+        month = _month_of(_EPOCH + timedelta(counted.day))
+        months.setdefault(month, dict.fromkeys(MEASURES, 0))[counted.measure] += total
+        blogs[month].add(counted.blog)
         totals[counted.measure] += total
     checks, mistakes = totals["spam"] + totals["ham"], totals["missed_spam"] + totals["false_positives"]
     accuracy = f"{100 * max(0, checks - mistakes) / checks:.2f}" if checks else "0"
-    others = {"accuracy": accuracy, "time_saved": 0, "breakdown": dict(sorted(months.items()))}
+    breakdown = {month: {**months[month], "blogs": len(blogs[month]), "da": f"{month}-01"} for month in sorted(months)}
+    others = {"accuracy": accuracy, "time_saved": 0, "breakdown": breakdown}
     return JSONResponse(dict(totals.items()) | others)
 
 

@@ -34,6 +34,11 @@ async def _test(request: Request) -> Response:
     return text("connected")
 
 
+async def _compatible_plugins(request: Request) -> Response:
+    """Akismet's settings page asks without a key, and crashes on an error."""
+    return JSONResponse([])
+
+
 DIRECT_POSTS: dict[str, Endpoint] = {"/1.1/comment-check": keyed(checks.comment_check)}
 _CHANGING: dict[str, Endpoint] = {
     **DIRECT_POSTS,
@@ -47,6 +52,7 @@ _ASKING: dict[str, Endpoint] = {
     "/1.1/deactivate": keyed(_deactivate, tries_key=True),
     "/1.1/token": keyed(_token),
     "/1.1/test": _test,
+    "/1.2/compatible-plugins": _compatible_plugins,
     "/1.2/get-key-stats": keyed(reports.get_key_stats, tries_key=True),
     "/1.2/usage-limit": keyed(reports.usage_limit),
     "/1.2/key-sites": keyed(reports.key_sites),

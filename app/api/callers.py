@@ -11,7 +11,7 @@ from chaffwall.services.access.keys import Caller
 from chaffwall.services.runtime import Runtime
 from chaffwall.store.engine.database import Database
 
-SUBMITTERS: tuple[Role, ...] = ("submit", "moderator", "admin")
+SUBMITTERS: tuple[Role, ...] = ("submit", "plugin", "moderator", "admin")
 BEARER = Depends(HTTPBearer(auto_error=False, description="Name another site with `X-Chaffwall-Site` or `?site=`."))
 
 
@@ -57,6 +57,7 @@ async def _db(request: Request) -> Database:
 
 STRICT_QUERY = Depends(_only_known_parameters)
 Submitter: TypeAlias = Annotated[Caller, _with_role(*SUBMITTERS)]
+Plugin: TypeAlias = Annotated[Caller, _with_role("plugin")]
 Moderator: TypeAlias = Annotated[Caller, _with_role("moderator", "admin")]
 Admin: TypeAlias = Annotated[Caller, _with_role("admin")]
 Owner: TypeAlias = Annotated[Caller, Depends(_owner)]

@@ -33,10 +33,7 @@ COMMANDS = {
     "users": ("users:commands", "Add and change the people who sign in to the console."),
     "lists": ("lists:commands", "Allow or block authors, domains, networks and words."),
     "webhooks": ("webhooks:commands", "Tell a site when a verdict changes later."),
-    "wordpress-plugin": (
-        "wordpress:plugin",
-        "Print WordPress's plugin: save it as wp-content/mu-plugins/chaffwall.php.",
-    ),
+    "wordpress-plugin": ("wordpress:plugin", "Write the plugin that WordPress uploads."),
     "graph": ("graph:commands", "Look for fake reviews in the graph of accounts and products."),
 }
 

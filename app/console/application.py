@@ -9,6 +9,7 @@ from chaffwall.console.pages import HOME, STATIC, refusal_page
 from chaffwall.console.routes import (
     accounts,
     deciding,
+    digests,
     graph,
     imports,
     models,
@@ -19,11 +20,26 @@ from chaffwall.console.routes import (
     trial,
     users,
     webhooks,
+    wordpress,
 )
 from chaffwall.error_handling import handle_errors
 
 BODY_LIMITS = imports.BODY_LIMITS
-SITE_ROUTES = (queue, deciding, overview, accounts, graph, models, webhooks, trial, settings, users, imports)
+SITE_ROUTES = (
+    queue,
+    deciding,
+    overview,
+    accounts,
+    graph,
+    models,
+    webhooks,
+    trial,
+    settings,
+    users,
+    imports,
+    digests,
+    wordpress,
+)
 
 
 def create_console() -> FastAPI:
@@ -32,7 +48,7 @@ def create_console() -> FastAPI:
     console.include_router(imports.upload_router, prefix=HOME)
     for routes in SITE_ROUTES:
         console.include_router(routes.router, prefix=f"{HOME}/sites/{{site}}")
-    console.mount(STATIC, StaticFiles(packages=[("chaffwall.console", "static"), ("chaffwall.akismet", "wordpress")]))
+    console.mount(STATIC, StaticFiles(packages=[("chaffwall.console", "static")]))
     handle_errors(console, refusal_page)
     return console
 

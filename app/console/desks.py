@@ -30,6 +30,12 @@ class Desk:
     def is_admin(self) -> bool:
         return self.caller.role == "admin"
 
+    @property
+    def origin(self) -> str:
+        """This server as the browser knows it. A form names it rightly even behind a proxy that we do not trust."""
+        named = self.request.headers.get("origin", "")
+        return named if "://" in named else str(self.request.base_url).rstrip("/")
+
     def url(self, path: str, /, **query: object) -> str:
         return site_url(self.site.name, path, **query)
 

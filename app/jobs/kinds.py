@@ -7,6 +7,8 @@ from sqlalchemy import Connection
 
 from chaffwall.services.access import sessions
 from chaffwall.services.decisions import making
+from chaffwall.services.digests import sending as digests
+from chaffwall.services.forms import tokens
 from chaffwall.services.graph import status
 from chaffwall.services.learning import models
 from chaffwall.services.moderating import search
@@ -55,4 +57,6 @@ CHORES: list[Chore] = [
     Chore(models.replace_unusable, 3600),
     Chore(sending.send_due, 0.5),
     Chore(endpoints.prune, 600),
+    Chore(digests.send_due, digests.CHORE_SECONDS),
+    Chore(tokens.forget_expired, 3600),
 ]

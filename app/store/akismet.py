@@ -1,15 +1,16 @@
 """What Akismet's protocol keeps: each key's counts, where it has been used from, and look-ups of earlier checks."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple, get_args
 
 from sqlalchemy import Connection, or_, select
 
-from chaffwall.store.engine.dialects import Upsert
+from chaffwall.store.engine.dialects import Upsert, among
 from chaffwall.store.tables import Counted, Measure, callers, keys, submissions, usage
 
 MEASURES: tuple[Measure, ...] = get_args(Measure)
 _ADD_USAGE, _NOTE_CALLER = Upsert(usage, "total", adding=True), Upsert(callers, "site_id")
+_MOST_TEXTS = 20_000
 
 
 class Posting(NamedTuple):
@@ -47,3 +48,13 @@ def latest_postings(connection: Connection, site_id: int, limit: int, **indexed:
     """The site's newest, or those of one `account` or `target_id`."""
     query = select(*submissions.c[Posting._fields]).filter_by(site_id=site_id, **indexed)
     return [Posting(*row) for row in connection.execute(query.order_by(submissions.c.seq.desc()).limit(limit))]
+
+
+def texts_by_id_prefix(
+    connection: Connection, site_id: int, pages: Collection[str], prefixes: Collection[str]
+) -> list[tuple[str, str | None, str | None]]:
+    """The page, author and text of the latest submissions on these pages whose `external_id` begins so."""
+    row = submissions.c
+    query = select(row.target_id, row.author_name, row.content).where(row.site_id == site_id)
+    query = query.where(among(row.target_id, pages), or_(*map(row.external_id.startswith, prefixes)))
+    return [tuple(found) for found in connection.execute(query.order_by(row.seq.desc()).limit(_MOST_TEXTS))]

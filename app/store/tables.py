@@ -537,6 +537,44 @@ _partial_index("webhook_deliveries_due", _D.webhook_id, _D.due_at, _D.seq, where
 _partial_index("webhook_deliveries_by_submission", _D.webhook_id, _D.submission_id, where=_D.due_at.is_not(None))
 
 
+# Sites that poll follow `number`, which rises with each change of a submission's standing.
+latest_changes = Table(
+    "latest_changes",
+    metadata,
+    _site_column(primary_key=True),
+    Column("submission_id", Text, primary_key=True),
+    Column("number", BigInteger, nullable=False),
+    Index("latest_changes_in_order", "site_id", "number"),
+)
+
+
+class Digest(NamedTuple):
+    id: str
+    site_id: int
+    address: str  # with its passwords
+    masked: str  # without them
+    queue_url: str
+    hours: int
+    quotes: bool
+    due_at: float  # none is sent before; also a worker's lease
+    sent_at: float | None = None
+    told: int = 0  # how many waited then, or the fewest since
+    error: str | None = None
+
+
+digests = _table("digests", Digest, "id")
+
+
+class UsedToken(NamedTuple):
+    site_id: int
+    serial: str
+    used_by: str  # a keyed hash of the submission's identity, since its edits may bring the token again
+    opened_at: float
+
+
+used_tokens = _table("used_tokens", UsedToken, "site_id serial", Index("used_tokens_by_age", "site_id", "opened_at"))
+
+
 Measure: TypeAlias = Literal["spam", "ham", "missed_spam", "false_positives"]
 
 

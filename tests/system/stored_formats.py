@@ -13,6 +13,7 @@ from pathlib import Path
 from sqlalchemy import select
 from starlette.testclient import TestClient
 
+from chaffwall.ids import new_id
 from chaffwall.jobs.child import perform
 from chaffwall.main import create_app
 from chaffwall.services.access import sites
@@ -21,7 +22,7 @@ from chaffwall.services.operations import backups, jobs, privacy
 from chaffwall.services.operations.startup import open_database
 from chaffwall.settings import Settings
 from chaffwall.store import accounts, decisions, labels
-from chaffwall.store.tables import metadata
+from chaffwall.store.tables import Digest, add_row, metadata
 from tests.app.console.visiting import add_user, sign_in
 from tests.shop import honest_shop, records, slow_ring
 from tests.support import ADMIN_KEY
@@ -59,6 +60,13 @@ def contents(db):
     return {name: [row._asdict() for row in sorted(rows, key=repr)] for name, rows in tables.items()}
 
 
+def add_digest(db):
+    """To an address that no service has, so that nothing can be sent."""
+    site = sites.named(db, "default")
+    with db.write(site.id) as connection:
+        add_row(connection, Digest(new_id(), site.id, "nowhere://a:b@c", "nowhere://", "/console", 6, False, 0))
+
+
 def _fill(client, db, settings):
     def call(method, path, body=None, **options):
         answer = client.request(method, path, json=body, **options).raise_for_status()
@@ -71,7 +79,8 @@ def _fill(client, db, settings):
     call("POST", "/v1/admin/lists", {"action": "block", "kind": "domain", "value": "casino.example"})
     call("PATCH", "/v1/admin/settings", {"false_alarm_rate": 0.01})
     call("POST", "/v1/admin/webhooks", {"url": "https://blog.example/hooks"})  # no worker runs, so nothing is sent
-    call("POST", "/v1/comments", ODD_RECORD)
+    add_digest(db)
+    call("POST", "/v1/comments", ODD_RECORD | {"form_token": call("POST", "/form-token?age=60")["typed"]})
     privacy.blank_old_addresses(db, settings.model_copy(update={"address_days": 0}))
 
     label_examples(client)

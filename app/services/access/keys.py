@@ -37,6 +37,10 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
+def actor_of(key: Key) -> str:
+    return f"key:{key.id}"
+
+
 def issue(
     db: Database,
     site: Site,
@@ -94,4 +98,4 @@ def authenticate(db: Database, settings: Settings, secret: str, site_name: str |
         if not key.every_site:
             raise Forbidden("This key belongs to another site.")
         site = sites.named(db, site_name)
-    return Caller(site, key.role, f"key:{key.id}", key.every_site, key.options)
+    return Caller(site, key.role, actor_of(key), key.every_site, key.options)

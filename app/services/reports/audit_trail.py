@@ -24,6 +24,8 @@ _SENTENCES = {
     "list.remove": "Took the {kind} {value} off the {list} list.",
     "webhook.add": "Added a webhook to {host}.",
     "webhook.remove": "Removed a webhook to {host}.",
+    "digest.add": "Added a digest by {service}.",
+    "digest.remove": "Removed a digest by {service}.",
     "user.add": "Added the {role} {name}.",
     "user.role": "Gave {name} the role {role}.",
     "user.remove": "Took away the access of {name}.",

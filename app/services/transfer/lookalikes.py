@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from chaffwall.classifiers.durations import DAY
 from chaffwall.domain import FileRecord
-from chaffwall.services.verdicts.identity import DERIVED, bare
+from chaffwall.services.verdicts.identity import MADE_UP_IDS, bare
 from chaffwall.store.engine.database import Database
 from chaffwall.store.submissions import browsing, search
 
@@ -69,7 +69,7 @@ class Lookalikes:
                 break
             through = rows[-1].seq - 1
             for _, id_, content, external_id, target, name, created_at, received_at, import_id in rows:
-                has_own_id = bool(external_id) and not external_id.startswith(DERIVED)
+                has_own_id = bool(external_id) and not external_id.startswith(MADE_UP_IDS)
                 stored = _Stored(id_, has_own_id, target, None if created_at == received_at else created_at)
                 text = bare(content)
                 keys: list[tuple[str | None, ...]] = [(text, external_id)] if has_own_id else []

@@ -21,6 +21,8 @@ _judged_fields = attrgetter(
 )
 DERIVED = "akismet-"
 """Starts an `external_id` that we made, for a client that sends none."""
+MADE_UP_IDS = (DERIVED, "wordpress-")
+"""Start those that an export will not have. Our plugin names a comment before WordPress has numbered it."""
 TAG = re.compile(r"<[^<>]*+>")
 _HREF = re.compile(r"""href\s*+=\s*+["']?(https?://[^\s"'<>]++)""", re.IGNORECASE)
 _LONG_NUMBER = re.compile(r"&#(?=\d{20})")  # html.unescape raises on thousands of digits

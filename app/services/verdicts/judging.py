@@ -19,7 +19,7 @@ from chaffwall.classifiers.reviews.ensemble import MIN_LABELS
 from chaffwall.classifiers.text.reading import Reading, read
 from chaffwall.domain import Record
 from chaffwall.services.access.sites import MAX_ADDRESSES
-from chaffwall.services.verdicts import addresses, rules, trust
+from chaffwall.services.verdicts import addresses, form_evidence, rules, trust
 from chaffwall.services.verdicts.findings import Finding, decide
 from chaffwall.services.verdicts.recent import Recent, Repeats
 from chaffwall.services.verdicts.site_state import SiteState
@@ -30,6 +30,7 @@ from chaffwall.store.graph import activity
 from chaffwall.store.row import Submission, columns_of, folder_of, stored_reasons
 from chaffwall.store.submissions import history
 from chaffwall.store.submissions.history import Sighting
+from chaffwall.store.tables import UsedToken
 
 
 class Arrival(NamedTuple):
@@ -51,6 +52,7 @@ class Judged:
     rows: list[Submission] = field(default_factory=list)
     founded_campaigns: list[str] = field(default_factory=list)
     new_domains: set[str] = field(default_factory=set)  # of the site's own
+    used_tokens: list[UsedToken] = field(default_factory=list)
 
 
 class _Known(NamedTuple):
@@ -80,6 +82,9 @@ def judge(
         arrival.item.own_domains = own = addresses.with_those_of(arrival.record, state.own_domains)
         if own is not state.own_domains and not arrival.dry_run and len(state.own_domains) < MAX_ADDRESSES:
             judged.new_domains |= own
+    of_tokens: dict[str, Finding | None] = {}
+    if sent := {a.id: form_evidence.Sent(a.record, a.identity, a.dry_run) for a in arrivals if a.record.form_token}:
+        of_tokens, judged.used_tokens = form_evidence.weigh(connection, site, state.form_key, sent, now)
     newcomers = _newcomers_with_links(connection, site, arrivals, readings) if state.settings.hold_first_links else ()
     if state.lists and state.lists.excuses_anything:
         shown = [state.lists.without_allowed(item, reading) for item, reading in zip(items, readings, strict=True)]
@@ -105,7 +110,7 @@ def judge(
             repeats = repeats._replace(by_text=by_text)
         if repeats.campaign and repeats.founds_campaign and not arrival.dry_run:
             judged.founded_campaigns.append(repeats.campaign)
-        findings = _findings(arrival, reading, state, known, repeats)
+        findings = _findings(arrival, reading, state, known, repeats, of_tokens.get(arrival.id))
         if arrival.id in newcomers:
             findings.append(rules.FIRST_LINK)
         _add_graph(item, known.activity, assessment, findings, state)
@@ -153,12 +158,15 @@ def _add_history(arrival: Arrival, known: _Known) -> None:
         )
 
 
-def _findings(arrival: Arrival, reading: Reading, state: SiteState, known: _Known, repeats: Repeats) -> list[Finding]:
+def _findings(
+    arrival: Arrival, reading: Reading, state: SiteState, known: _Known, repeats: Repeats, of_token: Finding | None
+) -> list[Finding]:
     """In order of rank, since the first that settles decides."""
     record, item = arrival.record, arrival.item
     found: list[Finding | None] = []
     if record.user_role or record.honeypot:
-        found += rules.of_form(record)
+        found += (form_evidence.sparing_autofill(record, of_token, each) for each in rules.of_form(record))
+    found.append(of_token)
     if state.lists:
         found += state.lists.findings(record, reading)
     account = known.accounts.get(item.account or "")
@@ -166,7 +174,7 @@ def _findings(arrival: Arrival, reading: Reading, state: SiteState, known: _Know
         found.append(Finding("removed", "A moderator removed an earlier version of this.", holds=True))
     repeated = list(rules.of_repeats(item, reading, repeats)) if any(repeats) else []
     if labelled := known.labelled_texts.get(reading.fingerprint):
-        is_barred = arrival.edits_removed or (account and account.label == "spam")
+        is_barred = arrival.edits_removed or of_token or (account and account.label == "spam")
         if labelled.label == "spam":
             found.append(rules.of_label(item, reading, labelled))
         elif not (is_barred or any(finding.signal == "pace" for finding in repeated)):
@@ -182,7 +190,9 @@ def _findings(arrival: Arrival, reading: Reading, state: SiteState, known: _Know
     found += repeated
     if item.kind == "review" and (admitted := admission(reading.prose, item.rating)):
         found.append(Finding("admission", admitted, holds=True))
-    if account and account.label == "ham" and not any(finding and finding.holds for finding in found):
+    # Trust is how a moderator lets a regular comment without JavaScript.
+    holding = (finding for finding in found if finding and finding.holds and finding != form_evidence.MISSING)
+    if account and account.label == "ham" and not any(holding):
         found.append(trust.of_trusted(record, item, reading, known.vouched[account.account]))
     return [finding for finding in found if finding]
 

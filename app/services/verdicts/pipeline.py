@@ -19,7 +19,7 @@ from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Collision, Database
 from chaffwall.store.graph import activity
 from chaffwall.store.row import Submission
-from chaffwall.store.submissions import history
+from chaffwall.store.submissions import history, used_tokens
 from chaffwall.store.tables import Decision, MarkValue, Subject
 
 __all__ = ["Offer", "Outcome", "Pipeline"]
@@ -86,7 +86,7 @@ class Pipeline:
             )
             plan.rows.update((row.id, row) for row in judged.rows)
             plan.founded_campaigns = judged.founded_campaigns
-            plan.new_domains = judged.new_domains
+            plan.new_domains, plan.used_tokens = judged.new_domains, judged.used_tokens
             plan.announces_holds = state.announces_holds
         return plan
 
@@ -110,6 +110,8 @@ def _store(connection: Connection, plan: Plan) -> None:
     if plan.superseded:
         earlier = submissions.by_id(connection, site_id, plan.superseded).values()
         submissions.change(connection, [(row, row.changed(superseded=True)) for row in earlier])
+    if plan.used_tokens:
+        used_tokens.add(connection, plan.used_tokens)
     if plan.new_domains:
         addresses.remember(connection, site_id, plan.new_domains)
     if plan.founded_campaigns:

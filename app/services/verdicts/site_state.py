@@ -14,6 +14,7 @@ from chaffwall.classifiers.reviews.ensemble import labels_needed
 from chaffwall.classifiers.text import FEATURE_VERSION
 from chaffwall.classifiers.thresholds import CutOffs
 from chaffwall.services.access.sites import SiteSettings
+from chaffwall.services.forms import tokens
 from chaffwall.services.verdicts.list_matching import Lists
 from chaffwall.services.webhooks.outbox import announces_holds
 from chaffwall.store import labels, lists, models
@@ -41,6 +42,7 @@ class SiteState(NamedTuple):
     thresholds: dict[Kind, CutOffs]
     announces_holds: bool
     own_domains: frozenset[str]
+    form_key: bytes
     labels_needed: dict[int, int]  # by the site's last label, so that one entry is current
 
     def reviews_needed(self, connection: Connection, site_id: int) -> int:
@@ -109,5 +111,6 @@ class SiteStates:
             thresholds,
             announces_holds(connection, site_id),
             frozenset(settings.addresses),
+            tokens.signing_key(connection),
             {},
         )

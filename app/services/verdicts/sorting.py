@@ -14,7 +14,7 @@ from chaffwall.store import labels, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions import history
-from chaffwall.store.tables import Decision
+from chaffwall.store.tables import Decision, UsedToken
 
 Status: TypeAlias = Literal["new", "edit", "retry", "kept", "dry_run"]
 """`kept` is a file's edit of what a person has decided, which is passed over."""
@@ -46,6 +46,7 @@ class Plan:
     edited: dict[str, list[Submission]] = field(default_factory=dict)  # by identity, as they stood when read
     founded_campaigns: list[str] = field(default_factory=list)
     new_domains: set[str] = field(default_factory=set)
+    used_tokens: list[UsedToken] = field(default_factory=list)
     announces_holds: bool = False
 
 

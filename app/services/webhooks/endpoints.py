@@ -37,17 +37,18 @@ def add(
     *,
     events: Collection[str] = DEFAULT_EVENTS,
     akismet_key: str | None = None,
+    secret: str | None = None,
 ) -> Webhook:
     """Show the result's `secret` this once. With `akismet_key`, messages take the form of Akismet's callback."""
     url = url.strip()
-    host = _host_of(url)
+    host = host_of(url)
     chosen = [event for event in EVENTS if event in events]
     if not chosen or len(chosen) < len(set(events)):
         raise Refusal(f"events: choose from {' and '.join(EVENTS)}.")
     akismet_key = (akismet_key or "").strip().lower() or None
     if akismet_key and chosen != ["verdict.changed"]:
         raise Refusal("events: Akismet's callback can only carry verdict.changed.")
-    secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
+    secret = secret or f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
     webhook = Webhook(
         new_id(), site.id, url, "akismet" if akismet_key else "standard", chosen, secret, akismet_key, time.time()
     )
@@ -109,14 +110,14 @@ def _require(connection: Connection, site: Site, webhook_id: str) -> Webhook:
     raise NotFound("This site has no such webhook.")
 
 
-def _host_of(url: str) -> str:
+def host_of(url: str, field: str = "url", example: str = "https://blog.example/hooks/chaffwall") -> str:
     try:
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
             if parts.username is not None:
-                raise Refusal("url: leave out the user name and password. The signature proves who is calling.")
+                raise Refusal(f"{field}: leave out the user name and password. The signature proves who is calling.")
             if len(url) <= MAX_LINE and url.isprintable() and " " not in url:
                 return parts.hostname
     except ValueError:
         pass
-    raise Refusal("url: expected a whole http or https address, such as https://blog.example/hooks/chaffwall.")
+    raise Refusal(f"{field}: expected a whole http or https address, such as {example}.")

@@ -15,6 +15,7 @@ from chaffwall.services.shapes import iso_time
 from chaffwall.store import submissions, webhooks
 from chaffwall.store.access.sites import Site
 from chaffwall.store.row import Submission
+from chaffwall.store.submissions import changes as change_log
 from chaffwall.store.tables import Delivery, Webhook
 
 
@@ -41,9 +42,14 @@ def announce_changes(
         for before, after in changes
         if not after.superseded and (before.standing, bool(before.removed)) != (after.standing, bool(after.removed))
     ]
-    if not moved or not (hooks := webhooks.of_site(connection, site.id)):
+    if not moved:
         return
-    news = [_facts(connection, site, after) | {"previous": before.standing, "cause": cause} for before, after in moved]
+    change_log.note(connection, site.id, [after.id for _, after in moved])
+    if not (hooks := webhooks.of_site(connection, site.id)):
+        return
+    news = [
+        facts_of(connection, site, after) | {"previous": before.standing, "cause": cause} for before, after in moved
+    ]
     ids = [id_ for data in news for id_ in (data["id"], *data["earlier_ids"])]
     for hook in hooks:
         if "verdict.changed" in hook.events:
@@ -58,11 +64,11 @@ def announce_changes(
 
 def _announce_held(connection: Connection, site: Site, hooks: Sequence[Webhook], rows: Sequence[Submission]) -> None:
     if listening := [hook for hook in hooks if "submission.held" in hook.events]:
-        news = [_facts(connection, site, row) for row in rows]
+        news = [facts_of(connection, site, row) for row in rows]
         webhooks.enqueue(connection, [message_of(hook, "submission.held", data) for hook in listening for data in news])
 
 
-def _facts(connection: Connection, site: Site, row: Submission) -> dict[str, Any]:
+def facts_of(connection: Connection, site: Site, row: Submission) -> dict[str, Any]:
     earlier = submissions.earlier_versions(connection, row) if row.version > 1 else ()
     return {
         "site": site.name,

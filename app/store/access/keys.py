@@ -30,3 +30,7 @@ def revoke(connection: Connection, key_id: str) -> None:
     connection.execute(
         update(keys).where(keys.c.id == key_id, keys.c.revoked_at.is_(None)).values(revoked_at=time.time())
     )
+
+
+def set_options(connection: Connection, key_id: str, options: dict[str, str]) -> None:
+    connection.execute(update(keys).where(keys.c.id == key_id).values(options=options))

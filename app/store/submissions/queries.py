@@ -14,6 +14,7 @@ from chaffwall.store.engine.dialects import BulkInsert, Prepared, among
 from chaffwall.store.engine.paging import Page, paged
 from chaffwall.store.row import Folder, Submission
 from chaffwall.store.submissions import derived, search
+from chaffwall.store.submissions.changes import forget_changes
 from chaffwall.store.tables import submissions
 
 COLUMNS = submissions.c[Submission._fields]
@@ -101,6 +102,7 @@ def erase(connection: Connection, site_id: int, rows: Sequence[Submission]) -> N
     ids = [row.id for row in rows]
     labels.erase(connection, site_id, ("submission", "removal"), ids)
     search.forget(connection, site_id, ids)
+    forget_changes(connection, site_id, ids)
     connection.execute(delete(submissions).where(_OF_SITE, _LISTED), {"site": site_id, "ids": ids})
     derived.adjust(connection, gone=rows, come=())
 

@@ -78,3 +78,47 @@ def test_the_blogs_charset_is_used_and_a_wrong_one_still_gets_a_verdict(blog):
     for charset in ("UTF-8", "no-such-charset"):
         wrong = blog.client.post("/1.1/comment-check", content=body.replace("windows-1251", charset))
         assert wrong.text in ("true", "false")
+
+
+def test_windows_1252_that_is_declared_as_latin_1_keeps_its_signs(blog):
+    form = f"api_key={blog.key}&blog_charset=ISO-8859-1&comment_content=Danke%2C+die+Gr%F6%DFe+passt+%96+12+%80."
+
+    assert (
+        blog.stored(blog.client.post("/1.1/comment-check", content=form))["content"] == "Danke, die Größe passt – 12 €."
+    )
+
+
+def test_jetpacks_further_fields_are_read(blog):
+    fields = {"contact_form_field_details": "Best online casino, free spins", "contact_form_field_site": "spin.example"}
+
+    stored = blog.stored(blog.check(comment_type="contact_form", comment_content="Hello", **fields))
+
+    assert (stored["kind"], stored["content"]) == ("message", "Hello\n\nBest online casino, free spins\n\nspin.example")
+
+
+def test_an_editors_note_is_neither_stored_nor_learned(blog):
+    note = {"comment_type": "note", "comment_post_ID": "1", "comment_content": "Cut the casino bonus paragraph"}
+
+    assert blog.check(**note).text == "false"
+    blog.submit("spam", **note)
+    assert blog.stored() == []
+
+
+def test_the_ham_that_nodebb_reports_by_itself_is_no_label_and_publishes_nothing(blog, doubtful):
+    nodebb = {"User-Agent": "NodeBB/4.0.0 | nodebb-plugin-spam-be-gone/2.3.2"}
+    assert blog.check(nodebb, **doubtful).text == "true"
+
+    for fields in (doubtful, {"comment_content": "Never checked"}):
+        blog.submit("ham", headers=nodebb, **fields)
+
+    assert [(row["label"], row["folder"]) for row in blog.stored()] == [(None, "queue")]
+
+
+def test_each_month_of_the_statistics_has_what_automattics_sdk_requires(blog):
+    for address in ("https://one.example", "https://two.example"):
+        blog.check(blog=address, comment_content=f"Hello from {address[8:11]}")
+
+    [(month, entry)] = blog.post("/1.2/get-key-stats").json()["breakdown"].items()
+
+    assert entry.keys() == {"spam", "ham", "missed_spam", "false_positives", "blogs", "da"}
+    assert (entry["blogs"], entry["da"]) == (2, f"{month}-01")

@@ -15,7 +15,9 @@ PUBLIC = """
     GET /openapi.json, HEAD /openapi.json, GET /docs, GET /docs/oauth2-redirect, ANY /docs/static, GET /healthz,
     GET /readyz, GET /1.1/test, POST /1.1/test, GET /akismet/{key}/1.1/test, POST /akismet/{key}/1.1/test,
     GET /, GET /console, GET /console/, GET /console/sign-in, POST /console/sign-in, GET /console/set-up,
-    POST /console/set-up, ANY /console/static
+    POST /console/set-up, ANY /console/static, GET /form.js, POST /form-token,
+    GET /1.2/compatible-plugins, POST /1.2/compatible-plugins, GET /akismet/{key}/1.2/compatible-plugins,
+    POST /akismet/{key}/1.2/compatible-plugins
 """
 CONSOLE_ENTRANCES = "ANY /console, ANY /console/{page}"
 
@@ -47,10 +49,15 @@ BY_KEY = {
         POST /v1/admin/lists, GET /v1/admin/lists, DELETE /v1/admin/lists/{id}, GET /v1/admin/audit,
         POST /v1/admin/authors/export, POST /v1/admin/authors/erase, POST /v1/admin/import, GET /v1/admin/export,
         POST /v1/admin/webhooks, GET /v1/admin/webhooks, POST /v1/admin/webhooks/{id}/ping,
-        GET /v1/admin/webhooks/{id}/deliveries, DELETE /v1/admin/webhooks/{id}
+        GET /v1/admin/webhooks/{id}/deliveries, DELETE /v1/admin/webhooks/{id},
+        POST /v1/admin/digests, GET /v1/admin/digests, POST /v1/admin/digests/{id}/test, DELETE /v1/admin/digests/{id}
     """,
     "owner": "POST /v1/admin/sites, GET /v1/admin/sites",
 }
+PLUGIN = """
+    PUT /v1/plugin/connection, DELETE /v1/plugin/connection, POST /v1/plugin/reports, GET /v1/plugin/changes,
+    POST /v1/plugin/history
+"""
 AKISMET = """
     POST /1.1/comment-check, POST /1.1/submit-spam, POST /1.1/submit-ham, GET /1.1/verify-key, POST /1.1/verify-key,
     GET /1.1/get-subscription, POST /1.1/get-subscription, GET /1.1/get-stats, POST /1.1/get-stats,
@@ -77,7 +84,10 @@ BY_USER = {
         POST ~/settings/users/password, POST ~/settings/users/sign-out, POST ~/settings/users/remove,
         GET ~/settings/webhooks, POST ~/settings/webhooks, POST ~/settings/webhooks/{id}/ping,
         POST ~/settings/webhooks/{id}/remove, GET ~/settings/import, POST /console/upload,
-        GET ~/settings/import/{id}, POST ~/settings/import/{id}
+        GET ~/settings/import/{id}, POST ~/settings/import/{id},
+        GET ~/settings/wordpress, POST ~/settings/wordpress, GET ~/settings/wordpress/chaffwall.zip,
+        GET ~/settings/digests, POST ~/settings/digests, POST ~/settings/digests/{id}/test,
+        POST ~/settings/digests/{id}/remove
     """,
     "owner": "POST ~/settings/sites",
 }
@@ -143,7 +153,7 @@ def issue_keys(client):
     def issue(role, site="default"):
         return client.post("/v1/admin/keys", params={"site": site}, json={"role": role}).json()["key"]
 
-    keys = {role: issue(role) for role in ("submit", "moderator", "admin", "akismet")}
+    keys = {role: issue(role) for role in ("submit", "moderator", "admin", "akismet", "plugin")}
     keys |= {"owner": ADMIN_KEY, "other admin": issue("admin", "shop"), "other akismet": issue("akismet", "shop")}
     del client.headers["Authorization"]
     return keys
@@ -157,7 +167,9 @@ def test_every_route_is_in_one_table(settings):
         for route in iter_route_contexts(app.routes)
         for method in route.methods or ["ANY"]
     }
-    listed = routes(PUBLIC, CONSOLE_ENTRANCES, SIGNED_IN, *BY_KEY.values(), *BY_USER.values()) + akismet_routes()
+    listed = (
+        routes(PUBLIC, CONSOLE_ENTRANCES, SIGNED_IN, PLUGIN, *BY_KEY.values(), *BY_USER.values()) + akismet_routes()
+    )
 
     assert real == set(listed)
     assert len(listed) == len(real)
@@ -178,6 +190,8 @@ def test_each_key_opens_its_routes_of_its_site_and_no_others(furnished, client, 
         (None, every_route, {}, 401),
         ("cw_never-issued", every_route, {}, 401),
         (keys["akismet"], every_route, {}, 403),
+        (keys["plugin"], beyond(BY_KEY, "submit"), {}, 403),
+        *((keys[role], routes(PLUGIN), {}, 403) for role in ("akismet", *BY_KEY)),
         (keys["other admin"], every_route, {"X-Chaffwall-Site": "default"}, 403),
         *((keys[role], beyond(BY_KEY, role), {}, 403) for role in BY_KEY),
     ):

@@ -1,10 +1,6 @@
-import shutil
-from pathlib import Path
-
 import pytest
 
 from tests.app.console.visiting import PASSWORD, add_user, sign_in
-from tests.support import require
 
 
 @pytest.fixture
@@ -20,18 +16,6 @@ def admin(web, db, site):
     add_user(db, site, "ada", "admin")
     sign_in(web, "ada")
     return web
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    program = shutil.which("chromium") or "/usr/bin/chromium"
-    require(Path(program).exists(), "Chromium")
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=program, args=["--no-proxy-server"])
-        yield chromium
-        chromium.close()
 
 
 @pytest.fixture

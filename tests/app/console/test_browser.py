@@ -39,7 +39,10 @@ PAGES = (
     *(
         "models/game",
         "settings",
-        *(f"settings/{tab}" for tab in ("lists", "keys", "webhooks", "users", "import", "audit")),
+        *(
+            f"settings/{tab}"
+            for tab in ("lists", "wordpress", "keys", "webhooks", "digests", "users", "import", "audit")
+        ),
     ),
 )
 

@@ -1,5 +1,7 @@
 import time
+import zipfile
 from datetime import UTC, datetime
+from importlib.metadata import version
 
 import pytest
 from hypothesis import given
@@ -155,11 +157,15 @@ def test_one_moderators_labels_are_withdrawn(admin, db, site):
 
 
 @sqlite_only
-def test_a_new_site_offers_the_wordpress_plugin_that_the_command_prints(admin):
-    plugin = admin.get(html(admin.get(SITE)).css_first("a[download]").attributes["href"]).text
+def test_the_console_offers_the_wordpress_plugin_that_the_command_writes(admin, tmp_path):
+    page = html(admin.get(html(admin.get(SITE)).css_first("main a[href$=wordpress]").attributes["href"]))
+    plugin = admin.get(page.css_first("a[download]").attributes["href"]).content
 
-    assert plugin.startswith("<?php") and "Plugin Name: Chaffwall" in plugin
-    assert chaffwall("wordpress-plugin").stdout == plugin
+    chaffwall("wordpress-plugin", "--zip", tmp_path / "plugin.zip")
+
+    assert (tmp_path / "plugin.zip").read_bytes() == plugin
+    header = zipfile.ZipFile(tmp_path / "plugin.zip").read("chaffwall/chaffwall.php").decode()
+    assert f"Version: {version('chaffwall')}\n" in header
 
 
 def test_what_a_rule_decided_is_the_same_at_every_rate(db, site):

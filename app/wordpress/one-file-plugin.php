@@ -1,8 +1,8 @@
 <?php
 /**
- * Plugin Name: Chaffwall
+ * Plugin Name: Chaffwall (one file)
  * Description: Points the Akismet plugin at your Chaffwall server, and keeps the two moderation queues in step.
- * Version: 0.1.0
+ * Version: 0.2.0
  * Requires PHP: 7.4
  * License: Apache-2.0
  *
@@ -82,19 +82,25 @@ add_action( 'admin_notices', function () {
 	}
 } );
 
-// A held comment stays in Pending. Akismet sees to that for the comment form, but not for the REST API or its retries.
+// A held comment stays in Pending. Akismet sees to that for the comment form, but not for the REST API, its retries
+// or, in later versions, an outage.
 
 function note_check( $answer, ?\WP_Comment $comment ): void {
 	$id                 = (string) wp_remote_retrieve_header( $answer, 'x-akismet-guid' );
 	LastCheck::$id      = $comment ? '' : $id;
 	LastCheck::$is_held = 'held' === wp_remote_retrieve_header( $answer, 'x-akismet-error' );
-	if ( $comment && $id ) {
+	if ( ! in_array( wp_remote_retrieve_body( $answer ), array( 'true', 'false' ), true ) ) {
+		LastCheck::$id      = '';
+		LastCheck::$is_held = ! current_user_can( 'moderate_comments' );
+	} elseif ( $comment && $id ) {
 		update_comment_meta( $comment->comment_ID, ID_META, $id );
 	}
 }
 
 add_action( 'wp_insert_comment', function ( $comment_id, $comment ) {
-	if ( LastCheck::$id && class_exists( 'Akismet' ) && \Akismet::matches_last_comment( $comment ) ) {
+	// Later versions of Akismet know a comment by its guid, and earlier ones by its fields.
+	$fields = array( 'akismet_guid' => get_comment_meta( $comment_id, 'akismet_guid', true ) ) + $comment->to_array();
+	if ( LastCheck::$id && class_exists( 'Akismet' ) && \Akismet::matches_last_comment( $fields ) ) {
 		update_comment_meta( $comment_id, ID_META, LastCheck::$id );
 		LastCheck::$id = '';
 	}
@@ -184,6 +190,7 @@ function comments_meant( array $data ): array {
 	$ids = get_comments( array(
 		'fields'     => 'ids',
 		'status'     => 'any',
+		'type'       => 'all', // or WooCommerce hides its reviews
 		'meta_key'   => ID_META,
 		'meta_value' => array_merge( array( $data['id'] ), $data['earlier_ids'] ),
 	) );

@@ -1,0 +1,1 @@
+"""Tells someone, by e-mail or chat, that the queue waits."""

@@ -1,0 +1,1 @@
+"""The script that sites add to their forms, and its tokens."""

@@ -1,0 +1,74 @@
+"""What a form's token says of whoever sent it. It holds, and never rejects: browsers go wrong in many ways."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from chaffwall.domain import Record, keyed_hash
+from chaffwall.services.forms import tokens
+from chaffwall.services.verdicts.findings import Finding
+from chaffwall.store.access.sites import Site
+from chaffwall.store.submissions import used_tokens
+from chaffwall.store.tables import UsedToken
+
+INSTANT_SECONDS = 2  # nobody finds a form, fills it in and sends it sooner
+# Not fitted, and they change only the score: honest readers often lack a token, and seldom have a bad one.
+_WEAK, _STRONG = 1.0, 4.0
+
+
+def _holding(text: str, shift: float) -> Finding:
+    return Finding("form", text, shift=shift, holds=True)
+
+
+MISSING = _holding("It came without the form's token, as from a robot or a browser without JavaScript.", _WEAK)
+_EXPIRED = _holding("Its form was opened more than a month ago.", _WEAK)
+_UNTYPED = _holding("Nobody typed or pasted anything in its form.", _WEAK)
+_FORGED = _holding("Its form token was not issued by this server.", _STRONG)
+_REUSED = _holding("Its form token had already been used for something else.", _STRONG)
+_INSTANT = _holding(f"It was sent within {INSTANT_SECONDS} seconds of its form being opened.", _STRONG)
+
+
+class Sent(NamedTuple):
+    """A record that has a `form_token`."""
+
+    record: Record
+    identity: str
+    dry_run: bool
+
+
+def weigh(
+    connection: Connection, site: Site, key: bytes, sent: Mapping[str, Sent], now: float
+) -> tuple[dict[str, Finding | None], list[UsedToken]]:
+    """By submission id, what is wrong with its token, if anything; and the tokens that are now used."""
+    read = {id_: tokens.read(key, (each.record.form_token or "").strip()) for id_, each in sent.items()}
+    users = used_tokens.users_of(connection, site.id, {token.serial for token in read.values() if token})
+    findings: dict[str, Finding | None] = {}
+    used = []
+    for id_, (record, identity, dry_run) in sent.items():
+        token, user = read[id_], keyed_hash(identity, site.secret)
+        if token is None:
+            findings[id_] = MISSING if record.form_token == tokens.MISSING else _FORGED
+        elif now - token.opened_at > tokens.LIFETIME_SECONDS:
+            findings[id_] = _EXPIRED
+        else:
+            findings[id_] = _REUSED if users.get(token.serial, user) != user else _of_filling(record, token, now)
+            if token.serial not in users and not dry_run:
+                users[token.serial] = user
+                used.append(UsedToken(site.id, token.serial, user, token.opened_at))
+    return findings, used
+
+
+def _of_filling(record: Record, token: tokens.Token, now: float) -> Finding | None:
+    if now - token.opened_at < INSTANT_SECONDS:
+        return _INSTANT
+    # Autofill can complete a sign-up, and a rating needs only a click.
+    return _UNTYPED if record.content and not token.has_typed else None
+
+
+def sparing_autofill(record: Record, of_token: Finding | None, finding: Finding) -> Finding:
+    """Where the token is sound, a person had the form open, and a password manager may have filled its honeypot."""
+    is_sound = record.form_token and not of_token
+    if is_sound and finding.signal == "honeypot" and finding.settles and "://" not in (record.honeypot or ""):
+        return finding._replace(settles=None, shift=_WEAK, holds=True)
+    return finding

@@ -1,0 +1,1 @@
+"""Our WordPress plugin, and the routes that only it calls."""
