@@ -26,7 +26,9 @@ def label_all(site: Site, verdicts: Records, labels: list[str]) -> None:
     for label in OPPOSITE:
         ids = [verdict["id"] for verdict, given in zip(verdicts, labels, strict=True) if given == label]
         for start in range(0, len(ids), 1_000):
-            site.client.post("/v1/decisions", json={"ids": ids[start : start + 1_000], "label": label}).raise_for_status()
+            site.client.post(
+                "/v1/decisions", json={"ids": ids[start : start + 1_000], "label": label}
+            ).raise_for_status()
 
 
 def rates(data: Path, chance: Random, slips: float) -> str:
@@ -55,7 +57,11 @@ def imports(data: Path, chance: Random) -> str:
         label_all(site, site.submit(labelled), [record["label"] for record in labelled])
         site.retrain()
         verdicts = site.submit(tested, dry_run=True)
-    wrong = [each["label"] for each, got in zip(tested, verdicts, strict=True) if (got["verdict"] == "ham") != (each["label"] == "ham")]
+    wrong = [
+        each["label"]
+        for each, got in zip(tested, verdicts, strict=True)
+        if (got["verdict"] == "ham") != (each["label"] == "ham")
+    ]
     return f"{len(wrong) / len(tested):.2%} wrong: {wrong.count('spam')} missed, {wrong.count('ham')} honest flagged"
 
 
@@ -77,7 +83,11 @@ def fraud(real: Records, borrowed: Records, chance: Random, *, borrows: bool) ->
 def rings(data: Path, chance: Random, *, borrows: bool, by_group: bool, approvals: int) -> str:
     records = [record | {"label": "ham"} for record in records_of(data, "amazon-instruments")]
     chance.shuffle(records)
-    fresh, borrowed, real = records[:1_000], records[1_000:2_500], sorted(records[2_500:], key=lambda r: r["created_at"])
+    fresh, borrowed, real = (
+        records[:1_000],
+        records[1_000:2_500],
+        sorted(records[2_500:], key=lambda r: r["created_at"]),
+    )
     with Site.new() as site:
         honest, fake = site.submit(real), site.submit(list(fraud(real, borrowed, chance, borrows=borrows)))
         before = site.flagged(fresh)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from chaffwall.classifiers.item import Reason
+from chaffwall.classifiers.probability import Floats
 from chaffwall.classifiers.text import cues
 from chaffwall.classifiers.text.destination import Destination
 from chaffwall.classifiers.text.folding import fold
@@ -23,7 +24,7 @@ _PUNCTUATION = "!\"#%&'()*+,-./:;<=>?[\\]^_`{|}~¡¿«»“”‘’…—。，
 
 class Evidence(NamedTuple):
     reading: Reading
-    pulls: list[float]  # the log odds that each of its tokens adds
+    pulls: Floats  # the log odds that each of its tokens adds
     cues: int  # those worth naming
     destination: Destination
     is_padded: bool
@@ -52,9 +53,9 @@ def _destination_reason(destination: Destination) -> Reason | None:
     return Reason("destination", f"It {where}, an address like those that spam leads to") if where else None
 
 
-def _words_reason(reading: Reading, pulls: list[float]) -> Reason:
+def _words_reason(reading: Reading, pulls: Floats) -> Reason:
     named: list[str] = []
-    for place in sorted(range(len(pulls)), key=pulls.__getitem__, reverse=True):
+    for place in (-pulls).argsort(kind="stable").tolist():
         if pulls[place] < FAINTEST_PULL or len(named) == _WORDS_NAMED:
             break
         token = reading.tokens[place]

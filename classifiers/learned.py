@@ -1,7 +1,7 @@
 """What a site has learned about one kind of submission, and how that changes the starter's verdict."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from chaffwall.classifiers.probability import Floats
 from chaffwall.classifiers.reviews.ensemble import ReviewEnsemble
 from chaffwall.classifiers.text.features import Features
 from chaffwall.classifiers.text.reading import Reading
-from chaffwall.classifiers.text_models.weights import HashedWeights
+from chaffwall.classifiers.text_models.weights import HashedWeights, SideBySide
 from chaffwall.classifiers.thresholds import HamScores
 
 _CORRECTABLE = 8.0  # the starter's log odds count up to this, so that a few labels can overrule any of its verdicts
@@ -33,6 +33,10 @@ class Learned:
     share: float = 0.0  # of the text signals shown, how much is the site's own rather than the starter's
     ensemble: ReviewEnsemble | None = None
     lift: float = 0.0  # how far the site's threshold lies above the starter's
+    _added: SideBySide | None = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_added", self.correction and SideBySide.of([self.correction]))
 
     def judge(
         self,
@@ -43,7 +47,7 @@ class Learned:
         others: Opinions,
     ) -> Judgement:
         base = correctable(starter.verdict) if starter else np.zeros(len(items))
-        corrected = base + self.correction.log_odds(features) if self.correction else base
+        corrected = base + self._added.log_odds(features)[0] if self._added else base
         opinions, padding = (starter.opinions, starter.padding) if starter else ({}, np.zeros(len(items)))
         verdict = corrected
         if self.panel:

@@ -79,7 +79,8 @@ class Model:
         """Words as they stand in the visible text, with the log odds that each adds: above zero is towards spam."""
         plain = read([item])[0].plain
         words = written_words(plain)
-        pulls = iter(self._pulls(item.kind, word_ids([token for tokens in words.values() for token in tokens])))
+        ids = word_ids([token for tokens in words.values() for token in tokens])
+        pulls = iter(self._pulls(item.kind, ids).tolist())
         totals = {word: sum(next(pulls) for _ in tokens) for word, tokens in words.items()}
         return {word: round(pull, 3) for word, pull in totals.items() if abs(pull) >= FAINTEST_PULL and word in plain}
 
@@ -92,14 +93,12 @@ class Model:
 
         panels = ([starter.panel(kind)] if starter else []) + ([learned.panel] if learned and learned.panel else [])
         telling_cues = reduce(or_, (panel.telling_cues for panel in panels), 0)
-        columns = [
-            (name, sigmoid(judged.opinions[name]).tolist(), detector.has_evidence(features))
-            for name, detector in (panels[0].text if panels else {}).items()
-        ]
+        shown = panels[0].text if panels else {}
+        scores, *chances = sigmoid(np.array([judged.verdict, *(judged.opinions[name] for name in shown)])).tolist()
+        columns = list(zip(shown, chances, (each.has_evidence(features) for each in shown.values()), strict=True))
+        pulls = self._pulls(kind, features.word_ids) if max(scores) >= 0.5 else np.zeros(0)
         assessments = []
-        for row, (score, added) in enumerate(
-            zip(sigmoid(judged.verdict).tolist(), judged.padding.tolist(), strict=True)
-        ):
+        for row, (score, added) in enumerate(zip(scores, judged.padding.tolist(), strict=True)):
             reading, mask = readings[row], features.cue_masks[row]
             signals: dict[str, float | None] = dict.fromkeys(TEXT_DETECTORS) | other_signals[row]
             if kind != "signup" and not (reading.tokens or reading.links or reading.author_link or mask & GIVEAWAYS):
@@ -109,8 +108,8 @@ class Model:
                 reasons = [NOTHING_SUSPECT]
                 if score >= 0.5:
                     start = features.word_starts[row] + 1
-                    pulls = self._pulls(kind, features.word_ids[start : start + len(reading.tokens)])
-                    found = Evidence(reading, pulls, mask & telling_cues, features.destinations[row], added > 1)
+                    own = pulls[start : start + len(reading.tokens)]
+                    found = Evidence(reading, own, mask & telling_cues, features.destinations[row], added > 1)
                     reasons = text_reasons(found, signals)
             assessments.append(Assessment(score, signals, reasons + other_reasons[row]))
         return assessments
@@ -148,7 +147,7 @@ class Model:
             reasons = [before + more for before, more in zip(reasons, said, strict=True)]
         return opinions, signals, reasons
 
-    def _pulls(self, kind: Kind, ids: NDArray[np.uint32]) -> list[float]:
+    def _pulls(self, kind: Kind, ids: NDArray[np.uint32]) -> Floats:
         """The log odds that each word adds."""
         learned, starter = self.learned.get(kind), self.starter
         pulls = starter.panel(kind).pulls(ids) if starter else np.zeros(len(ids))
@@ -156,8 +155,7 @@ class Model:
             pulls = pulls + learned.correction.pulls(ids)
         if learned and learned.panel:
             pulls = pulls + learned.share * (learned.panel.pulls(ids) - pulls)
-        found: list[float] = pulls.tolist()
-        return found
+        return pulls
 
 
 def _blank_score(others: Opinions, row: int, learned: Learned | None) -> float:

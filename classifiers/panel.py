@@ -1,7 +1,7 @@
 """A set of text detectors, and the fusion of their opinions. The starter has some, and a trained site its own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from chaffwall.classifiers.text_models.bayes import BoostedBayes
 from chaffwall.classifiers.text_models.passages import find_passages
 from chaffwall.classifiers.text_models.registry import TextDetectors
 from chaffwall.classifiers.text_models.structure import Structure
+from chaffwall.classifiers.text_models.weights import HashedWeights, SideBySide
 
 HOLD_AT_MOST = 2.5
 """Log odds that hold a submission at the usual rates, and reject none at any."""
@@ -35,8 +36,19 @@ class Panel:
     fusion: Fusion
     passage_margin: float | None  # what a passage is marked down by, having been picked for looking bad
     telling_cues: int = field(init=False)
+    _hashed: list[str] = field(init=False)
+    _table: SideBySide | None = field(init=False)
 
     def __post_init__(self) -> None:
+        hashed = {name: detector for name, detector in self.text.items() if isinstance(detector, HashedWeights)}
+        table = SideBySide.of(list(hashed.values())) if hashed else None
+        if table:  # so that no weight is in memory twice
+            columns = zip(hashed.items(), table.steps.T, strict=False)
+            object.__setattr__(
+                self, "text", self.text | {name: replace(d, steps=steps) for (name, d), steps in columns}
+            )
+        object.__setattr__(self, "_hashed", list(hashed))
+        object.__setattr__(self, "_table", table)
         structure = self.text.get("structure")
         object.__setattr__(self, "telling_cues", structure.telling_cues() if isinstance(structure, Structure) else 0)
 
@@ -69,4 +81,5 @@ class Panel:
         return bayes.pulls(word_ids) if isinstance(bayes, BoostedBayes) else np.zeros(len(word_ids))
 
     def _opinions(self, features: Features) -> Opinions:
-        return {name: detector.log_odds(features) for name, detector in self.text.items()}
+        found = dict(zip(self._hashed, self._table.log_odds(features), strict=False)) if self._table else {}
+        return {name: found[name] if name in found else each.log_odds(features) for name, each in self.text.items()}

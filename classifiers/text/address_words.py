@@ -1,9 +1,9 @@
 """What an address or a name stands for, from the words in it, even where they are run together."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import chain
 from typing import NamedTuple
 
 VICES = frozenset({"gambling", "pills", "adult content"})
@@ -20,19 +20,22 @@ class AddressWord(NamedTuple):
     is_whole: bool = False  # it counts only as a run of letters by itself
 
 
-def address_words(folded: str) -> Iterator[AddressWord]:
+def address_words(folded: str) -> tuple[AddressWord, ...]:
     """From left to right, the longest word first."""
-    known = _by_opening()
-    for run in _RUN.findall(folded):
-        place = 0
-        while place < len(run) - 1:
-            for entry in known.get(run[place : place + _KEY], ()):
-                if run.startswith(entry.word, place) and _stands(entry, run, place):
-                    place += len(entry.word) - 1
-                    if entry.subject:
-                        yield entry
-                    break
-            place += 1
+    return tuple(chain.from_iterable(map(_words_in, _RUN.findall(folded))))
+
+
+@lru_cache(maxsize=1 << 12)
+def _words_in(run: str) -> list[AddressWord]:
+    known, found, place = _by_opening(), [], 0
+    while place < len(run) - 1:
+        for entry in known.get(run[place : place + _KEY], ()):
+            if run.startswith(entry.word, place) and _stands(entry, run, place):
+                place += len(entry.word) - 1
+                found += [entry] if entry.subject else []
+                break
+        place += 1
+    return found
 
 
 def _stands(entry: AddressWord, run: str, place: int) -> bool:

@@ -49,7 +49,7 @@ def destination_of(item: Item, reading: Reading) -> Destination:
     named = _of_name(name)
     found = name_cues(name) | _word_cues(named, cues.TRADE_NAME)
     if not (reading.links or reading.author_link or item.email):
-        return Destination([], found, named.tokens, named.text, _most_telling([named]))
+        return Destination([], found, named.tokens, named.text, _most_telling([named]) if named.words else None)
     parts = [named]
     links = [link for link in reading.links if link.style != "image" and leaves_the_site(link, item)]
     author_link = reading.author_link if reading.author_link and leaves_the_site(reading.author_link, item) else None
@@ -75,20 +75,20 @@ def destination_of(item: Item, reading: Reading) -> Destination:
     return Destination(links, found, tokens, text, _most_telling(parts), first.domain if first else "")
 
 
-def _part(words: list[str], telling: str, tokens: str = "") -> _Part:
-    known = tuple(address_words(telling))
-    marks = [*tokens.split(), *(f"subject:{entry.subject}" for entry in known)]
-    hashes = hash_words(words + [entry.word for entry in known]) + b"".join([xxh32_digest(m.encode()) for m in marks])
-    return _Part(hashes, " ".join(words), known, _LUCKY_NUMBER.search(telling) is not None)
+def _part(words: list[str], telling: str, marks: str, has_lucky_number: bool = False) -> _Part:
+    known = address_words(telling)
+    hashes = hash_words(words) + b"".join(map(xxh32_digest, marks.encode().split()))
+    for word, subject, _ in known:
+        hashes += hash_words([word]) + xxh32_digest(f"subject:{subject}".encode())
+    return _Part(hashes, " ".join(words), known, has_lucky_number)
 
 
 @lru_cache(maxsize=1 << 12)
 def _of_name(name: str) -> _Part:
+    """A number in it is not taken for a lucky one: many people were born in 88."""
     words = name_words(name)
     telling = f"{' '.join(words)} {''.join(words)}" if len(words) > 1 else "".join(words)
-    return _part(words, telling, f"shape:{name_shape(name)}" if name else "")._replace(
-        has_lucky_number=False
-    )  # many people were born in 88
+    return _part(words, telling, f"shape:{name_shape(name)}" if name else "")
 
 
 @lru_cache(maxsize=1 << 12)
@@ -97,7 +97,7 @@ def _of_address(host: str, domain: str, path: str, text: str = "") -> _Part:
     site, _, ending = host.rpartition(".")
     words = split_words(fold(f"{site} {path.replace('-', ' ')} {text}"))
     telling = f"{site.replace('-', '')} {site if '-' in site else ''} {fold(text)}"
-    return _part(words, telling, f"domain:{domain} ending:{ending}")
+    return _part(words, telling, f"domain:{domain} ending:{ending}", _LUCKY_NUMBER.search(telling) is not None)
 
 
 def _word_cues(part: _Part, trade_cue: int) -> int:

@@ -3,6 +3,7 @@
 import re
 from string import ascii_letters, digits
 
+from chaffwall.classifiers.text.halving import halves
 from chaffwall.classifiers.text.letters import plain_letters
 from chaffwall.classifiers.text.lookalikes import one_alphabet
 
@@ -52,9 +53,11 @@ def rejoin(text: str) -> str:
     """Words that were broken up by spaces or signs, whole again."""
     raw = f" {text}".encode()
     outline = raw.translate(_PIECES) if text.isascii() else raw.translate(_PIECES, _CONTINUATIONS)
-    if _LONE_LETTERS.search(outline) or _SHORT_PIECES.search(outline):
-        return _SPELT_OUT.sub(_join, _SCATTERED.sub(_gather, text))
-    return text
+    if not (_LONE_LETTERS.search(outline) or _SHORT_PIECES.search(outline)):
+        return text
+    if parts := halves(text):
+        return "".join(map(rejoin, parts))
+    return _SPELT_OUT.sub(_join, _SCATTERED.sub(_gather, text))
 
 
 def settle(unmasked: str) -> str:

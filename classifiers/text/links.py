@@ -1,11 +1,13 @@
 """Addresses in a text: written out, bare, or broken up to slip past a filter."""
 
 import re
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from publicsuffixlist import PublicSuffixList
 
+from chaffwall.classifiers.text.halving import halves
 from chaffwall.classifiers.text.letters import plain_letters
 from chaffwall.classifiers.text.markup import Markup
 
@@ -45,7 +47,7 @@ _BROKEN = re.compile(
 # These start with a literal, which makes them ten times quicker to rule out than the patterns above.
 _BARE_HINT = re.compile(rf"\.(?=[a-zC])(?<!asp\.)(?:(?:{_ENDINGS}|COM|Com)(?![a-z])|[a-z]{{2}}/)")
 _BROKEN_HINT = re.compile(r"\.(?:[)\]}](?<=[(\[{]..)| [)\]}]|(?<= \.)[ corxb]| (?:com|org|ru|xyz|biz)\b)")
-_SPOKEN_HINT = re.compile(r"dot\b|DOT|p[ou]nto |точка|点[a-z]")
+_SPOKEN_DOTS = "dot", "DOT", "ponto ", "punto ", "точка", "点"
 _NOT_NAMES = frozenset({"asp", "vb", "ado", "system", "java", "the", "a", "of", "in", "and", "or", "to", "for", "my"})
 
 
@@ -91,6 +93,20 @@ def take_written_links(text: str, links: list[Link]) -> str:
 
 def take_hidden_links(text: str, links: list[Link]) -> str:
     """Move addresses such as "example.com" and "example (dot) com" from an unmasked text to `links`."""
+    return _take(_BARE, _BARE_HINT.search, _take(_BROKEN, _may_be_broken, text, links), links)
+
+
+def _may_be_broken(text: str) -> object:
+    return any(map(text.__contains__, _SPOKEN_DOTS)) or _BROKEN_HINT.search(text)
+
+
+def _take(pattern: re.Pattern[str], hint: Callable[[str], object], text: str, links: list[Link], after: int = 0) -> str:
+    """`after` counts the characters that follow this part of a text."""
+    if not hint(text):
+        return text
+    if parts := halves(text):
+        first, second = parts
+        return _take(pattern, hint, first, links, after + len(second)) + _take(pattern, hint, second, links, after)
 
     def take(match: re.Match[str]) -> str:
         parts = match.groupdict()
@@ -99,16 +115,14 @@ def take_hidden_links(text: str, links: list[Link]) -> str:
         if is_code or name.lower() in _NOT_NAMES or name.isdigit():
             return match[0]
         url = f"{name}.{ending}{(parts['path'] or '').rstrip(_TRAILING)}"
-        link = parse_link(url, style="bare" if match.re is _BARE else "broken", is_last=len(text) - match.end() < 4)
+        is_last = after + len(text) - match.end() < 4
+        link = parse_link(url, style="bare" if pattern is _BARE else "broken", is_last=is_last)
         if link is None:
             return match[0]
         links.append(link)
         return " "
 
-    is_spoken = "dot" in text or "DOT" in text or "nto " in text or not text.isascii()
-    if (is_spoken and _SPOKEN_HINT.search(text)) or _BROKEN_HINT.search(text):
-        text = _BROKEN.sub(take, text)
-    return _BARE.sub(take, text) if _BARE_HINT.search(text) else text
+    return pattern.sub(take, text)
 
 
 def _visible(url: str) -> str:

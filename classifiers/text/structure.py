@@ -43,6 +43,8 @@ _CALL_ME = (
     r"|whats ?app|telegram|звони|电话|微信)[^\d\n]{0,30}?)"
 )
 _OFFERED_NUMBER = re.compile(rf"{_CALL_ME}((?:(?:\d|{_DIGIT_WORD}|o(?![a-np-z]))(?:[^\w\n]|_){{0,4}}){{9,15}}+)")
+_NEXT_DIGIT = rf"[^a-z0\n]{{0,12}}+(?:0|{_DIGIT_WORD}|o)"
+_LONG_NUMBER = re.compile(rf"0(?:{_NEXT_DIGIT}){{5}}|zero{_NEXT_DIGIT}|five{_NEXT_DIGIT}|seven{_NEXT_DIGIT}".encode())
 _ODD_IN_NUMBER = re.compile(r"[a-z].*\d|[a-z]{3}\W*[a-z]{3}|(?:(?<!\d)\d\W+){6}|(?:[^\d ()./,:+-]+\d+){2}")
 _BRAND = re.compile(r"(?<![a-z0-9@])[a-z]{3,14}(?:88|77|99|168|138|303|4d|toto|togel)[789]?(?![a-z0-9@])")
 _USUAL_IN_PRIVATE = cues.PHONE | cues.DISGUISED_PHONE | cues.MESSENGER | cues.EMAIL | cues.MONEY | cues.BRAND
@@ -80,11 +82,13 @@ def _wording_cues(source: str, reading: Reading) -> int:
     found = cues.QUESTION if "?" in prose else 0
     outline = prose.encode().translate(_DIGITS_AS_ZERO)
     digits = outline.count(b"0")
-    if digits > 8 and _PHONE.search(outline):
-        found |= cues.PHONE
-    if (digits > 5 or ("zero" in prose or "five" in prose or "seven" in prose)) and _has_disguised_phone(prose):
-        found |= cues.PHONE | cues.DISGUISED_PHONE
-    if (digits or "to" in prose) and _BRAND.search(prose):
+    if _LONG_NUMBER.search(outline):
+        found |= cues.PHONE * bool(_PHONE.search(outline))
+        if any(map(_ODD_IN_NUMBER.search, _OFFERED_NUMBER.findall(prose))):
+            found |= cues.PHONE | cues.DISGUISED_PHONE
+    if digits > 1 and _NUMBERED_WORD.search(outline):
+        found |= cues.NUMBERED_WORD
+    if (found & cues.NUMBERED_WORD or "4d" in prose or "toto" in prose or "togel" in prose) and _BRAND.search(prose):
         found |= cues.BRAND
     if "@" in prose:
         found |= cues.EMAIL * bool(_EMAIL.search(prose))
@@ -103,17 +107,11 @@ def _wording_cues(source: str, reading: Reading) -> int:
         found |= cues.DISGUISE
     if reading.is_spelt_out:
         found |= cues.BROKEN_WORDS
-    if digits > 1 and _NUMBERED_WORD.search(outline):
-        found |= cues.NUMBERED_WORD
     if plain.islower():
         found |= cues.LOWER_CASE
     elif reading.words > 3 and plain.isupper() and prose.isascii():
         found |= cues.SHOUTING
     return found | cues.UNFINISHED if prose[-1:].isalnum() else found
-
-
-def _has_disguised_phone(prose: str) -> bool:
-    return any(map(_ODD_IN_NUMBER.search, _OFFERED_NUMBER.findall(prose)))
 
 
 def _relation_cues(links: list[Link], reading: Reading, context: str) -> int:

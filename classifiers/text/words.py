@@ -20,7 +20,7 @@ _WORD = regex.compile(
     regex.V1,
 )
 _UNSPACED_SIGN = regex.compile(f"[{UNSPACED}]")
-_ASCII_WORD = re.compile(rf"[a-z0-9]{{1,{_LONGEST}}}|\$")
+_ASCII_GAPS = "".join(sign if _WORD.match(sign) else " " for sign in map(chr, range(128)))
 _ALPHABETIC_WORD = re.compile(f"[a-z0-9а-яα-ω]{{1,{_LONGEST}}}")
 _BEYOND_ALPHABETS = re.compile("[^\\t-#%-~а-яα-ω]")
 _CACHED_WORDS = 1 << 16
@@ -33,7 +33,8 @@ def split_words(folded: str) -> list[str]:
     """In scripts without spaces each sign is a word, so that word pairs are character bigrams. So is each emoji."""
     if not folded.isascii():
         return (_WORD if _BEYOND_ALPHABETS.search(folded) else _ALPHABETIC_WORD).findall(folded)
-    return _ASCII_WORD.findall(folded)
+    words = folded.replace("$", " $ ").translate(_ASCII_GAPS).split()  # a third of the pattern's time
+    return words if len(folded) <= _LONGEST or max(map(len, words), default=0) <= _LONGEST else _WORD.findall(folded)
 
 
 def count_words(folded: str, words: list[str]) -> int:

@@ -60,12 +60,10 @@ def find_passages(
 
 def _passage(reading: Reading, first: int, last: int) -> Reading:
     """Widened to its paragraph, or else to sentences: a few words out of context can make anything look bad."""
-    prose = reading.prose
-    start = end = 0
-    for place, token in enumerate(reading.tokens[:last]):
+    prose, tokens = reading.prose, reading.tokens
+    start = end = _place_of(prose, tokens, first)
+    for token in tokens[first:last]:
         end = prose.index(token, end) + len(token)
-        if place == first:
-            start = end - len(token)
     spill = min(_SPILL, (end - start) // 2)
     for ends in ((_PARAGRAPH, _SENTENCE), (_SENTENCE,)):
         opening, closing = _opening(prose, start, spill, ends), _closing(prose, end, spill, ends)
@@ -75,6 +73,12 @@ def _passage(reading: Reading, first: int, last: int) -> Reading:
     tokens = split_words(prose)
     words = count_words(prose, tokens)
     return replace(reading, prose=prose, tokens=tokens, token_hashes=hash_words(tokens), words=words)
+
+
+def _place_of(prose: str, tokens: list[str], wanted: int) -> int:
+    """Where a word starts, found by the letters that come before it."""
+    token, before = tokens[wanted], " ".join(tokens[:wanted])
+    return len(prose) - len(prose.split(token, before.count(token) + 1)[-1]) - len(token)
 
 
 def _opening(prose: str, start: int, spill: int, ends: _Ends) -> int:

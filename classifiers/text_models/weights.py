@@ -1,5 +1,6 @@
 """A linear model's weights by hashed feature, in two bytes each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chaffwall.classifiers.probability import Floats
-from chaffwall.classifiers.text.features import BITS, Features
+from chaffwall.classifiers.text.features import BITS, BLOCKS, Features
 
 _LARGEST = 2_000  # finer steps add nothing, and compress worse
 
@@ -32,18 +33,45 @@ class HashedWeights:
         return replace(self, step=self.step * slope, bias=self.bias * slope + intercept)
 
     def of(self, ids: NDArray[Any]) -> NDArray[np.int16]:
-        size = len(self.steps)
-        return self.steps.take(ids if size >> BITS else ids & (size - 1))
+        return self.steps[_wrapped(ids, len(self.steps))]
 
     def pulls(self, ids: NDArray[Any]) -> Floats:
         return np.multiply(self.of(ids), self.step, dtype=np.float64)
 
     def log_odds(self, features: Features) -> Floats:
-        first, last = next(block for block, weight in enumerate(self.BLOCKS) if weight), len(self.BLOCKS)
-        starts = features.starts[first * features.size : last * features.size + 1]
-        sums = np.add.reduceat(self.of(features.ids[starts[0] : starts[-1]]), starts[:-1] - starts[0], dtype=np.int32)
-        scaled = sums.reshape(last - first, -1) * features.worth[first:last]
-        return np.asarray(np.dot(self.BLOCKS[first:], scaled) * self.step + self.bias)
+        return np.asarray(SideBySide.of([self]).log_odds(features)[0])
 
     def has_evidence(self, features: Features) -> list[bool]:
         return [True] * features.size
+
+
+@dataclass(frozen=True, slots=True)
+class SideBySide:
+    """Several models' weights as the columns of one table, so that one read of memory serves them all."""
+
+    steps: NDArray[np.int16]
+    scales: Floats  # by block and model
+    biases: Floats
+
+    @classmethod
+    def of(cls, models: Sequence[HashedWeights]) -> Self:
+        steps = models[0].steps[:, None]
+        if len(models) > 1:
+            width = 1 << (len(models) - 1).bit_length()  # NumPy copies rows of such sizes fastest
+            steps = np.zeros((max(len(model.steps) for model in models), width), np.int16)
+            for column, model in enumerate(models):
+                steps[:, column] = np.resize(model.steps, len(steps))
+        scales, biases = np.zeros((BLOCKS, 1, steps.shape[1])), np.zeros(steps.shape[1])
+        for column, model in enumerate(models):
+            scales[: len(model.BLOCKS), 0, column], biases[column] = np.multiply(model.BLOCKS, model.step), model.bias
+        return cls(steps, scales, biases)
+
+    def log_odds(self, features: Features) -> Floats:
+        """A row for each model."""
+        weights = self.steps.take(_wrapped(features.ids, len(self.steps)), axis=0)
+        sums = np.add.reduceat(weights, features.starts[:-1], dtype=np.int32).reshape(BLOCKS, features.size, -1)
+        return np.asarray(np.add.reduce(sums * features.worth[..., None] * self.scales) + self.biases).T
+
+
+def _wrapped(ids: NDArray[Any], size: int) -> NDArray[Any]:
+    return ids if size >> BITS else ids & (size - 1)
