@@ -101,8 +101,8 @@ def rings(data: Path, chance: Random, *, borrows: bool, by_group: bool, approval
             label_all(site, fake, ["spam"] * len(fake))
         approved = sorted(honest, key=lambda verdict: -verdict["score"])[:approvals]
         label_all(site, approved, ["ham"] * len(approved))
-        labels = site.retrain()["labels"]
-        return f"{labels['spam']} spam and {labels['ham']} ham labels: flagged {before:.1%}, then {site.flagged(fresh):.1%}"
+        labels, after = site.retrain()["labels"], site.flagged(fresh)
+    return f"{labels['spam']} spam and {labels['ham']} ham labels: flagged {before:.1%}, then {after:.1%}"
 
 
 def main() -> None:

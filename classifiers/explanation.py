@@ -55,8 +55,9 @@ def _destination_reason(destination: Destination) -> Reason | None:
 
 def _words_reason(reading: Reading, pulls: Floats) -> Reason:
     named: list[str] = []
-    for place in (-pulls).argsort(kind="stable").tolist():
-        if pulls[place] < FAINTEST_PULL or len(named) == _WORDS_NAMED:
+    telling = (pulls >= FAINTEST_PULL).nonzero()[0]
+    for place in telling[(-pulls[telling]).argsort(kind="stable")].tolist():
+        if len(named) == _WORDS_NAMED:
             break
         token = reading.tokens[place]
         if (len(token) > 2 or not token.isascii()) and token not in named and token not in COMMON_WORDS:

@@ -16,7 +16,7 @@ from xxhash import xxh32_digest
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.text.cues import PLAIN_REVIEW, cue_table
 from chaffwall.classifiers.text.destination import Destination, destination_of
-from chaffwall.classifiers.text.reading import MOST_ITEMS, Reading
+from chaffwall.classifiers.text.reading import MOST_ITEMS, SPACING, Reading
 from chaffwall.classifiers.text.structure import find_cues
 from chaffwall.classifiers.text.words import hash_words
 
@@ -32,7 +32,6 @@ _GAP = "\x02" * (_GRAM_SIZES[-1] - 1)  # folding removes this sign, and no n-gra
 _DAMPING = 0.35  # at 0.5 all texts would weigh alike, but a longer one does hold more evidence
 _WORD_LIKE_CUES = ~PLAIN_REVIEW  # as a token it would excuse any spam that came with stars
 _SAME_SHAPE = bytes.maketrans(b"l013457", b"ioieast")
-_SPACING = b" \t\r\n\\"  # n-grams run across spaces, so breaking a word up changes none of them
 
 
 @dataclass(slots=True)
@@ -68,7 +67,7 @@ def extract(items: Sequence[Item], readings: Sequence[Reading]) -> Features:
     pairs = (tokens[:places] * _MIX + tokens[1 : places + 1]) * _MIX >> _DROP
 
     joined = _GAP.join(["", *[place.text for place in destinations], *[reading.prose for reading in readings], ""])
-    joined = joined.encode().translate(_SAME_SHAPE, _SPACING).decode()
+    joined = joined.encode().translate(_SAME_SHAPE, SPACING).decode()  # so breaking a word up changes no n-gram
     letters = np.frombuffer(joined.encode("utf-32-le"), "<u4")
     letter_rows = _ROW_KEYS[3 * size : 5 * size].repeat([len(text) + len(_GAP) for text in joined.split(_GAP)[1:-1]])
     grams = _grams(letters, len(letter_rows))

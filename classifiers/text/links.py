@@ -47,7 +47,6 @@ _BROKEN = re.compile(
 # These start with a literal, which makes them ten times quicker to rule out than the patterns above.
 _BARE_HINT = re.compile(rf"\.(?=[a-zC])(?<!asp\.)(?:(?:{_ENDINGS}|COM|Com)(?![a-z])|[a-z]{{2}}/)")
 _BROKEN_HINT = re.compile(r"\.(?:[)\]}](?<=[(\[{]..)| [)\]}]|(?<= \.)[ corxb]| (?:com|org|ru|xyz|biz)\b)")
-_SPOKEN_DOTS = "dot", "DOT", "ponto ", "punto ", "точка", "点"
 _NOT_NAMES = frozenset({"asp", "vb", "ado", "system", "java", "the", "a", "of", "in", "and", "or", "to", "for", "my"})
 
 
@@ -97,7 +96,8 @@ def take_hidden_links(text: str, links: list[Link]) -> str:
 
 
 def _may_be_broken(text: str) -> object:
-    return any(map(text.__contains__, _SPOKEN_DOTS)) or _BROKEN_HINT.search(text)
+    is_spoken = "dot" in text or "DOT" in text or "nto " in text or "точка" in text or "点" in text
+    return is_spoken or _BROKEN_HINT.search(text)
 
 
 def _take(pattern: re.Pattern[str], hint: Callable[[str], object], text: str, links: list[Link], after: int = 0) -> str:

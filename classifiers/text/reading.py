@@ -15,6 +15,7 @@ from chaffwall.classifiers.text.minhash import sketch
 from chaffwall.classifiers.text.words import count_words, hash_words, split_words
 
 MOST_ITEMS = 256
+SPACING = b" \t\r\n\\"
 _MOST_CHARACTERS = 40_000
 _GAPS_IN_INITIALS = 2  # "U.S.A."
 
@@ -101,8 +102,8 @@ def _with_anchors(visible: list[Link], anchors: list[Anchor]) -> list[Link]:
 
 
 def _fingerprint(prose: str, links: list[Link], author_link: Link | None) -> int:
-    text = prose.replace(" ", "").replace("\n", "").replace("\r", "").replace("\t", "").replace("\\", "")
+    text = prose.encode(errors="replace").translate(None, SPACING)
     addresses = "\0".join(sorted({link.host + link.path for link in links})).replace("\\", "") if links else ""
     author = (author_link.host + author_link.path).replace("\\", "") if author_link else ""
-    data = f"{text}\0{addresses}\0\0{author}".encode(errors="replace")
+    data = text + f"\0{addresses}\0\0{author}".encode(errors="replace")
     return xxh3_64_intdigest(data) - (1 << 63)
