@@ -33,7 +33,7 @@ class HashedWeights:
         return replace(self, step=self.step * slope, bias=self.bias * slope + intercept)
 
     def of(self, ids: NDArray[Any]) -> NDArray[np.int16]:
-        return self.steps[_wrapped(ids, len(self.steps))]
+        return np.asarray(self.steps[_wrapped(ids, len(self.steps))])
 
     def pulls(self, ids: NDArray[Any]) -> Floats:
         return np.multiply(self.of(ids), self.step, dtype=np.float64)
