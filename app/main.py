@@ -12,7 +12,7 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 from chaffwall.akismet import routes as akismet
 from chaffwall.akismet.usage import AkismetUsage
 from chaffwall.api import problems
-from chaffwall.api.callers import BEARER
+from chaffwall.api.callers import BEARER, IN_TURN
 from chaffwall.api.gateway import Gateway
 from chaffwall.api.observing import Observed
 from chaffwall.api.routes import (
@@ -73,7 +73,8 @@ def create_routes(settings: Settings) -> FastAPI:
     )
     handle_errors(app, lambda _, status, detail: problems.problem(status, detail))
     for routes in _KEYED_ROUTES:
-        app.include_router(routes.router, dependencies=[BEARER], responses=problems.DOCUMENTED)
+        needs = [BEARER] if routes in (metrics, transfer) else [BEARER, IN_TURN]  # no site; a slow upload
+        app.include_router(routes.router, dependencies=needs, responses=problems.DOCUMENTED)
     app.include_router(probes.router)
     app.include_router(forms.router, responses=problems.DOCUMENTED)
     app.include_router(akismet.router)

@@ -1,5 +1,6 @@
 """Permissions as types. The gateway has already checked the key; these check its role."""
 
+from collections.abc import AsyncIterator
 from typing import Annotated, Any, TypeAlias
 
 from fastapi import Depends, Query, Request
@@ -55,6 +56,12 @@ async def _db(request: Request) -> Database:
     return (await _runtime(request)).db
 
 
+async def _in_turn(request: Request) -> AsyncIterator[None]:
+    async with request.state.runtime.turns[request.state.caller.site.id]:
+        yield
+
+
+IN_TURN = Depends(_in_turn, scope="function")
 STRICT_QUERY = Depends(_only_known_parameters)
 Submitter: TypeAlias = Annotated[Caller, _with_role(*SUBMITTERS)]
 Plugin: TypeAlias = Annotated[Caller, _with_role("plugin")]

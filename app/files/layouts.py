@@ -4,7 +4,6 @@ Column names are compared in lower case, as letters and digits alone. Where a fi
 uses the first that has a value.
 """
 
-import html
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Any, TypeAlias
 from urllib.parse import unquote
 
 from chaffwall.classifiers.item import Kind
+from chaffwall.classifiers.text.markup import unescape
 from chaffwall.domain import FileRecord
 
 Fields: TypeAlias = dict[str, Any]
@@ -52,7 +52,7 @@ def _finish_yotpo(fields: Fields) -> None:
     reviewer, order = fields.pop("reviewer_type", ""), fields.pop("order", None)
     if reviewer or order:
         fields.setdefault("verified", bool(order) or plain(reviewer) == "verifiedbuyer")
-    fields |= {name: html.unescape(fields[name]) for name in ("content", "title", "context") if name in fields}
+    fields |= {name: unescape(fields[name]) for name in ("content", "title", "context") if name in fields}
 
 
 def _finish_play(fields: Fields) -> None:

@@ -1,6 +1,9 @@
 """What one serving process keeps for all its requests."""
 
-from dataclasses import dataclass
+import asyncio
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from typing import Self
 
 from chaffwall.domain import Record
@@ -16,6 +19,9 @@ from chaffwall.services.verdicts.site_state import SiteStates
 from chaffwall.settings import Settings
 from chaffwall.store.engine.database import Database
 
+_THREADS = 40  # as many as Starlette has for routes
+_THREADS_A_SITE = 12
+
 
 @dataclass(frozen=True, slots=True)
 class Runtime:
@@ -27,9 +33,14 @@ class Runtime:
     readiness: Readiness
     akismet_gate: AkismetGate
     form_key: bytes
+    # So that a site that is locked, or floods the slow routes, leaves threads for the others.
+    turns: defaultdict[int, asyncio.Semaphore] = field(
+        default_factory=lambda: defaultdict(lambda: asyncio.Semaphore(_THREADS_A_SITE))
+    )
 
     @classmethod
     async def start(cls, settings: Settings) -> Self:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
         db = open_database(settings)
         pipeline = Pipeline(db, settings.trusted_proxies)
         intake = Intake(pipeline, settings.queue_limit)

@@ -17,12 +17,17 @@ def latest(connection: Connection, site_id: int, kind: str | None = None, limit:
     return [Job(*row) for row in connection.execute(query.where(jobs.c.kind == kind) if kind else query)]
 
 
-def census(connection: Connection, site_id: int, *, since: float) -> list[tuple[str, JobState, int, float]]:
-    """For each kind and state of the unfinished and the recent jobs: how many, and when the oldest was asked for."""
+def census(connection: Connection, site_id: int, *, since: float) -> list[tuple[str, JobState, int]]:
+    """How many of the unfinished and the recent jobs there are, by kind and state."""
     wanted = jobs.c.finished_at.is_(None) | (jobs.c.created_at >= since)
-    query = select(jobs.c.kind, jobs.c.state, func.count(), func.min(jobs.c.created_at))
+    query = select(jobs.c.kind, jobs.c.state, func.count())
     rows = connection.execute(query.where(jobs.c.site_id == site_id, wanted).group_by(jobs.c.kind, jobs.c.state))
-    return [(kind, state, total, oldest) for kind, state, total, oldest in rows]
+    return [(kind, state, total) for kind, state, total in rows]
+
+
+def unfinished(connection: Connection, site_id: int) -> list[Job]:
+    query = select(jobs).where(jobs.c.state.in_(("queued", "running")), jobs.c.site_id == site_id)
+    return [Job(*row) for row in connection.execute(query)]
 
 
 def next_free(connection: Connection) -> Job | None:

@@ -13,6 +13,9 @@ ListedFolder: TypeAlias = Literal["queue", "published", "spam", "removed", "supe
 Folder: TypeAlias = Literal[ListedFolder, "purged"]
 Int64: TypeAlias = Annotated[int, "64 bits"]
 
+UNREADABLE = "unreadable"
+"""The signal of a submission on which the filter failed."""
+
 
 class Submission(NamedTuple):
     """These are the table's columns. A field of `Record` that has none is kept in `extra`."""
@@ -101,7 +104,9 @@ class Submission(NamedTuple):
         return Record.model_construct(**fields)
 
     def to_item(self) -> Item:
-        item = self.to_record().to_item()
+        """What made the filter fail is left out, or it would stop every retraining too."""
+        has_failed = f'"signal":"{UNREADABLE}"' in self.reasons
+        item = Item(self.kind, rating=self.rating, target=self.target_id) if has_failed else self.to_record().to_item()
         item.account, item.network, item.created_at = self.account, self.network, self.created_at
         item.mailbox = self.mailbox
         return item

@@ -49,7 +49,7 @@ _MARKDOWN_LINK = re.compile(
 )
 _EMPHASIS = re.compile(r"([*_~`](?:(?<=`)|(?<=\*)\*|(?<=~)~|(?<![\w*/=].)(?<!~)_?))(?=[^\s*_])([^*_~`\n]{1,300}+)\1")
 _ADDED_SLASHES = re.compile(r"""\\++(['"]?)""")
-_LONG_ENTITY = re.compile(r"&#0*+(?=\d{8})")
+_LONG_NUMBER = re.compile(r"&#(?=\d{8})0*(?=\d)(\d{8})?")
 
 
 class Anchor(NamedTuple):
@@ -77,7 +77,7 @@ def strip_markup(source: str) -> tuple[str, list[Anchor]]:
         source = _MARKDOWN_LINK.sub(r"\g<text>", _BB_TAG.sub("", source))
     if "*" in source or "`" in source or "~" in source or "_" in source:
         source = _EMPHASIS.sub(r"\2", source)
-    return _unescape(source).strip().strip("\ufeff"), anchors
+    return unescape(source).strip().strip("\ufeff"), anchors
 
 
 def without_quotations(source: str) -> str:
@@ -88,7 +88,7 @@ def _anchors(pattern: re.Pattern[str], source: str, markup: Markup) -> list[Anch
     anchors = []
     for link in pattern.finditer(source):
         inside = link["text"] or ""
-        text = _unescape(_BB_TAG.sub("", _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", inside)))).strip()
+        text = unescape(_BB_TAG.sub("", _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", inside)))).strip()
         style = "image" if link.groupdict().get("image") else markup
         has_picture = "<img" in inside.lower() or source[link.end() : link.end() + 4].lower() == "[img"
         is_blank = link["text"] is not None and not has_picture and not _VISIBLE.search(text)
@@ -105,9 +105,11 @@ def _is_in_hidden_element(source: str, start: int, end: int) -> bool:
 
 def _address(link: re.Match[str]) -> str:
     url = link["url"].replace("&amp;", "&")
-    return _unescape(url) if "&#" in url else url
+    return unescape(url) if "&#" in url else url
 
 
-def _unescape(text: str) -> str:
-    # html.unescape raises on a character number of several thousand digits.
-    return html.unescape(_LONG_ENTITY.sub("& #", text)) if "&" in text else text
+def unescape(text: str) -> str:
+    """`html.unescape` raises on thousands of digits, so zeros in front go, and a number past Unicode stays text."""
+    if "&" not in text:
+        return text
+    return html.unescape(_LONG_NUMBER.sub(lambda number: f"& #{number[1]}" if number[1] else "&#", text))

@@ -1,7 +1,8 @@
 """What is read from a submission once, for every detector to use."""
 
+import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from xxhash import xxh3_64_intdigest
 
@@ -13,6 +14,8 @@ from chaffwall.classifiers.text.lookalikes import one_alphabet
 from chaffwall.classifiers.text.markup import Anchor, strip_markup, without_quotations
 from chaffwall.classifiers.text.minhash import sketch
 from chaffwall.classifiers.text.words import count_words, hash_words, split_words
+
+log = logging.getLogger(__name__)
 
 MOST_ITEMS = 256
 SPACING = b" \t\r\n\\"
@@ -35,9 +38,26 @@ class Reading:
     is_spelt_out: bool = False  # whether a word was broken up by spaces or signs
     signature: bytes = b""  # of its own words, if it has some beside those that it quotes
     bands: tuple[int, ...] = ()
+    has_failed: bool = False  # so all but the fingerprint is that of an empty text
 
 
 def read(items: Sequence[Item]) -> list[Reading]:
+    """Never raises: a text that finds a fault in a reader must not stop the others, or its site's training."""
+    try:
+        return _read_together(items)
+    except Exception:
+        if len(items) == 1:
+            log.exception("A text could not be read, so it counts as empty")
+            return [failed_reading(items[0])]
+    return [read([item])[0] for item in items]
+
+
+def failed_reading(item: Item) -> Reading:
+    fingerprint = _number_for(f"\0\0\0{item.title}\0{item.content}\0{item.author_url}".encode(errors="replace"))
+    return replace(_read_together([Item()])[0], fingerprint=fingerprint, has_failed=True)
+
+
+def _read_together(items: Sequence[Item]) -> list[Reading]:
     readings = [_read_one(item) for item in items]
     for part in slices(readings):
         sketches = sketch(list(map(_own_words, items[part], readings[part])))
@@ -66,7 +86,10 @@ def _own_words(item: Item, reading: Reading) -> bytes:
 
 
 def _read_one(item: Item) -> Reading:
-    plain, anchors = strip_markup(f"{item.title}\n{item.content}" if item.title else item.content)
+    plain, anchors = strip_markup(item.content)
+    if item.title:  # apart, as pages show them: a tag that one opens and the other closes hides nothing
+        title, in_title = strip_markup(item.title)
+        plain, anchors = f"{title}\n{plain}".strip(), in_title + anchors
     links: list[Link] = []
     letters = plain_letters(rest := take_written_links(plain, links))
     unmasked = one_alphabet(joined := rejoin(letters))
@@ -105,5 +128,8 @@ def _fingerprint(prose: str, links: list[Link], author_link: Link | None) -> int
     text = prose.encode(errors="replace").translate(None, SPACING)
     addresses = "\0".join(sorted({link.host + link.path for link in links})).replace("\\", "") if links else ""
     author = (author_link.host + author_link.path).replace("\\", "") if author_link else ""
-    data = text + f"\0{addresses}\0\0{author}".encode(errors="replace")
+    return _number_for(text + f"\0{addresses}\0\0{author}".encode(errors="replace"))
+
+
+def _number_for(data: bytes) -> int:
     return xxh3_64_intdigest(data) - (1 << 63)

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 
 from chaffwall.console.desks import Moderator
 from chaffwall.services.access import sites
-from chaffwall.services.reports import overview
+from chaffwall.services.reports import overview, stalls
 
 router = APIRouter()
 
@@ -18,6 +18,7 @@ def show_overview(desk: Moderator, days: Annotated[int, Query(ge=1, le=364)] = 3
     return desk.page(
         "welcome.html" if found.is_empty else "overview.html",
         overview=found,
+        stalls=desk.db.ask(stalls.warnings, desk.site.id),
         days=days,
         settings=sites.settings_of(desk.db, desk.site),
         origin=str(desk.request.base_url).rstrip("/"),

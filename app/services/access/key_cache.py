@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from chaffwall.errors import TooFast, Unavailable
@@ -27,6 +29,8 @@ class KeyCache:
         self._revoked = 0
         self._refresh: asyncio.Future[None] | None = None
         self._expiry = 0.0
+        # Its own, since the shared ones may all be waiting for one locked site.
+        self._in_thread = partial(asyncio.get_running_loop().run_in_executor, ThreadPoolExecutor(2, "keys"))
 
     async def admit(self, secret: str, site_name: str | None = None) -> Caller:
         now = time.monotonic()
@@ -38,7 +42,7 @@ class KeyCache:
         answers, asked = self._answers, (secret, site_name)
         answer = answers.get(asked)
         if answer is None:
-            lookup = asyncio.to_thread(keys.authenticate, self._db, self._settings, secret, site_name)
+            lookup = self._in_thread(keys.authenticate, self._db, self._settings, secret, site_name)
             answer = answers[asked] = asyncio.ensure_future(lookup)
             # Refusals are not kept: strangers would fill the memory, and a missing site may be made.
             answer.add_done_callback(lambda done: (done.cancelled() or done.exception()) and answers.pop(asked))
@@ -54,7 +58,7 @@ class KeyCache:
 
     async def _notice_revocations(self) -> None:
         try:
-            revoked = await asyncio.to_thread(self._db.ask, count_revoked)
+            revoked = await self._in_thread(self._db.ask, count_revoked)
         except Unavailable:
             revoked = -1  # nothing is known, so every key is looked up again
         if revoked != self._revoked:

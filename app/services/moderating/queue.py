@@ -1,5 +1,6 @@
 """Submissions as a moderator needs them: with their telling words, their authors' records and their copies."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -21,6 +22,8 @@ from chaffwall.store.accounts import Account
 from chaffwall.store.engine.database import Database
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions import Filter, browsing, tallies
+
+log = logging.getLogger(__name__)
 
 PAGE = 25
 EXCERPT = 1_500
@@ -126,15 +129,24 @@ def describe(
     }
     entries = []
     for row in rows:
-        visible, links = strip_markup(row.content or "")
-        visible = _BLANK_LINES.sub("\n\n", visible)
+        model = Model() if row.model == STARTER else live  # the marks should agree with the stored reasons
+        visible, links, telling = _as_read(row, model, excerpt)
         text = visible[:excerpt]
         source = row.content if row.content and text == visible and row.content.split() != text.split() else ""
-        model = Model() if row.model == STARTER else live  # the marks should agree with the stored reasons
-        telling = model.telling_words(Item(row.kind, text, row.title or ""))
         author, decider = authors.get(row.account or ""), deciders.get(row.label_number or 0)
         entries.append(ShownEntry(row, text, len(visible) - len(text), source, links, telling, author, decider))
     return entries
+
+
+def _as_read(row: Submission, model: Model, excerpt: int | None) -> tuple[str, list[Anchor], dict[str, float]]:
+    """The visible text, its links, and the telling words of its excerpt."""
+    try:
+        visible, links = strip_markup(row.content or "")
+        visible = _BLANK_LINES.sub("\n\n", visible)
+        return visible, links, model.telling_words(Item(row.kind, visible[:excerpt], row.title or ""))
+    except Exception:
+        log.exception("Submission %s could not be read, so it is shown as it was written", row.id)
+        return row.content or "", [], {}
 
 
 def rows_of(db: Database, site: Site, ids: Collection[str]) -> list[Submission]:

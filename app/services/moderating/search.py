@@ -1,6 +1,7 @@
 """Finds submissions by words and senders. A chore indexes arrivals later; a search reads the rest as they are."""
 
 import heapq
+import logging
 import re
 import time
 from collections.abc import Iterator
@@ -13,21 +14,25 @@ import numpy as np
 from sqlalchemy import Connection
 
 from chaffwall.domain import email_account, keyed_hash, network_of, parse_address
+from chaffwall.errors import Unavailable
 from chaffwall.settings import Settings
 from chaffwall.store import submissions
 from chaffwall.store.access.sites import Site
-from chaffwall.store.engine.database import Database
+from chaffwall.store.engine.database import Database, SiteBusy
 from chaffwall.store.engine.paging import Page
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions import Filter, browsing, search
 from chaffwall.store.submissions.search import BLOCK
 from chaffwall.store.submissions.terms import SEARCHED, query_terms, terms_of
 
+log = logging.getLogger(__name__)
+
 MAX_QUERY = 200
 PATIENCE_SECONDS = 5.0
 CHORE_SECONDS = 2.0
 _ROWS_A_STEP, _CHARACTERS_A_STEP = 500, 200_000
 _QUIET_AFTER_SECONDS = 2.0
+_LOCK_SECONDS = 0.5
 _FEW = 500
 _ROWS_SCANNED = 50_000  # at a time, for an address, which has no index
 _EMAIL = re.compile(r"[^\s@]+@[^\s@]+")
@@ -145,7 +150,14 @@ class _Finder:
             blocks, blocks_a_step = blocks[blocks_a_step:], min(16 * blocks_a_step, _MOST_BLOCKS)
 
 
-def index_step(db: Database, site_id: int, rows: int = _ROWS_A_STEP, characters: int = _CHARACTERS_A_STEP) -> bool:
+def index_step(
+    db: Database,
+    site_id: int,
+    rows: int = _ROWS_A_STEP,
+    characters: int = _CHARACTERS_A_STEP,
+    *,
+    patience: float | None = None,
+) -> bool:
     """Index a site's next rows. False once there are none."""
     with db.read() as connection:
         after = search.extent(connection, site_id).indexed
@@ -153,25 +165,39 @@ def index_step(db: Database, site_id: int, rows: int = _ROWS_A_STEP, characters:
     if not texts:
         return False
     postings = search.postings_of(texts)
-    with db.write(site_id) as connection:
+    with db.write(site_id, patience=patience) as connection:
         search.extend(connection, site_id, postings, after=after, through=texts[-1].seq, rows=len(texts))
     return True
 
 
 def index_gently(db: Database, _: Settings) -> None:
     """The chore: up to a second's work while all is quiet, else one step a site, and none for a site in a surge."""
-    started = time.monotonic()
+    started, stuck = time.monotonic(), set()
     while True:
-        behind = db.ask(search.sites_behind)
+        behind = {site_id: at for site_id, at in db.ask(search.sites_behind).items() if site_id not in stuck}
         lately = time.time() - _QUIET_AFTER_SECONDS
         is_quiet = max(behind.values(), default=0) < lately
         deadline = started + (1.0 if is_quiet else 0.1)
         for site_id in sorted(behind, key=behind.__getitem__):
             with db.read() as connection:  # a step could not keep up with a surge, and would delay its verdicts
                 is_surging = not is_quiet and search.arrival_time(connection, site_id, back=_ROWS_A_STEP) > lately
-            if not is_surging:
-                index_step(db, site_id)
-            if time.monotonic() >= deadline:
+            if not is_surging and not _steps(db, site_id):
+                stuck.add(site_id)
+            elif time.monotonic() >= deadline:
                 return
         if not (behind and is_quiet):
             return
+
+
+def _steps(db: Database, site_id: int) -> bool:
+    """False if this site's index cannot move now. The other sites' must."""
+    try:
+        index_step(db, site_id, patience=_LOCK_SECONDS)
+    except SiteBusy:
+        return False
+    except Unavailable:
+        raise
+    except Exception:
+        log.exception("The search index of site number %d is stuck", site_id)
+        return False
+    return True

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,11 +15,12 @@ from chaffwall.settings import Settings
 from chaffwall.store import audit, jobs
 from chaffwall.store.access import sites
 from chaffwall.store.access.sites import Site
-from chaffwall.store.engine.database import EVERY_SITE, Database
+from chaffwall.store.engine.database import EVERY_SITE, Database, SiteBusy
 from chaffwall.store.tables import Job, add_row
 
 MAX_ATTEMPTS = 3
 SCHEDULE = "schedule"
+_SCHEDULING_SECONDS = 1  # then the other sites have their turns
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def schedule(db: Database, site: Site, kind: str, seconds: float, is_due: Callab
 
     if not db.ask(wanted):
         return
-    with db.write(site.id) as connection:
+    with suppress(SiteBusy), db.write(site.id, patience=_SCHEDULING_SECONDS) as connection:
         if wanted(connection):
             _add(connection, site, kind, SCHEDULE, None)
 
@@ -98,5 +100,5 @@ def claim(db: Database, lease_seconds: float) -> Job | None:
 
 def change(db: Database, job: Job, **changes: object) -> bool:
     """False if the job has ended or passed to another worker."""
-    with db.write(job.site_id) as connection:
+    with db.write() as connection:  # one statement, which needs no site's lock
         return jobs.change(connection, job, **changes)

@@ -20,7 +20,7 @@ class Readiness:
         self._probed_at = 0.0
 
     async def require(self) -> None:
-        self._intake.require_room(1)
+        self._intake.require_room()
         if self._probe is None or (self._probe.done() and time.monotonic() - self._probed_at > _FRESH_SECONDS):
             self._probe, self._probed_at = asyncio.ensure_future(asyncio.to_thread(self._can_write)), time.monotonic()
         probe = self._probe

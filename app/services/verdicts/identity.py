@@ -1,13 +1,13 @@
 """Tells a new submission from a retry and from an edit."""
 
 import hashlib
-import html
 import re
 from collections.abc import Sequence
 from operator import attrgetter
 
 import orjson
 
+from chaffwall.classifiers.text.markup import unescape
 from chaffwall.domain import FileRecord, Record
 from chaffwall.store.row import Submission
 
@@ -25,7 +25,6 @@ MADE_UP_IDS = (DERIVED, "wordpress-")
 """Start those that an export will not have. Our plugin names a comment before WordPress has numbered it."""
 TAG = re.compile(r"<[^<>]*+>")
 _HREF = re.compile(r"""href\s*+=\s*+["']?(https?://[^\s"'<>]++)""", re.IGNORECASE)
-_LONG_NUMBER = re.compile(r"&#(?=\d{20})")  # html.unescape raises on thousands of digits
 
 
 def _hash(*parts: object) -> str:
@@ -84,6 +83,4 @@ def bare(text: str | None) -> str:
     text = text.replace("\\", "")
     if "<" in text:
         text = TAG.sub("", text) + "".join(_HREF.findall(text))
-    if "&" in text:
-        text = html.unescape(_LONG_NUMBER.sub("", text))
-    return "".join(text.casefold().split())
+    return "".join(unescape(text).casefold().split())

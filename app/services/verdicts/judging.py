@@ -16,7 +16,8 @@ from chaffwall.classifiers.model import Assessment
 from chaffwall.classifiers.reviews.admissions import admission
 from chaffwall.classifiers.reviews.earlier import extend_activity
 from chaffwall.classifiers.reviews.ensemble import MIN_LABELS
-from chaffwall.classifiers.text.reading import Reading, read
+from chaffwall.classifiers.text.reading import Reading, failed_reading, read
+from chaffwall.classifiers.text_models.registry import TEXT_DETECTORS
 from chaffwall.domain import Record
 from chaffwall.services.access.sites import MAX_ADDRESSES
 from chaffwall.services.verdicts import addresses, form_evidence, rules, trust
@@ -27,10 +28,14 @@ from chaffwall.services.verdicts.text_marks import TextMarks, can_have_copies, m
 from chaffwall.store import accounts
 from chaffwall.store.access.sites import Site
 from chaffwall.store.graph import activity
-from chaffwall.store.row import Submission, columns_of, folder_of, stored_reasons
+from chaffwall.store.row import UNREADABLE, Submission, columns_of, folder_of, stored_reasons
 from chaffwall.store.submissions import history
 from chaffwall.store.submissions.history import Sighting
 from chaffwall.store.tables import UsedToken
+
+_UNREADABLE = Finding(
+    UNREADABLE, "The filter failed on this, so it was not checked. The log has the cause.", holds=True
+)
 
 
 class Arrival(NamedTuple):
@@ -111,11 +116,20 @@ def judge(
         if repeats.campaign and repeats.founds_campaign and not arrival.dry_run:
             judged.founded_campaigns.append(repeats.campaign)
         findings = _findings(arrival, reading, state, known, repeats, of_tokens.get(arrival.id))
+        if reading.has_failed:
+            findings.insert(0, _UNREADABLE)
         if arrival.id in newcomers:
             findings.append(rules.FIRST_LINK)
         _add_graph(item, known.activity, assessment, findings, state)
         judged.rows.append(_row(site, state, arrival, marks, repeats, assessment, findings, recent.origin, now))
     return judged
+
+
+def held_unread(site: Site, state: SiteState, arrival: Arrival, origin: int, now: float) -> Submission:
+    """The row of an arrival on which `judge` raises."""
+    abstention = Assessment(0.0, dict.fromkeys((*TEXT_DETECTORS, "ensemble", "account", "graph", "ddf")), [])
+    marks = marks_of(failed_reading(arrival.item))
+    return _row(site, state, arrival, marks, Repeats(), abstention, [_UNREADABLE], origin, now)
 
 
 def _look_up(

@@ -1,7 +1,8 @@
 """The one path from records to stored verdicts, for every way in."""
 
+import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from ipaddress import IPv4Network, IPv6Network
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from sqlalchemy import Connection
 
 from chaffwall.classifiers.reviews.earlier import extend_activity
 from chaffwall.domain import FileRecord, parse_address
+from chaffwall.errors import Refusal
 from chaffwall.services.verdicts import addresses, judging
 from chaffwall.services.verdicts.recent import Recent
 from chaffwall.services.verdicts.site_state import SiteStates
@@ -23,6 +25,8 @@ from chaffwall.store.submissions import history, used_tokens
 from chaffwall.store.tables import Decision, MarkValue, Subject
 
 __all__ = ["Offer", "Outcome", "Pipeline"]
+
+log = logging.getLogger(__name__)
 
 _ATTEMPTS = 4
 
@@ -40,31 +44,70 @@ class Pipeline:
         self.states = SiteStates()
         self._recent = Recent()
 
-    def judge(self, offers: Sequence[Offer], through: Database | None = None) -> list[list[Outcome]]:
-        """Each offer's outcomes, in order. All that is to be stored is on disk, in one commit, when this returns."""
+    def twin(self) -> "Pipeline":
+        """For another thread. It learns of this one's arrivals as another process would."""
+        other = Pipeline(self.db, self._proxies)
+        other.states = self.states
+        return other
+
+    def judge(
+        self, offers: Sequence[Offer], through: Database | None = None, *, patience: float | None = None
+    ) -> list[list[Outcome]]:
+        """Each offer's outcomes, in order. All that is to be stored is on disk, in one commit, when this returns.
+
+        A record that finds a fault in the filter is held, and costs the others nothing.
+        """
+        db = through or self.db
+        try:
+            return self._judge_until_stored(offers, db, patience, ())
+        except Refusal:
+            raise
+        except Exception:
+            if not (failing := self._failing(db, offers)):
+                raise
+        return self._judge_until_stored(offers, db, patience, failing)
+
+    def _judge_until_stored(
+        self, offers: Sequence[Offer], db: Database, patience: float | None, failing: Collection[int]
+    ) -> list[list[Outcome]]:
         for _ in range(_ATTEMPTS - 1):
             try:
-                return self._judge(offers, through or self.db)
+                return self._judge(offers, db, patience, failing)
             except Collision:
                 continue
-        return self._judge(offers, through or self.db)
+        return self._judge(offers, db, patience, failing)
 
-    def _judge(self, offers: Sequence[Offer], db: Database) -> list[list[Outcome]]:
+    def _failing(self, db: Database, offers: Sequence[Offer]) -> set[int]:
+        """The `id` of each record that cannot be judged alone either."""
+        failing = set()
+        for site, record in ((offer.site, record) for offer in offers for record in offer.records):
+            try:
+                db.ask(self._plan, site, [Offer(site, [record], dry_run=True)], ())
+            except Refusal:
+                raise
+            except Exception:
+                log.exception("A submission to site %s could not be judged, so it is held", site.name)
+                failing.add(id(record))
+        return failing
+
+    def _judge(
+        self, offers: Sequence[Offer], db: Database, patience: float | None, failing: Collection[int]
+    ) -> list[list[Outcome]]:
         by_site: dict[Site, list[Offer]] = {}
         for offer in offers:
             by_site.setdefault(offer.site, []).append(offer)
         self._recent.begin()
         # Judging happens before the write lock is taken, so that several workers can do it at once.
-        plans = [db.ask(self._plan, site, its_offers) for site, its_offers in by_site.items()]
+        plans = [db.ask(self._plan, site, its_offers, failing) for site, its_offers in by_site.items()]
         if writing := [plan for plan in plans if plan.offers]:
-            with db.write(*(plan.site.id for plan in writing)) as connection:
+            with db.write(*(plan.site.id for plan in writing), patience=patience) as connection:
                 for plan in writing:
                     _store(connection, plan)
         self._recent.commit()
         outcomes = {plan.site: iter([Outcome(status, plan.rows[id_]) for status, id_ in plan.slots]) for plan in plans}
         return [[next(outcomes[offer.site]) for _ in offer.records] for offer in offers]
 
-    def _plan(self, connection: Connection, site: Site, offers: Sequence[Offer]) -> Plan:
+    def _plan(self, connection: Connection, site: Site, offers: Sequence[Offer], failing: Collection[int]) -> Plan:
         now = time.time()
         plan = sort_out(connection, site, offers, now)
         for arrival in plan.arrivals if self._proxies else ():
@@ -75,12 +118,17 @@ class Pipeline:
             status = history.status(connection, site.id)
             state = self.states.get(connection, site.id, status.revision)
             self._recent.catch_up(connection, site.id, status.last_seq)
+            sound = plan.arrivals
+            if failing:
+                sound = [arrival for arrival in sound if id(arrival.record) not in failing]
+                for arrival in (arrival for arrival in plan.arrivals if id(arrival.record) in failing):
+                    plan.rows[arrival.id] = judging.held_unread(site, state, arrival, self._recent.origin, now)
             judged = judging.judge(
                 connection,
                 site,
                 state,
                 self._recent,
-                plan.arrivals,
+                sound,
                 has_labels=status.has_labelled_submissions,
                 now=now,
             )
@@ -101,7 +149,10 @@ def _store(connection: Connection, plan: Plan) -> None:
         if isinstance(arrival.record, FileRecord):
             by_offer.setdefault(id(plan.offers[arrival.id]), []).append((arrival.id, arrival.record))
     for records in by_offer.values():
-        _decide_as_files_do(connection, plan, plan.offers[records[0][0]].decision, dict(records))
+        offer = plan.offers[records[0][0]]
+        if offer.confirm:
+            offer.confirm(connection)
+        _decide_as_files_do(connection, plan, offer.decision, dict(records))
     rows = [plan.rows[arrival.id] for arrival in arrivals]
     submissions.add(connection, rows)
     if plan.announces_holds:

@@ -1,6 +1,6 @@
 """Sorts a batch's records into those that are already stored, edits, and new arrivals. Nothing here writes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -31,6 +31,7 @@ class Offer(NamedTuple):
     records: Sequence[Record]
     dry_run: bool = False
     decision: Decision | None = None
+    confirm: Callable[[Connection], None] | None = None  # called before `FileRecord`s are stored; it may raise
 
 
 @dataclass(slots=True)

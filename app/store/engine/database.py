@@ -3,10 +3,11 @@
 import fcntl
 import logging
 import os
+import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -22,7 +23,15 @@ EVERY_SITE = 0
 """What to lock for a write that belongs to no one site."""
 
 APPLICATION = "chaffwall"
-_POSTGRES_OPTIONS = {"connect_timeout": 3, "tcp_user_timeout": 15_000, "application_name": APPLICATION}
+OLDEST_SQLITE = (3, 35)  # for RETURNING
+OLDEST_POSTGRES = 11  # for `SET jit`
+_POSTGRES_OPTIONS = {
+    "connect_timeout": 3,
+    "tcp_user_timeout": 15_000,
+    "application_name": APPLICATION,
+    "client_encoding": "UTF8",
+}
+_LOCK_NOT_AVAILABLE = "55P03"
 _LOCK_FAMILY = 0x43484146  # keeps our advisory locks apart from another program's
 _SESSION_SETUP = {
     "sqlite": (
@@ -33,13 +42,25 @@ _SESSION_SETUP = {
         "PRAGMA wal_autocheckpoint=4000",
         "PRAGMA journal_size_limit=67108864",
     ),
-    # Every query is written for an index, and a plan cached while a table was tiny would scan it for ever.
-    "postgresql": ("SET enable_seqscan = off", "SET jit = off"),
+    "postgresql": (
+        # A write reads after it has its site's lock. A stricter level would show it the time before the lock.
+        "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ COMMITTED",
+        # Every query is written for an index, and a plan cached while a table was tiny would scan it for ever.
+        "SET enable_seqscan = off",
+        "SET jit = off",
+    ),
 }
 
 
 class Collision(Unavailable):
     """Another process wrote the same thing first. Trying again will find it."""
+
+
+class SiteBusy(Unavailable):
+    """Another writer has one of these sites, and this one would not wait."""
+
+    def __init__(self) -> None:
+        super().__init__("The site is busy with another write. Try again shortly.")
 
 
 class Database:
@@ -49,6 +70,7 @@ class Database:
         url = _parse(address)
         self.file = Path(url.database or "") if url.drivername == "sqlite" else None
         self._file_lock = _FileLock(self.file, self._patience) if self.file else nullcontext()
+        self._site_turns: dict[int, threading.Lock] = {}
         self.engine = create_engine(
             url,
             isolation_level="AUTOCOMMIT",  # `write` begins transactions itself
@@ -75,6 +97,7 @@ class Database:
         return str(self.file or URL.create("postgresql", url.username, None, url.host, url.port, url.database))
 
     def _set_up(self, connection: Any, _: object) -> None:
+        _require_sqlite() if self.file else _require_postgres(connection)
         for statement in _SESSION_SETUP[self.engine.name]:
             connection.execute(statement)
 
@@ -90,8 +113,10 @@ class Database:
         except (exc.IntegrityError, self._driver.IntegrityError) as error:
             raise Collision("Another request changed the same thing at the same moment. Try again.") from error
         except self._outages as error:
-            cause = str(getattr(error, "orig", error)).partition("\n")[0]
-            log.error("The database is unavailable: %s", cause)
+            cause = getattr(error, "orig", error)
+            if getattr(cause, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
+                raise SiteBusy from error
+            log.error("The database is unavailable: %s", str(cause).partition("\n")[0])
             if not self.file:
                 self.engine.dispose()  # after a restart every pooled connection is dead
             raise Unavailable("The database is unavailable. Try again shortly.") from error
@@ -102,24 +127,37 @@ class Database:
             return query(connection, *args, **kwargs)
 
     @contextmanager
-    def write(self, *site_ids: int) -> Iterator[Connection]:
+    def write(self, *site_ids: int, patience: float | None = None) -> Iterator[Connection]:
         """A transaction that is on disk when the block ends, and the only one writing to these sites.
 
         With one writer a site, what the block reads stays true, and a site's rows commit in the order of their numbers.
+        On PostgreSQL, a wait of more than `patience` seconds raises `SiteBusy`. SQLite has one lock for all sites.
         """
-        with self.exclusive(), self.read() as connection:
+        with self._file_lock if self.file else self._turns(site_ids, patience), self.read() as connection:
             driver = driver_of(connection)
             try:
                 if self.file:
                     driver.execute("BEGIN IMMEDIATE")
                 else:
                     locks = (f"SELECT pg_advisory_xact_lock({_LOCK_FAMILY}, {site:d})" for site in sorted(site_ids))
-                    driver.execute(";".join(("BEGIN", *locks)), prepare=False)
+                    limit = [f"SET LOCAL lock_timeout = {patience * 1000:.0f}"] if patience else []
+                    driver.execute(";".join(("BEGIN", *limit, *locks)), prepare=False)
                 yield connection
                 driver.commit()
             except BaseException:
                 connection.invalidate() if getattr(driver, "closed", False) else driver.rollback()
                 raise
+
+    @contextmanager
+    def _turns(self, site_ids: Iterable[int], patience: float | None) -> Iterator[None]:
+        """Writers queue here before they take a connection, or those of one locked site would use up the pool."""
+        with ExitStack() as stack:
+            for site_id in sorted(set(site_ids)):
+                turn = self._site_turns.setdefault(site_id, threading.Lock())
+                if not turn.acquire(timeout=patience or -1):
+                    raise SiteBusy
+                stack.callback(turn.release)
+            yield
 
     def exclusive(self) -> AbstractContextManager[object]:
         """Keeps every other writer of a SQLite file out. Nothing on PostgreSQL."""
@@ -202,6 +240,25 @@ class _FileLock:
     def __exit__(self, *_: object) -> None:
         fcntl.flock(self._file, fcntl.LOCK_UN)
         self._threads.release()
+
+
+def _require_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        needed, found = (".".join(map(str, version)) for version in (OLDEST_SQLITE, sqlite3.sqlite_version_info))
+        raise Refusal(f"Chaffwall needs SQLite {needed} or later, and this Python has {found}. Or use PostgreSQL.")
+
+
+def _require_postgres(connection: Any) -> None:
+    major, encoding = connection.info.server_version // 10_000, connection.info.parameter_status("server_encoding")
+    if major >= OLDEST_POSTGRES and encoding == "UTF8":
+        return
+    connection.close()
+    if major < OLDEST_POSTGRES:
+        raise Refusal(f"Chaffwall needs PostgreSQL {OLDEST_POSTGRES} or later, and this server's version is {major}.")
+    raise Refusal(
+        f"This database's encoding is {encoding}, and comments need UTF8. "
+        "Make another with: createdb --encoding=UTF8 --template=template0 NAME"
+    )
 
 
 def _parse(address: str) -> URL:

@@ -74,6 +74,13 @@ def sites_behind(connection: Connection) -> dict[int, float]:
     return dict(connection.execute(query).all())
 
 
+def unindexed_since(connection: Connection, site_id: int) -> float | None:
+    """When the first row that is not indexed arrived."""
+    waiting = (submissions.c.site_id == site_id, extent(connection, site_id).indexed < _SEQ)
+    since: float | None = connection.scalar(select(submissions.c.received_at).where(*waiting).order_by(_SEQ).limit(1))
+    return since
+
+
 def arrival_time(connection: Connection, site_id: int, *, back: int) -> float:
     """When the row this many before the site's latest arrived; 0 if there is none."""
     query = select(submissions.c.received_at).where(submissions.c.site_id == site_id).order_by(_SEQ.desc())

@@ -1,5 +1,6 @@
 """The terms under which a submission is found, and those that a query asks for."""
 
+import logging
 import unicodedata
 from itertools import pairwise
 
@@ -9,11 +10,25 @@ from chaffwall.classifiers.text.folding import fold
 from chaffwall.classifiers.text.markup import strip_markup
 from chaffwall.classifiers.text.words import is_unspaced, split_words
 
-SEARCHED = ("content", "title", "author_name", "author_url", "author_id", "target_id", "external_id", "device_id")
+log = logging.getLogger(__name__)
+
+_IDS = ("author_id", "target_id", "external_id", "device_id")
+SEARCHED = ("content", "title", "author_name", "author_url", *_IDS)
 
 
 def terms_of(content: str | None, *others: str | None) -> set[str]:
-    """For the `SEARCHED` fields: their words as written and with disguises and accents taken off."""
+    """For the `SEARCHED` fields: their words as written and with disguises and accents taken off.
+
+    A text that cannot be read is found by its ids alone. Raising would stop the index, and the text's deletion.
+    """
+    try:
+        return _terms_of(content, others)
+    except Exception:
+        log.exception("A text could not be read, so a search finds it only by its ids")
+        return set(split_words(_lower("\n".join(filter(None, others[-len(_IDS) :])))))
+
+
+def _terms_of(content: str | None, others: tuple[str | None, ...]) -> set[str]:
     plain, anchors = strip_markup(content or "")
     text = "\n".join([plain, *(anchor.url for anchor in anchors), *filter(None, others)])
     terms: set[str] = set()

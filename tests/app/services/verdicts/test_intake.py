@@ -2,6 +2,7 @@ import asyncio
 
 from chaffwall.domain import Record
 from chaffwall.errors import Unavailable
+from chaffwall.services.access import sites
 from chaffwall.services.verdicts.intake import Intake
 from chaffwall.services.verdicts.pipeline import Offer, Pipeline
 
@@ -31,3 +32,12 @@ def test_a_full_queue_refuses_at_once(db, site):
     answers = judge_together(db, [Offer(site, [Record(content=f"Step {n}?")]) for n in range(5)], limit=3)
 
     assert [isinstance(answer, Unavailable) for answer in answers] == [False, False, False, True, True]
+
+
+def test_a_site_that_fills_the_queue_shuts_no_other_out(db, site):
+    shop = sites.create(db, "shop", "test")
+    offers = [Offer(each, [Record(content=f"Step {n}?")]) for n, each in enumerate([site] * 4 + [shop])]
+
+    answers = judge_together(db, offers, limit=3)
+
+    assert [isinstance(answer, Unavailable) for answer in answers] == [False, False, False, True, False]
