@@ -1,0 +1,1 @@
+"""Fuzzing of the readers of texts, forms and files."""
