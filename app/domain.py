@@ -128,8 +128,8 @@ class Record(Input):
     user_agent: Line | None = None
     device_id: Id | None = None
     honeypot: Text | None = Field(None, description="The value of a form field that people cannot see.")
-    form_token: Text | None = Field(
-        None, exclude=True, description="From /form.js, or `missing` if the form gave none."
+    form_token: Text | Literal[False] | None = Field(
+        None, exclude=True, description="From /form.js; `missing` if the form gave none; false if there is no form."
     )
     profile: Profile | None = Field(None, description="The account's numbers, flags and short strings.")
     site_url: Line | None = Field(

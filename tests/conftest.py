@@ -145,8 +145,9 @@ def serve(environment, tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=60_000)
     program = shutil.which("chromium") or "/usr/bin/chromium"
     require(Path(program).exists(), "Chromium")
     with sync_playwright() as playwright:

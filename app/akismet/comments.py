@@ -60,7 +60,7 @@ def read_comment(form: Form) -> tuple[Mention, bool]:
         fields["honeypot"] = honeypot
     permalink = form.text(b"permalink")
     fields["site_url"] = f"{blog_of(form)} {_host_of(permalink[:300]) if '://' in permalink else ''}"
-    record = Record.model_validate(fields)
+    record = Record.model_validate({"form_token": False, **fields})  # few clients could pass one on
     if date := form.text(b"comment_date_gmt", 40):
         record.created_at = _moment(date)
     is_edit = form.text(b"recheck_reason") == "edit"

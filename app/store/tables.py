@@ -573,6 +573,7 @@ class UsedToken(NamedTuple):
 
 
 used_tokens = _table("used_tokens", UsedToken, "site_id serial", Index("used_tokens_by_age", "site_id", "opened_at"))
+Index("used_tokens_by_user", *used_tokens.c["site_id", "used_by"])
 
 
 Measure: TypeAlias = Literal["spam", "ham", "missed_spam", "false_positives"]

@@ -41,3 +41,4 @@ def upgrade() -> None:
         sa.Column("opened_at", sa.Double(), nullable=False),
     )
     op.create_index("used_tokens_by_age", "used_tokens", ["site_id", "opened_at"])
+    op.create_index("used_tokens_by_user", "used_tokens", ["site_id", "used_by"])

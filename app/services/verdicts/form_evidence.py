@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from chaffwall.domain import Record, keyed_hash
+from chaffwall.domain import FileRecord, Record, keyed_hash
 from chaffwall.services.forms import tokens
 from chaffwall.services.verdicts.findings import Finding
 from chaffwall.store.access.sites import Site
@@ -15,6 +15,9 @@ from chaffwall.store.tables import UsedToken
 INSTANT_SECONDS = 2  # nobody finds a form, fills it in and sends it sooner
 # Not fitted, and they change only the score: honest readers often lack a token, and seldom have a bad one.
 _WEAK, _STRONG = 1.0, 4.0
+# Forms are known to carry the script once nearly all that is published has had a token. What moderators release counts,
+# so a site that drops the script, or adds an app, is unknown again after three approvals.
+_LATEST_PUBLISHED, _FEWEST_PUBLISHED, _SHARE_WITH_TOKENS = 20, 10, 0.9
 
 
 def _holding(text: str, shift: float) -> Finding:
@@ -30,23 +33,32 @@ _INSTANT = _holding(f"It was sent within {INSTANT_SECONDS} seconds of its form b
 
 
 class Sent(NamedTuple):
-    """A record that has a `form_token`."""
-
     record: Record
     identity: str
+    is_edit: bool
     dry_run: bool
+
+    @property
+    def lacks_token(self) -> bool:
+        """History, an edit and a trial come through no form, or through another one."""
+        return self.record.form_token is None and not (
+            self.is_edit or self.dry_run or isinstance(self.record, FileRecord)
+        )
 
 
 def weigh(
     connection: Connection, site: Site, key: bytes, sent: Mapping[str, Sent], now: float
 ) -> tuple[dict[str, Finding | None], list[UsedToken]]:
     """By submission id, what is wrong with its token, if anything; and the tokens that are now used."""
-    read = {id_: tokens.read(key, (each.record.form_token or "").strip()) for id_, each in sent.items()}
+    read = {id_: tokens.read(key, given.strip()) for id_, each in sent.items() if (given := each.record.form_token)}
     users = used_tokens.users_of(connection, site.id, {token.serial for token in read.values() if token})
-    findings: dict[str, Finding | None] = {}
+    lacking = {id_: each.record.judged_as for id_, each in sent.items() if each.lacks_token}
+    expected = {kind for kind in set(lacking.values()) if _forms_carry_tokens(connection, site, kind, now)}
+    findings: dict[str, Finding | None] = {id_: MISSING for id_, kind in lacking.items() if kind in expected}
     used = []
-    for id_, (record, identity, dry_run) in sent.items():
-        token, user = read[id_], keyed_hash(identity, site.secret)
+    for id_, token in read.items():
+        record, identity, _, dry_run = sent[id_]
+        user = keyed_hash(identity, site.secret)
         if token is None:
             findings[id_] = MISSING if record.form_token == tokens.MISSING else _FORGED
         elif now - token.opened_at > tokens.LIFETIME_SECONDS:
@@ -59,6 +71,14 @@ def weigh(
     return findings, used
 
 
+def _forms_carry_tokens(connection: Connection, site: Site, kind: str, now: float) -> bool:
+    latest = used_tokens.lately_published(connection, site.id, kind, now - tokens.LIFETIME_SECONDS)[:_LATEST_PUBLISHED]
+    if len(latest) < _FEWEST_PUBLISHED:
+        return False
+    users = [keyed_hash(identity, site.secret) for identity in latest]
+    return used_tokens.count_users(connection, site.id, users) >= _SHARE_WITH_TOKENS * len(latest)
+
+
 def _of_filling(record: Record, token: tokens.Token, now: float) -> Finding | None:
     if now - token.opened_at < INSTANT_SECONDS:
         return _INSTANT
@@ -67,8 +87,8 @@ def _of_filling(record: Record, token: tokens.Token, now: float) -> Finding | No
 
 
 def sparing_autofill(record: Record, of_token: Finding | None, finding: Finding) -> Finding:
-    """Where the token is sound, a person had the form open, and a password manager may have filled its honeypot."""
-    is_sound = record.form_token and not of_token
-    if is_sound and finding.signal == "honeypot" and finding.settles and "://" not in (record.honeypot or ""):
+    """A password manager may fill the script's honeypot, also for a reader who is quick, or whose token is blocked."""
+    may_be_person = record.form_token and of_token not in (_FORGED, _REUSED)
+    if may_be_person and finding.signal == "honeypot" and finding.settles and "://" not in (record.honeypot or ""):
         return finding._replace(settles=None, shift=_WEAK, holds=True)
     return finding

@@ -88,7 +88,8 @@ def judge(
         if own is not state.own_domains and not arrival.dry_run and len(state.own_domains) < MAX_ADDRESSES:
             judged.new_domains |= own
     of_tokens: dict[str, Finding | None] = {}
-    if sent := {a.id: form_evidence.Sent(a.record, a.identity, a.dry_run) for a in arrivals if a.record.form_token}:
+    if state.has_tokens or any(arrival.record.form_token for arrival in arrivals):
+        sent = {a.id: form_evidence.Sent(a.record, a.identity, a.is_edit, a.dry_run) for a in arrivals}
         of_tokens, judged.used_tokens = form_evidence.weigh(connection, site, state.form_key, sent, now)
     newcomers = _newcomers_with_links(connection, site, arrivals, readings) if state.settings.hold_first_links else ()
     if state.lists and state.lists.excuses_anything:

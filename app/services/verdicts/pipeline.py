@@ -17,6 +17,7 @@ from chaffwall.services.verdicts.site_state import SiteStates
 from chaffwall.services.verdicts.sorting import Offer, Plan, Status, sort_out
 from chaffwall.services.webhooks import outbox
 from chaffwall.store import decisions, labels, submissions
+from chaffwall.store.access import sites
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Collision, Database
 from chaffwall.store.graph import activity
@@ -135,7 +136,7 @@ class Pipeline:
             plan.rows.update((row.id, row) for row in judged.rows)
             plan.founded_campaigns = judged.founded_campaigns
             plan.new_domains, plan.used_tokens = judged.new_domains, judged.used_tokens
-            plan.announces_holds = state.announces_holds
+            plan.had_tokens, plan.announces_holds = state.has_tokens, state.announces_holds
         return plan
 
 
@@ -163,6 +164,8 @@ def _store(connection: Connection, plan: Plan) -> None:
         submissions.change(connection, [(row, row.changed(superseded=True)) for row in earlier])
     if plan.used_tokens:
         used_tokens.add(connection, plan.used_tokens)
+        if not plan.had_tokens:
+            sites.revise(connection, site_id)  # so that every worker learns of the site's first
     if plan.new_domains:
         addresses.remember(connection, site_id, plan.new_domains)
     if plan.founded_campaigns:

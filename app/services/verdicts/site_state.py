@@ -19,7 +19,7 @@ from chaffwall.services.verdicts.list_matching import Lists
 from chaffwall.services.webhooks.outbox import announces_holds
 from chaffwall.store import labels, lists, models
 from chaffwall.store.access import sites
-from chaffwall.store.submissions import history, tallies
+from chaffwall.store.submissions import history, tallies, used_tokens
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +43,7 @@ class SiteState(NamedTuple):
     announces_holds: bool
     own_domains: frozenset[str]
     form_key: bytes
+    has_tokens: bool
     labels_needed: dict[int, int]  # by the site's last label, so that one entry is current
 
     def reviews_needed(self, connection: Connection, site_id: int) -> int:
@@ -112,5 +113,6 @@ class SiteStates:
             announces_holds(connection, site_id),
             frozenset(settings.addresses),
             tokens.signing_key(connection),
+            used_tokens.has_any(connection, site_id),
             {},
         )

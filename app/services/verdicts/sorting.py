@@ -48,6 +48,7 @@ class Plan:
     founded_campaigns: list[str] = field(default_factory=list)
     new_domains: set[str] = field(default_factory=set)
     used_tokens: list[UsedToken] = field(default_factory=list)
+    had_tokens: bool = False
     announces_holds: bool = False
 
 

@@ -5,8 +5,6 @@ from playwright.sync_api import expect
 
 from chaffwall.services.moderating import submissions
 
-expect.set_options(timeout=60_000)
-
 
 def labels_of(db, site, rows):
     return [submissions.get(db, site, row.id).label for row in rows]

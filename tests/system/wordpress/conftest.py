@@ -46,7 +46,8 @@ def connected(set_up, database, server):
 
 @pytest.fixture
 def blog(connected):
-    return connected[0]
+    yield connected[0]
+    connected[1].delivered()  # or the blog would still be answering a webhook during the next test
 
 
 @pytest.fixture

@@ -17,6 +17,9 @@ add_filter( 'pre_wp_mail', fn( $_, $mail ) => test_note( 'mail', "{$mail['subjec
 add_action( 'set_comment_cookies', fn() => get_option( 'test_stay' ) && wp_die( '', '', 204 ) );
 add_filter( 'rest_pre_dispatch', fn( $answer ) => get_option( 'test_unreachable' ) ? new WP_Error( 'firewall' ) : $answer );
 
+// A slow machine is no outage.
+add_filter( 'http_request_args', fn( $args ) => get_option( 'test_port' ) ? $args : array( 'timeout' => 100 ) + $args );
+
 // Notes each request that no plugin has taken, and while `test_port` is set, sends those for Chaffwall there.
 add_filter( 'pre_http_request', function ( $answer, $args, $url ) {
 	if ( false !== $answer ) {

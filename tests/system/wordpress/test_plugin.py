@@ -51,6 +51,7 @@ def test_the_list_shows_a_holds_reason_as_text_and_links_to_the_console(blog, si
         "Akismet"
         not in row.text() + blog.page(f"/wp-admin/comment.php?action=editcomment&c={held}").css_first("#post").text()
     )
+    assert any("crust came out well" in mail and "this account as fake" in mail for mail in blog.log("mail.log"))
     assert "<b>x" in blog.row(held + 1, "spam").text()
 
 
@@ -66,10 +67,8 @@ def test_the_blogs_buttons_and_their_undoing_keep_both_sides_in_step(blog, site)
     ]
     for button, expected in steps:
         blog.press(button, comment)
+        site.delivered()  # its echo must move nothing
         assert both_sides(blog, site, comment, "Pressed") == expected, button
-
-    site.delivered()
-    assert blog.folder_of(comment) == "unapproved"  # the echoes moved nothing
 
 
 def test_not_spam_corrects_the_filter_and_a_deletion_clears_the_queue(blog, site):
@@ -216,7 +215,8 @@ def test_in_an_outage_nothing_is_published_and_all_catches_up_afterwards(blog, s
     assert f"cannot reach the Chaffwall server at {site.url}" in notices(page) and "Waiting now: 4" in notices(page)
     assert "Akismet" not in notices(page)
     assert "Not checked yet" in page.css_first(f"#comment-{late[0]}").text()
-    assert any("Please moderate" in mail and "burnt tops" in mail for mail in blog.log("mail.log"))
+    [mail] = [mail for mail in blog.log("mail.log") if "burnt tops" in mail]
+    assert "Please moderate" in mail and "cannot reach the Chaffwall server" in mail
 
     blog.run_cron()
 

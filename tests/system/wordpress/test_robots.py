@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from playwright.sync_api import expect
+
 from chaffwall.services.verdicts.form_evidence import INSTANT_SECONDS
 from tests.system.wordpress.chaffwall_site import Site
 
@@ -47,6 +49,8 @@ def test_a_script_gets_nothing_published_and_a_typist_the_verdicts_of_the_texts(
                 for typed in (TEXTS[n], "Robin", f"reader{n}@example.org"):
                     tab.keyboard.insert_text(typed)
                     tab.keyboard.press("Tab")
+            for tab in tabs:  # a token's age counts from when the server gave it
+                expect(tab.locator("[name=form_token]")).not_to_have_value("")
             tabs[-1].wait_for_timeout(1000 * INSTANT_SECONDS)
             for tab in tabs:
                 with tab.expect_response("**/wp-comments-post.php"):

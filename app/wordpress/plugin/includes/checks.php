@@ -72,7 +72,7 @@ function check_rest_comment( $comment ) {
 
 /** @return array|\WP_Error */
 function check( array $record ) {
-	$answer = ask( 'POST', "/v1/{$record['kind']}s", $record );
+	$answer = ask( 'POST', "/v1/{$record['kind']}s", $record + array( 'form_token' => false ) ); // a ping has none, and lacks none
 	if ( is_array( $answer ) && ! isset( $answer['id'], STATUS_OF[ $answer['verdict'] ?? '' ] ) ) {
 		/* translators: %s: the server's address. */
 		$answer = new \WP_Error( 'chaffwall_down', sprintf( __( 'What answers at %s gives no verdict.', 'chaffwall' ), connection()['server'] ) );

@@ -80,7 +80,7 @@ function form_evidence(): array {
 		delete_option( TOKENLESS_OPTION );
 	}
 	if ( '' === $token || 0 === strpos( $token, EXCUSE_PREFIX ) ) {
-		$token = expects_tokens() ? MISSING_TOKEN : '';
+		$token = expects_tokens() ? MISSING_TOKEN : false;
 	}
 	return sendable( array( 'form_token' => $token, 'honeypot' => posted( HONEYPOT ) ) );
 }

@@ -1,6 +1,6 @@
 <?php
 /**
- * The verdict, its reasons and a link to the console, in the lists of comments, reviews and users.
+ * The verdict, its reasons and a link to the console, in the lists of comments, reviews and users, and in mail.
  */
 
 namespace Chaffwall\Plugin;
@@ -15,6 +15,7 @@ function hook_lists(): void {
 	add_action( 'woocommerce_product_reviews_table_column_chaffwall', fn( $review ) => show_verdict( (int) $review->comment_ID ) );
 	add_filter( 'manage_users_custom_column', fn( $cell, $column, $id ) => 'chaffwall' === $column ? verdict_cell( 'user', (int) $id ) : $cell, 10, 3 );
 	add_action( 'add_meta_boxes_comment', __NAMESPACE__ . '\add_verdict_box' );
+	add_filter( 'comment_moderation_text', __NAMESPACE__ . '\add_reasons_to_mail', 10, 2 );
 	add_action( 'admin_enqueue_scripts', fn() => wp_enqueue_style( 'chaffwall', plugins_url( 'assets/admin.css', MAIN_FILE ), array(), VERSION ) );
 }
 
@@ -27,6 +28,19 @@ function add_verdict_box( $comment ): void {
 	if ( current_user_can( 'moderate_comments' ) && verdict_cell( 'comment', $id ) ) {
 		add_meta_box( 'chaffwall', 'Chaffwall', fn() => show_verdict( $id ), 'comment', 'normal' );
 	}
+}
+
+/** WordPress's request for moderation, which is plain text. */
+function add_reasons_to_mail( $text, $comment_id ) {
+	$verdict = verdict_of( 'comment', (int) $comment_id );
+	if ( get_comment_meta( $comment_id, UNCHECKED_META, true ) ) {
+		$lines = array( __( 'Chaffwall could not check this comment, and will try again.', 'chaffwall' ), trouble()['cause'] ?? '' );
+	} elseif ( 'hold' === ( $verdict['verdict'] ?? '' ) ) {
+		$lines = array_merge( array( __( 'Chaffwall held this comment:', 'chaffwall' ) ), $verdict['reasons'] );
+	} else {
+		return $text;
+	}
+	return $text . "\r\n" . implode( "\r\n", $lines ) . "\r\n";
 }
 
 function show_verdict( int $comment_id ): void {

@@ -5,6 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl
 
 import pytest
+from playwright.sync_api import expect
 
 from chaffwall.services.verdicts.form_evidence import INSTANT_SECONDS
 from tests.app.console.browsing import serious_findings
@@ -16,6 +17,7 @@ SENDS_BY_SCRIPT = """addEventListener("submit", (event) => {
     event.preventDefault();
     fetch("/", {method: "POST", body: new URLSearchParams(new FormData(event.target))});
 })"""
+ENDLESS_PATIENCE = "const later = setTimeout; setTimeout = (act, delay) => delay > 1000 || later(act, delay)"
 
 
 @pytest.fixture(scope="module")
@@ -51,8 +53,9 @@ def page(server, browser):
         threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
         page, faults = context.new_page(), []
         page.on("pageerror", lambda error: faults.append(str(error)))
+        page.add_init_script(f"if (!location.hash) {{ {ENDLESS_PATIENCE} }}")
         page.sent = sent
-        page.show = lambda html: (shown.append(html), page.goto(f"http://127.0.0.1:{site.server_port}/"))
+        page.show = lambda html, end="": (shown.append(html), page.goto(f"http://127.0.0.1:{site.server_port}/{end}"))
         yield page
         site.shutdown()
         assert (faults, context.cookies()) == ([], [])
@@ -65,6 +68,9 @@ def send(page):
 
 
 def linger(page):
+    """A token's age counts from when the server gave it, which on a slow machine is late."""
+    for field in page.locator("[name=form_token]").all():
+        expect(field).not_to_have_value("")
     page.wait_for_timeout(1000 * INSTANT_SECONDS + 100)
 
 
@@ -95,8 +101,8 @@ def test_a_robot_in_a_browser_is_known_by_what_it_did_not_do(page, server):
 
 def test_a_page_that_stays_open_has_a_fresh_token_for_each_comment(page, server):
     page.show("<main></main>")
-    page.evaluate(f"form => {{ document.querySelector('main').innerHTML = form; {SENDS_BY_SCRIPT} }}", FORM)
     linger(page)
+    page.evaluate(f"form => {{ document.querySelector('main').innerHTML = form; {SENDS_BY_SCRIPT} }}", FORM)
     for text in (TEXT, "And for two nights?"):
         page.get_by_label("Text").fill(text)
         send(page)
@@ -120,3 +126,9 @@ def test_sending_waits_for_a_slow_token_but_not_for_a_dead_server(page):
     page.show(FORM)
     page.get_by_label("Text").fill(TEXT)
     assert send(page) == {"content": TEXT}
+
+    page.route("**/form-token*", lambda route: waiting.append(route))
+    page.show(FORM, "?hung#with-real-timers")
+    page.get_by_label("Text").fill(TEXT)
+    assert send(page) == {"content": TEXT}
+    waiting[-1].abort()

@@ -1,4 +1,5 @@
 import time
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -70,6 +71,57 @@ def test_a_token_serves_one_submission_with_its_retries_and_edits(client):
     assert one.split(".")[0] not in client.get("/v1/admin/export").text
 
 
+def questions(client):
+    """Gives a function that posts the next of many honest comments, and returns its verdict and id."""
+    things = product(("rye", "spelt", "wheat", "barley", "oat"), ("loaf", "rolls", "dough", "starter", "buns"))
+    texts = (f"Can I keep the {flour} {thing} {where}?" for flour, thing in things for where in ("cold", "overnight"))
+
+    def ask(**fields):
+        answer = client.post("/v1/comments", json={"content": next(texts), **fields}).raise_for_status().json()
+        return answer["verdict"], answer["id"]
+
+    return ask
+
+
+def test_a_missing_token_counts_while_the_sites_forms_are_known_to_carry_one(client):
+    ask = questions(client)
+    for _ in range(9):
+        assert ask(form_token=token(client))[0] == "ham"
+    assert ask()[0] == "ham"  # too few to know
+    for _ in range(19):
+        ask(form_token=token(client))
+
+    verdict, reasons = judged(client, None)
+    assert verdict == "hold" and "without the form's token" in reasons
+    assert judged(client, None, "/v1/messages") == judged(client, None, "/v1/comments?dry_run=true") == ("ham", "")
+
+    for fields in ({}, {"form_token": ""}, {"form_token": None}):  # the site has dropped the script
+        verdict, held = ask(**fields)
+        assert verdict == "hold"
+        client.put(f"/v1/submissions/{held}/label", json={"label": "ham"}).raise_for_status()
+    assert ask()[0] == "ham"
+
+
+@sqlite_only
+def test_what_comes_through_no_form_lacks_no_token(client):
+    ask = questions(client)
+    for n in range(30):
+        ask(form_token=token(client), external_id=n)
+    key = client.post("/v1/admin/keys", json={"role": "akismet"}).json()["key"]
+
+    assert ask()[0] == "hold"
+    assert ask(external_id=0)[0] == ask(form_token=False)[0] == "ham"
+    assert client.post("/1.1/comment-check", data={"api_key": key, "comment_content": TEXT}).text == "false"
+    assert ask(form_token="false")[0] == "hold"  # which is all that a form could send
+
+
+@sqlite_only
+def test_a_site_that_also_has_an_app_is_never_known_for_tokens(client):
+    ask = questions(client)
+
+    assert {ask(form_token=token(client) if n % 4 else None)[0] for n in range(40)} == {"ham"}
+
+
 @sqlite_only
 def test_no_token_turns_a_hold_into_a_rejection(client):
     client.put("/v1/accounts/doubted/label", json={"label": "spam"})
@@ -94,8 +146,9 @@ def test_what_autofill_puts_in_the_honeypot_does_not_reject_a_typist(client):
     def verdict(form_token, honeypot):
         return judged(client, form_token, "/v1/comments?dry_run=true", honeypot=honeypot)[0]
 
-    assert verdict(token(client), "Miller & Sons Ltd") == "hold"
-    assert verdict(token(client), "https://seo.example") == verdict("missing", "Miller & Sons Ltd") == "spam"
+    for reader in (token(client), token(client, state="opened"), token(client, age=0), "missing"):
+        assert verdict(reader, "Miller & Sons Ltd") == "hold"
+    assert verdict(token(client), "https://seo.example") == verdict("forged", "Miller & Sons Ltd") == "spam"
 
 
 def test_used_tokens_are_forgotten_once_they_have_expired(client, db, settings, monkeypatch):
