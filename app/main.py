@@ -79,4 +79,5 @@ def create_routes(settings: Settings) -> FastAPI:
     app.include_router(forms.router, responses=problems.DOCUMENTED)
     app.include_router(akismet.router)
     console.install(app)
+    problems.describe_once(app)
     return app

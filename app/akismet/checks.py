@@ -4,9 +4,11 @@ from starlette.responses import Response
 
 from chaffwall.akismet import moderating
 from chaffwall.akismet.calls import Call, text
-from chaffwall.akismet.comments import blog_of, is_editors_note, is_test_spam, read_comment
+from chaffwall.akismet.comments import blog_of, is_editors_note, is_test_spam, read_comment, tells_of_a_comment
+from chaffwall.akismet.form import Form
 from chaffwall.akismet.holds import HAM, SPAM, answer_to_hold
 from chaffwall.domain import Label
+from chaffwall.errors import Refusal
 from chaffwall.ids import new_id
 
 THANKS = "Thanks for making the web a better place."
@@ -18,6 +20,7 @@ async def comment_check(call: Call) -> Response:
     if is_editors_note(form):
         return text(HAM.body)
     mention, was_cut = read_comment(form)
+    await _require_comment(call)
     if is_test_spam(mention.record):
         return text("true", {"x-akismet-guid": new_id()})
     if form.flag(b"is_test") or form.flag(b"akismet_pre_check"):
@@ -40,8 +43,18 @@ async def submit(call: Call, label: Label) -> Response:
     if is_editors_note(call.form) or (label == "ham" and call.is_from_nodebb):
         return text(THANKS)
     mention, _ = read_comment(call.form)
+    await _require_comment(call)
     if not call.form.flag(b"is_test") and not is_test_spam(mention.record):
         reported = await moderating.report(call.runtime, call.caller, mention, label)
         if reported.is_news and not reported.was_foreseen:
             call.usage.count(call.caller, blog_of(call.form), "missed_spam" if label == "spam" else "false_positives")
     return text(THANKS)
+
+
+async def _require_comment(call: Call) -> None:
+    """With the key in the address, a body that was lost or is no form would pass for an empty comment, which is ham."""
+    if tells_of_a_comment(call.form):
+        return
+    body = Form(await call.request.body())
+    if not any(name in body for name in (b"blog", b"api_key", b"key")):
+        raise Refusal("The request holds no comment. Send its fields as an application/x-www-form-urlencoded body.")

@@ -67,6 +67,10 @@ def read_comment(form: Form) -> tuple[Mention, bool]:
     return Mention(record, permalink, form.text(b"guid"), is_edit), len(content) > MAX_TEXT
 
 
+def tells_of_a_comment(form: Form) -> bool:
+    return b"comment_content" in form or b"guid" in form or any(name in form for *_, names in _FIELDS for name in names)
+
+
 def type_of(form: Form) -> str:
     return form.text(b"comment_type") or form.text(b"content_type")
 

@@ -15,7 +15,9 @@ from chaffwall.api.problems import problem
 from chaffwall.errors import Refusal, TooLarge, Unauthenticated
 from chaffwall.services.access.akismet_gate import KEY_SHAPE
 
-MAX_BODY = 4_000_000
+MAX_BODY, MAX_BATCH_BODY = 4_000_000, 32_000_000
+GOES_TO_DISK = "body_goes_to_disk"
+"""Set in the state of an upload, whose body does not count against the memory for unfinished requests."""
 _KEYED_PATHS = "/v1/"
 
 Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
@@ -35,7 +37,9 @@ class Gateway:
                 await admit(scope, headers)
             if "\0" in path or b"%00" in scope["query_string"]:
                 raise Refusal("The address holds a NUL character.")
-            receive = _capped(receive, headers, self._body_limits.get(path, MAX_BODY))
+            if (limit := self._body_limits.get(path, MAX_BODY)) > MAX_BATCH_BODY:
+                scope["state"][GOES_TO_DISK] = True
+            receive = _capped(receive, headers, limit)
             endpoint = self._direct_posts.get(path) if scope["method"] == "POST" else None
             handler = await endpoint(Request(scope, receive)) if endpoint else self._app
             if not endpoint and path.startswith(_KEYED_PATHS):

@@ -4,7 +4,7 @@ from http import HTTPStatus
 from typing import Any
 
 import orjson
-from fastapi import Response
+from fastapi import FastAPI, Response
 from pydantic import BaseModel, Field
 
 from chaffwall.domain import storable
@@ -25,11 +25,23 @@ class Problem(BaseModel):
     detail: str = Field(examples=["rating: Input should be less than or equal to 5"])
 
 
-_CONTENT = {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}
+_CONTENT = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
 DOCUMENTED: dict[int | str, dict[str, Any]] = {
     "4XX": {"description": "Refused; `detail` names the field and the cause.", "content": _CONTENT},
     503: {"description": "Nothing was acknowledged. Send it again after `Retry-After`.", "content": _CONTENT},
 }
+
+
+def describe_once(app: FastAPI) -> None:
+    """FastAPI would list a response's model only under `application/json`."""
+    describe = app.openapi
+
+    def with_problem() -> dict[str, Any]:
+        description = describe()
+        description["components"]["schemas"]["Problem"] = Problem.model_json_schema()
+        return description
+
+    app.openapi = with_problem  # type: ignore[method-assign]
 
 
 def problem(status: int, detail: str) -> Response:

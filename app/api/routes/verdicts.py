@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from chaffwall.api.callers import SUBMITTERS, permitted
-from chaffwall.api.gateway import Endpoint
+from chaffwall.api.gateway import MAX_BATCH_BODY, Endpoint
 from chaffwall.api.schemas import VerdictOut
 from chaffwall.classifiers.item import Kind
 from chaffwall.domain import MAX_BATCH, Record, validated
@@ -17,7 +17,7 @@ from chaffwall.services.shapes import verdict_shape
 from chaffwall.services.verdicts.pipeline import Offer, Outcome
 
 router = APIRouter(prefix="/v1", tags=["Verdicts"])
-BODY_LIMITS = {"/v1/submissions/batch": 32_000_000}
+BODY_LIMITS = {"/v1/submissions/batch": MAX_BATCH_BODY}
 
 _MAX_VALUES = 1_000_000  # once parsed, an empty object takes 25 times its length
 _FLAG = TypeAdapter(bool)

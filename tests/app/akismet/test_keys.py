@@ -18,9 +18,9 @@ def test_each_way_that_a_key_travels(blog):
     answers = [
         post("/1.1/comment-check", data={"api_key": key.upper(), "key": WRONG}),
         post("/1.1/comment-check", data={"key": key}),
-        post(f"/1.1/comment-check?api_key={key}"),
-        post("/1.1/comment-check", headers={"Host": f"{key}.rest.akismet.com"}),
-        post(f"/akismet/{key}/1.1/comment-check"),
+        post(f"/1.1/comment-check?api_key={key}&comment_content=Hello"),
+        post("/1.1/comment-check", data={"comment_content": "Hello"}, headers={"Host": f"{key}.rest.akismet.com"}),
+        post(f"/akismet/{key}/1.1/comment-check", data={"comment_content": "Hello"}),
         post("/1.1/comment-check", content=f"api_key={key}&comment_author_url&", headers={"Content-Type": "odd"}),
     ]
 

@@ -1,5 +1,6 @@
 """Schemathesis over the whole OpenAPI description, on a database that has something of everything."""
 
+import json
 import os
 from contextlib import suppress
 
@@ -11,6 +12,7 @@ from hypothesis.strategies import booleans
 from schemathesis import GenerationMode
 
 from tests.app.api.test_access import of_default_site, real_names
+from tests.support import sqlite_only
 
 EXAMPLES = int(os.environ.get("CHAFFWALL_TEST_EXAMPLES", "6"))
 
@@ -52,3 +54,13 @@ def test_a_nul_in_a_list_of_ids_is_no_server_error(client):
 def test_the_largest_cursor_is_no_server_error(client):
     for listing in ("products", "rings", "submissions", "suspect-labels", "admin/audit"):
         assert client.get(f"/v1/{listing}", params={"cursor": 2**63 - 1}).status_code == 200
+
+
+@sqlite_only
+def test_the_description_defines_a_problem_once_and_tells_of_503(client):
+    text = client.get("/openapi.json").text
+    description = json.loads(text)
+
+    assert text.count('"title":"Problem"') == 1
+    assert "detail" in description["components"]["schemas"]["Problem"]["properties"]
+    assert "503" in description["paths"]["/v1/comments"]["post"]["responses"]
