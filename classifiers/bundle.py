@@ -9,6 +9,7 @@ import dataclasses
 import hashlib
 import json
 import zlib
+from collections.abc import Iterator
 from types import NoneType, UnionType
 from typing import Annotated, Any, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
@@ -45,6 +46,22 @@ def loads(data: bytes, shape: type[T]) -> T:
         return cast(T, _rebuild(json.loads(arrays[_MANIFEST].tobytes()), shape, arrays))
     except (KeyError, TypeError) as error:
         raise BundleError(f"The model bundle does not describe a {shape.__name__} of this version.") from error
+
+
+def size_in_memory(value: object) -> int:
+    """The bytes of its arrays, derived ones included. A sparse table takes many times its stored size."""
+    tables = (array for array in _arrays_in(value) if array.flags.forc)  # a column is counted with its table
+    return sum({table.ctypes.data: table.nbytes for table in tables}.values())
+
+
+def _arrays_in(value: object) -> Iterator[NDArray[Any]]:
+    if isinstance(value, np.ndarray):
+        yield value
+    elif dataclasses.is_dataclass(value):
+        yield from _arrays_in([getattr(value, f.name) for f in dataclasses.fields(value)])
+    elif isinstance(value, dict | tuple | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _arrays_in(part)
 
 
 def _flatten(value: object, arrays: dict[str, NDArray[Any]]) -> object:

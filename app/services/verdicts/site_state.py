@@ -24,7 +24,7 @@ from chaffwall.store.submissions import history, tallies, used_tokens
 log = logging.getLogger(__name__)
 
 STARTER = "starter"
-_BUNDLE_BYTES_KEPT = 48_000_000
+_MODEL_BYTES_KEPT = 64_000_000
 
 
 class LiveModel(NamedTuple):
@@ -66,7 +66,7 @@ def load_model(connection: Connection, site_id: int, model_id: str | None) -> Li
                 # One that loads but cannot judge would fail every request, and the server's start too.
                 rehearsal = [Item(kind, "Hello") for kind in KINDS]
                 model.scores(rehearsal)
-                return LiveModel(model_id, model, training.trained_through, len(data))
+                return LiveModel(model_id, model, training.trained_through, bundle.size_in_memory(model))
             except (ValueError, IndexError) as error:
                 log.error("Model %s cannot be used, so the one before it serves: %s", model_id, error)
         model_id = training.replaces
@@ -86,7 +86,7 @@ class SiteStates:
             state = self._states.pop(site_id, None)
             if state is None or state.revision < revision:
                 state = self._load(connection, site_id, state)
-                room = _BUNDLE_BYTES_KEPT - state.live.size
+                room = _MODEL_BYTES_KEPT - state.live.size
                 while self._states and sum(kept.live.size for kept in self._states.values()) > room:
                     self._states.popitem(last=False)
             self._states[site_id] = state
