@@ -20,14 +20,10 @@ def sketch(word_hashes: Sequence[bytes]) -> list[tuple[bytes, tuple[int, ...]]]:
     """Each text's signature and band keys; both are empty for a text without words."""
     if not word_hashes:
         return []
-    starts = [0, *accumulate(len(hashes) // 4 + 1 for hashes in word_hashes)]
-    words = np.frombuffer(_END.join([*word_hashes, b""]), "<u4")
-    pairs = words * _PAIR
-    pairs[:-1] += words[1:]
-    words = words.copy()
-    ends = np.array(starts[1:]) - 1
-    words[ends] = pairs[ends] = words[ends - 1]  # nothing of one text may reach the next
-    minima = np.minimum.reduceat(np.minimum(words * _MIXERS, pairs * _MIXERS), starts[:-1], axis=1).T
+    bounds = [0, *accumulate(step for hashes in word_hashes for step in (len(hashes) // 4, 1))][:-1]
+    words = np.frombuffer(_END.join([*word_hashes, _END]), "<u4")
+    words, pairs = words[:-1], words[:-1] * _PAIR + words[1:]
+    minima = np.minimum.reduceat(np.minimum(words * _MIXERS, pairs * _MIXERS), bounds, axis=1).T[::2]  # not the ends
     signatures = (minima >> 8).astype(np.uint8).tobytes()
     bands = (minima[:, : BANDS * _ROWS].reshape(-1, BANDS, _ROWS) @ _BAND_MIXERS).view(np.int64).tolist()
     return [
