@@ -10,9 +10,9 @@ from chaffwall.services.decisions.standing import Mark
 from chaffwall.services.operations.jobs import Work
 from chaffwall.services.transfer.lookalikes import Lookalikes
 from chaffwall.services.transfer.summary import Summary
-from chaffwall.services.verdicts.judging import Arrival
 from chaffwall.services.verdicts.pipeline import Pipeline
-from chaffwall.services.verdicts.sorting import Offer, Plan, Status, sort_out
+from chaffwall.services.verdicts.plan import Arrival, Offer, Plan, Status
+from chaffwall.services.verdicts.sorting import sort_out
 from chaffwall.store import accounts, decisions, labels
 from chaffwall.store.row import Submission
 from chaffwall.store.tables import Decision, Subject

@@ -1,10 +1,9 @@
-"""From a site's new arrivals to the rows that record their verdicts. Nothing here writes."""
+"""From new arrivals to the rows that record their verdicts. Nothing here writes."""
 
 import math
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import orjson
 from sqlalchemy import Connection
@@ -12,98 +11,68 @@ from sqlalchemy import Connection
 from chaffwall.classifiers.explanation import waiting_reason
 from chaffwall.classifiers.graph.arrival.opinion import assess_arrival
 from chaffwall.classifiers.item import Item, Reason
-from chaffwall.classifiers.model import Assessment
+from chaffwall.classifiers.model import Assessment, Model
 from chaffwall.classifiers.reviews.admissions import admission
-from chaffwall.classifiers.reviews.earlier import extend_activity
 from chaffwall.classifiers.reviews.ensemble import MIN_LABELS
 from chaffwall.classifiers.text.reading import Reading, failed_reading, read
 from chaffwall.classifiers.text_models.registry import TEXT_DETECTORS
-from chaffwall.domain import Record
-from chaffwall.services.access.sites import MAX_ADDRESSES
-from chaffwall.services.verdicts import addresses, form_evidence, rules, trust
+from chaffwall.services.verdicts import form_evidence, rules, trust
+from chaffwall.services.verdicts.background import Known, Share, look_up
 from chaffwall.services.verdicts.findings import Finding, decide
+from chaffwall.services.verdicts.plan import Arrival
 from chaffwall.services.verdicts.recent import Recent, Repeats
 from chaffwall.services.verdicts.site_state import SiteState
 from chaffwall.services.verdicts.text_marks import TextMarks, can_have_copies, marks_of
-from chaffwall.store import accounts
 from chaffwall.store.access.sites import Site
 from chaffwall.store.graph import activity
 from chaffwall.store.row import UNREADABLE, Submission, columns_of, folder_of, stored_reasons
-from chaffwall.store.submissions import history
 from chaffwall.store.submissions.history import Sighting
-from chaffwall.store.tables import UsedToken
 
 _UNREADABLE = Finding(
     UNREADABLE, "The filter failed on this, so it was not checked. The log has the cause.", holds=True
 )
 
 
-class Arrival(NamedTuple):
-    """A record that is new or edited."""
-
-    record: Record
-    item: Item
-    id: str
-    identity: str
-    digest: str
-    version: int
-    is_edit: bool
-    dry_run: bool
-    edits_removed: bool
+def judge(connection: Connection, shares: Sequence[Share], recent: Recent, now: float) -> None:
+    """Gives each plan its rows. All sites' texts are read together, and scored together where they share a model."""
+    unclaimed = iter(read([arrival.item for share in shares for arrival in share.arrivals]))
+    readings = [list(islice(unclaimed, len(share.arrivals))) for share in shares]
+    known = [look_up(connection, share, its, now) for share, its in zip(shares, readings, strict=True)]
+    assessed = _assess(shares, readings)
+    for share, its_readings, its_known in zip(shares, readings, known, strict=True):
+        assessments = list(islice(assessed[share.state.live.id], len(share.arrivals)))
+        _tell_of_waiting(connection, share, assessments)
+        _conclude(share, its_readings, its_known, assessments, recent, now)
 
 
-@dataclass(slots=True)
-class Judged:
-    rows: list[Submission] = field(default_factory=list)
-    founded_campaigns: list[str] = field(default_factory=list)
-    new_domains: set[str] = field(default_factory=set)  # of the site's own
-    used_tokens: list[UsedToken] = field(default_factory=list)
+def _assess(shares: Sequence[Share], readings: Sequence[list[Reading]]) -> dict[str, Iterator[Assessment]]:
+    """By model, in the order of the shares."""
+    shown: dict[str, tuple[Model, list[Item], list[Reading]]] = {}
+    for (_, state, arrivals, _), its_readings in zip(shares, readings, strict=True):
+        items = [arrival.item for arrival in arrivals]
+        if state.lists and state.lists.excuses_anything:
+            items = list(map(state.lists.without_allowed, items, its_readings))
+            its_readings = read(items)
+        _, all_items, all_readings = shown.setdefault(state.live.id, (state.live.model, [], []))
+        all_items += items
+        all_readings += its_readings
+    return {id_: iter(model.assess(items, texts)) for id_, (model, items, texts) in shown.items()}
 
 
-class _Known(NamedTuple):
-    accounts: dict[str, accounts.Account]
-    activity: activity.Known
-    labelled_texts: dict[int, history.LabelledText]
-    spam_by_band: dict[int, list[tuple[bytes, bool]]]
-    vouched: dict[str, trust.Vouched]
+def _tell_of_waiting(connection: Connection, share: Share, assessments: Sequence[Assessment]) -> None:
+    plan, state, arrivals, has_labels = share
+    of_reviews = [each for arrival, each in zip(arrivals, assessments, strict=True) if arrival.item.kind == "review"]
+    if of_reviews and not state.live.model.has_ensemble:
+        waiting = waiting_reason(state.reviews_needed(connection, plan.site.id) if has_labels else MIN_LABELS)
+        for assessment in of_reviews:
+            assessment.reasons.append(waiting)
 
 
-def judge(
-    connection: Connection,
-    site: Site,
-    state: SiteState,
-    recent: Recent,
-    arrivals: Sequence[Arrival],
-    *,
-    has_labels: bool,
-    now: float,
-) -> Judged:
-    items = [arrival.item for arrival in arrivals]
-    readings = read(items)
-    known = _look_up(connection, site, items, readings, has_labels)
-    judged = Judged()
-    for arrival in arrivals:
-        _add_history(arrival, known)
-        arrival.item.own_domains = own = addresses.with_those_of(arrival.record, state.own_domains)
-        if own is not state.own_domains and not arrival.dry_run and len(state.own_domains) < MAX_ADDRESSES:
-            judged.new_domains |= own
-    of_tokens: dict[str, Finding | None] = {}
-    if state.has_tokens or any(arrival.record.form_token for arrival in arrivals):
-        sent = {a.id: form_evidence.Sent(a.record, a.identity, a.is_edit, a.dry_run) for a in arrivals}
-        of_tokens, judged.used_tokens = form_evidence.weigh(connection, site, state.form_key, sent, now)
-    newcomers = _newcomers_with_links(connection, site, arrivals, readings) if state.settings.hold_first_links else ()
-    if state.lists and state.lists.excuses_anything:
-        shown = [state.lists.without_allowed(item, reading) for item, reading in zip(items, readings, strict=True)]
-        shown_readings = read(shown)
-    else:
-        shown, shown_readings = items, readings
-    assessments = state.live.model.assess(shown, shown_readings)
-    if not state.live.model.has_ensemble and any(item.kind == "review" for item in items):
-        waiting = waiting_reason(state.reviews_needed(connection, site.id) if has_labels else MIN_LABELS)
-        for item, assessment in zip(items, assessments, strict=True):
-            assessment.reasons.extend([waiting] * (item.kind == "review"))
-
-    for arrival, reading, assessment in zip(arrivals, readings, assessments, strict=True):
+def _conclude(
+    share: Share, readings: list[Reading], known: Known, assessments: list[Assessment], recent: Recent, now: float
+) -> None:
+    plan, site, state = share.plan, share.plan.site, share.state
+    for arrival, reading, assessment in zip(share.arrivals, readings, assessments, strict=True):
         record, item = arrival.record, arrival.item
         marks = marks_of(reading)
         sighting = Sighting(
@@ -115,15 +84,14 @@ def judge(
             by_text = recent.see_approved(site.id, sighting, reading.fingerprint, remember=not arrival.dry_run)
             repeats = repeats._replace(by_text=by_text)
         if repeats.campaign and repeats.founds_campaign and not arrival.dry_run:
-            judged.founded_campaigns.append(repeats.campaign)
-        findings = _findings(arrival, reading, state, known, repeats, of_tokens.get(arrival.id))
+            plan.founded_campaigns.append(repeats.campaign)
+        findings = _findings(arrival, reading, state, known, repeats)
         if reading.has_failed:
             findings.insert(0, _UNREADABLE)
-        if arrival.id in newcomers:
+        if arrival.id in known.newcomers:
             findings.append(rules.FIRST_LINK)
         _add_graph(item, known.activity, assessment, findings, state)
-        judged.rows.append(_row(site, state, arrival, marks, repeats, assessment, findings, recent.origin, now))
-    return judged
+        plan.rows[arrival.id] = _row(site, state, arrival, marks, repeats, assessment, findings, recent.origin, now)
 
 
 def held_unread(site: Site, state: SiteState, arrival: Arrival, origin: int, now: float) -> Submission:
@@ -133,51 +101,9 @@ def held_unread(site: Site, state: SiteState, arrival: Arrival, origin: int, now
     return _row(site, state, arrival, marks, Repeats(), abstention, [_UNREADABLE], origin, now)
 
 
-def _look_up(
-    connection: Connection, site: Site, items: list[Item], readings: list[Reading], has_labels: bool
-) -> _Known:
-    reviews = [item for item in items if item.kind == "review"]
-    bands = [band for reading in readings if can_have_copies(reading) for band in reading.bands] if has_labels else []
-    authors = accounts.named(connection, site.id, {item.account for item in items if item.account})
-    return _Known(
-        authors,
-        activity.load(connection, site.id, {item.account for item in reviews}, {item.target for item in reviews}),
-        history.labelled_texts(connection, site.id, [reading.fingerprint for reading in readings])
-        if has_labels
-        else {},
-        history.spam_by_band(connection, site.id, bands) if bands else {},
-        trust.vouched_for(connection, site.id, [author for author in authors.values() if author.label == "ham"]),
-    )
-
-
-def _newcomers_with_links(
-    connection: Connection, site: Site, arrivals: Sequence[Arrival], readings: Sequence[Reading]
-) -> set[str]:
-    linked = [
-        arrival
-        for arrival, reading in zip(arrivals, readings, strict=True)
-        if arrival.item.kind in ("comment", "review") and rules.links_away(arrival.item, reading)
-    ]
-    known = history.with_published(connection, site.id, {arrival.item.account for arrival in linked} - {None})
-    return {arrival.id for arrival in linked if arrival.item.account not in known}
-
-
-def _add_history(arrival: Arrival, known: _Known) -> None:
-    item = arrival.item
-    account = known.accounts.get(item.account or "")
-    if account:
-        item.profile = account.complete(item.profile)
-    if item.kind == "review":
-        extend_activity(
-            item, known.activity.accounts, known.activity.products, keep=not (arrival.dry_run or arrival.is_edit)
-        )
-
-
-def _findings(
-    arrival: Arrival, reading: Reading, state: SiteState, known: _Known, repeats: Repeats, of_token: Finding | None
-) -> list[Finding]:
+def _findings(arrival: Arrival, reading: Reading, state: SiteState, known: Known, repeats: Repeats) -> list[Finding]:
     """In order of rank, since the first that settles decides."""
-    record, item = arrival.record, arrival.item
+    record, item, of_token = arrival.record, arrival.item, known.of_tokens.get(arrival.id)
     found: list[Finding | None] = []
     if record.user_role or record.honeypot:
         found += (form_evidence.sparing_autofill(record, of_token, each) for each in rules.of_form(record))

@@ -7,8 +7,10 @@ import pytest
 
 from chaffwall.domain import Record
 from chaffwall.errors import Unavailable
-from chaffwall.services.moderating import labels
-from chaffwall.services.verdicts import judging, pipeline
+from chaffwall.services.access import sites
+from chaffwall.services.moderating import labels, lists
+from chaffwall.services.operations import jobs
+from chaffwall.services.verdicts import judging, storing
 from chaffwall.services.verdicts.pipeline import Offer, Pipeline
 from tests.app.console.visiting import copies, submit
 
@@ -47,7 +49,7 @@ def test_a_batch_that_was_not_stored_leaves_nothing_in_memory(db, site, monkeypa
 
     worker, offer = Pipeline(db), Offer(site, [Record(**copy) for copy in FIVE])
     with monkeypatch.context() as locked, pytest.raises(Unavailable):
-        locked.setattr(pipeline, "_store", fail)
+        locked.setattr(storing, "store", fail)
         worker.judge([offer])
 
     rows = [row for _, row in worker.judge([offer])[0]]
@@ -67,3 +69,21 @@ def test_copies_that_wait_for_the_write_lock_are_judged_as_without_it(db, site, 
     rows = client.get("/v1/submissions").json()["items"]
     assert verdicts == ["ham"] * 4 + ["hold"]
     assert {row["campaign"] for row in rows} == {rows[-1]["id"]}
+
+
+def test_sites_in_one_batch_get_the_verdicts_that_each_would_get_alone(db, site, run_jobs):
+    trained, listed, plain = site, sites.create(db, "listed", "test"), sites.create(db, "plain", "test")
+    labels.give(db, trained, [row.id for row in submit(db, trained, ["zorblax deals today"])], "spam", "user:ada")
+    jobs.request(db, trained, "retrain", "test")
+    run_jobs()
+    lists.add(db, listed, "allow", "domain", "casino-bonus.example", "test")
+    texts = "Free spins at https://casino-bonus.example/win", TEXT, "zorblax deals for you", "Thanks!"
+    offers = [Offer(each, [Record(content=text)], dry_run=True) for text in texts for each in (plain, trained, listed)]
+
+    def said(outcomes):
+        return [(row.site_id, row.model, row.score, row.reasons) for [(_, row)] in outcomes]
+
+    together = said(Pipeline(db).judge(offers))
+
+    assert together == said(Pipeline(db).judge([offer])[0] for offer in offers)
+    assert together[0][2] != together[2][2] and together[6][2] != together[7][2]
