@@ -263,7 +263,8 @@ def test_a_code_that_does_not_work_names_the_cause_and_changes_nothing(blog, sit
     for pasted, cause in causes.items():
         assert cause in notices(blog.press_setting("connect", code=pasted))
     with blog.outage():
-        assert "cannot reach" in notices(blog.press_setting("connect", code=code))
+        told = notices(blog.press_setting("connect", code=code))
+    assert "cannot reach" in told and "its own machine" in told
 
     assert blog.folder_of(blog.comment("Still connected, and the loaf is in the oven.", "Unmoved")) == "approved"
     assert "Connected" in notices(blog.press_setting("connect", code=f' "{code[:50]}\r\n{code[50:]}" '))
@@ -322,6 +323,14 @@ def test_the_settings_need_an_administrator_and_a_nonce(blog):
 
     assert as_editor == (403, 403)
     assert blog.php("return get_option('chaffwall_connection')['key'];") not in blog.page(SETTINGS).html
+
+
+@pytest.mark.parametrize("set_up", ["newest"], indirect=True)
+def test_no_made_up_token_passes(blog):
+    tokens = ["\0", " ", "0", "false", f"offline.{int(time.time())}.0", blog.token() + "0"]
+    comments = [blog.comment(f"It took {n} hours to rise.", "Robot", form_token=each) for n, each in enumerate(tokens)]
+
+    assert {blog.folder_of(comment) for comment in comments} == {"unapproved"}
 
 
 @pytest.mark.parametrize("set_up", ["newest"], indirect=True)

@@ -71,7 +71,7 @@ function excuse( int $time ): string {
 
 /** The record's fields from a form that should have had the script. */
 function form_evidence(): array {
-	$token = posted( 'form_token' );
+	$token = trim( posted( 'form_token' ) ); // the server would take NULs alone for no field at all
 	$time  = (int) ( explode( '.', $token )[1] ?? 0 );
 	if ( ! uses_form_script() || ( hash_equals( excuse( $time ), $token ) && time() - $time < DAY_IN_SECONDS ) ) {
 		return array();

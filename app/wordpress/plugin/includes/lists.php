@@ -78,7 +78,7 @@ function verdict_in_words( string $of, array $verdict ): string {
 		return $names[ $standing ] ?? __( 'Not checked', 'chaffwall' );
 	}
 	if ( 'ham' === $judged && 'hold' === $standing ) {
-		return __( 'Not spam at first sight; waits for a moderator', 'chaffwall' );
+		return __( 'Not spam, but the blog keeps it waiting', 'chaffwall' );
 	}
 	/* translators: 1: where it stands now, 2: the filter's verdict, such as Held. */
 	return sprintf( __( '%1$s (at first: %2$s)', 'chaffwall' ), $names[ $standing ], $names[ $judged ] );

@@ -33,7 +33,13 @@ function connect( string $code ): ?\WP_Error {
 			return new \WP_Error( 'chaffwall_code', __( 'This is not a whole connection code. Copy it from the Chaffwall console, under Settings, WordPress.', 'chaffwall' ) );
 		}
 	}
-	return introduce( $fields + array( 'secret' => 'whsec_' . base64_encode( random_bytes( 32 ) ) ) );
+	$error    = introduce( $fields + array( 'secret' => 'whsec_' . base64_encode( random_bytes( 32 ) ) ) );
+	$is_local = in_array( wp_parse_url( $fields['server'], PHP_URL_HOST ), array( 'localhost', '127.0.0.1', '[::1]' ), true );
+	if ( $error && $is_local && 'chaffwall_down' === $error->get_error_code() ) {
+		$hint = __( 'For this blog, that address is its own machine. If Chaffwall runs on another, make a new code and give that one’s address.', 'chaffwall' );
+		return new \WP_Error( 'chaffwall_down', $error->get_error_message() . " $hint" );
+	}
+	return $error;
 }
 
 /** Registers the webhook, to which the server then sends a test message. */

@@ -2,10 +2,13 @@
 
 import email
 import email.policy
+import json
 import re
 import subprocess
 import sys
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from aiosmtpd.controller import Controller
@@ -103,6 +106,28 @@ def test_an_admin_adds_tests_and_removes_one_and_its_quotes_stay_text(client, db
     for part in mail.walk():
         assert part.is_multipart() or not re.search("<script|<b>|evil.example|@everyone", part.get_content())
     assert "Nobody is told" in client.post(remove).text
+
+
+@sqlite_only
+def test_a_chat_gets_the_digest_with_no_mention_or_link_of_an_authors(client, db, site):
+    posts = []
+
+    class Mattermost(BaseHTTPRequestHandler):
+        def do_POST(self):
+            posts.append((self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))["text"]))
+            self.send_response(200)
+            self.end_headers()
+
+    submit(db, site, [{"content": HOSTILE, "author_name": "@here"}], verdict="hold")
+    with HTTPServer(("127.0.0.1", 0), Mattermost) as chat:
+        threading.Thread(target=chat.handle_request, daemon=True).start()
+        address = f"mmost://127.0.0.1:{chat.server_port}/{'a1' * 13}"
+        id_ = client.post("/v1/admin/digests", json={"address": address, "quotes": True}).json()["id"]
+        client.post(f"/v1/admin/digests/{id_}/test").raise_for_status()
+
+    [(path, text)] = posts
+    assert path == f"/hooks/{'a1' * 13}" and "1 waiting on default" in text and "＠everyone" in text
+    assert not re.search(r"[@<\[*]|evil\.example|:tada", text)
 
 
 @sqlite_only
