@@ -261,3 +261,21 @@ def test_every_page_of_an_empty_site_on_a_light_desktop(page, db, site):
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
     check(page)
+
+
+def test_a_page_is_not_shown_before_its_buttons_work(page, db, site):
+    submit(db, site, ["A remark"], verdict="hold")
+    held_back = []
+    page.route("**/console.js", lambda route: held_back.append(route))
+    page.add_init_script("requestAnimationFrame(() => (window.wasReady = !!document.querySelector('.current')))")
+
+    page.goto(f"{SITE}/queue", wait_until="commit")
+    expect(page.locator(".entry")).to_have_count(1)
+    while not held_back:
+        page.wait_for_timeout(50)
+    page.wait_for_timeout(300)  # time enough to paint, were that allowed
+    held_back[0].continue_()
+
+    page.get_by_role("button", name="Not spam").click()
+    says(page, "as not spam")
+    assert page.evaluate("window.wasReady")

@@ -145,14 +145,16 @@ def test_the_queue_tells_the_truth_about_what_is_left(page, db, site):
     submit(db, site, [f"Remark {n}" for n in range(26)], verdict="hold")
     campaign = submit(db, site, copies(3), verdict="hold")
     page.goto(f"{SITE}/queue?folder=all&label=spam")
-    page.route("**/queue?*cursor*", lambda route: route.abort(), times=1)
+    page.route("**/queue?*cursor*", lambda route: route.abort())
     page.get_by_role("link", name=re.compile("^Held")).click()
     expect(page.locator(".current")).to_contain_text(CAMPAIGN)
     submit(db, site, ["A new arrival"], verdict="hold")
 
     page.keyboard.type("ar")
-    says(page, "Removed 25 submissions")
+    expect(page.locator("[data-waiting]").first).to_have_text("5")
     assert all(submissions.get(db, site, row.id).removed for row in campaign)
+    says(page, "The server did not answer")
+    page.unroute("**/queue?*cursor*")
     expect(page.locator(".entry:visible")).to_have_count(4)  # the failed request for more is sent again
     page.keyboard.type("ah")
 

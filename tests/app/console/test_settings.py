@@ -149,6 +149,7 @@ def test_the_root_leads_to_a_set_up_that_takes_real_names_and_keeps_the_key(serv
         page = context.new_page()
         page.goto("/")
         page.get_by_role("link", name="Make the first admin").click()
+        page.wait_for_url("**/set-up")  # a key, unlike a click, does not wait for the page to be shown
         page.get_by_label("Admin key").fill(ADMIN_KEY)
         page.get_by_label("Your password").fill(PASSWORD)
         page.get_by_label("Your name").fill("<Ann>")
