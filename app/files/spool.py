@@ -36,6 +36,9 @@ class Spool:
         self._ends, self._keys, self._versions = array("q", [0]), array("q"), array("i")
         self._times, self._labelled, self._digests = array("d"), bytearray(), bytearray()
         self._file_starts: list[int] = []
+        self._texts = self._hash.copy()
+        self.fields: set[str] = set()
+        """Those that any row has, but for its label."""
         self._time = -math.inf
         self.edited_keys: set[int] = set()
         """Each `site_key` that different rows share. Known once `batches` has begun."""
@@ -47,6 +50,10 @@ class Spool:
     def digest(self) -> str:
         """Of what all its rows say, but for their labels."""
         return hashlib.blake2b(self._digests, digest_size=12).hexdigest()
+
+    @property
+    def digest_of_texts(self) -> str | None:
+        return self._texts.hexdigest() if "content" in self.fields else None
 
     def begin_file(self) -> None:
         self._file_starts.append(len(self))
@@ -60,6 +67,8 @@ class Spool:
         digest = self._hash.copy()
         digest.update(facts.replace(b"\\r\\n", b"\\n"))  # saving a file on Windows does not make its rows new
         self._digests += digest.digest()
+        self._texts.update(orjson.dumps((record.content or "").replace("\r\n", "\n")))
+        self.fields |= given.keys() & _FACTS
         if moment is not None:  # a row without a date stays behind the one above it
             self._time = moment
         self._times.append(self._time)

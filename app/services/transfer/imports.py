@@ -104,16 +104,24 @@ def _decision(
     group_id = _digest_of([path for path, _ in files], work.site.secret) or rows.digest
     making.finish_all(work.db, work.settings)
     earlier, _ = work.db.ask(decisions.page, work.site.id, cursor=None, limit=BATCH, kind="import", group_id=group_id)
+    latest, _ = work.db.ask(decisions.page, work.site.id, cursor=None, limit=BATCH, kind="import")
     misread = [each for each in earlier if len(rows) and each.detail["reading"] != rows.digest]
+    misread += [each for each in latest if each.group_id != group_id and _read_less(each, rows)]
     summary.replaces = [each.id for each in misread if not each.undone_at]
     for replaced in () if summary.dry_run else summary.replaces:
         work.progress("Taking the earlier import back", 0, 0)
         making.undo(work.db, work.site, replaced, work.actor)
     broken_off = (each for each in earlier if each.state == "making" and each.id not in summary.replaces)
-    fresh = decisions.new_decision(
-        work.site.id, "import", "import", actor, group_id=group_id, files=names, reading=rows.digest
-    )
+    read = {"reading": rows.digest, "texts": rows.digest_of_texts, "fields": sorted(rows.fields)}
+    fresh = decisions.new_decision(work.site.id, "import", "import", actor, group_id=group_id, files=names, **read)
     return next(broken_off, fresh), [each.id for each in misread]
+
+
+def _read_less(earlier: Decision, rows: Spool) -> bool:
+    """Whether it found the same texts with no ids and fewer fields, as before the file's header was put right."""
+    texts, fields = earlier.detail.get("texts"), set(earlier.detail.get("fields", ()))
+    is_same = texts is not None and texts == rows.digest_of_texts
+    return is_same and fields < rows.fields and fields.isdisjoint(("id", "external_id"))
 
 
 def _digest_of(paths: Sequence[Path], secret: bytes) -> str | None:

@@ -63,6 +63,25 @@ def test_a_file_read_again_with_more_columns_replaces_its_first_reading(load, db
     assert len(stored(db, site)) == 10
 
 
+def test_a_file_whose_header_was_put_right_replaces_its_first_reading(load, db, site):
+    first = load(FEEDBACK, mapping={"content": "Feedback"})
+    renamed = b"target_id,author_name,rating,content,created_at,label\n" + FEEDBACK.partition(b"\n")[2]
+
+    second, third = load(renamed), load(renamed)
+
+    assert (second["added"], second["replaces"], third["added"], third["replaces"]) == (10, [first["decision"]], 0, [])
+    assert [row.kind for row in stored(db, site)] == ["review"] * 10
+
+
+def test_another_file_with_the_same_texts_or_with_none_replaces_nothing(load, db, site):
+    load([{"content": "Thanks!", "author_name": "Ann"}])
+    load([{"content": "Thanks!", "author_name": "Bo"}])
+    load([{"rating": 5, "author_id": "ann"}])
+    load([{"rating": 4, "author_id": "bo", "target_id": "kettle"}])
+
+    assert len(stored(db, site)) == 4
+
+
 def test_undoing_an_import_restores_rows_versions_profiles_and_activity(load, db, site):
     review = {"external_id": "1", "target_id": "kettle", "author_id": "ann", "rating": 4, "content": "Boils fast"}
     submit(db, site, [review, review | {"external_id": "2"}])
