@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from chaffwall.classifiers.explanation import NOTHING_SUSPECT
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.text.markup import Anchor, strip_markup
@@ -143,7 +144,8 @@ def _as_read(row: Submission, model: Model, excerpt: int | None) -> tuple[str, l
     try:
         visible, links = strip_markup(row.content or "")
         visible = _BLANK_LINES.sub("\n\n", visible)
-        return visible, links, model.telling_words(Item(row.kind, visible[:excerpt], row.title or ""))
+        shown = Item(row.kind, visible[:excerpt], row.title or "")
+        return visible, links, {} if NOTHING_SUSPECT in row.why else model.telling_words(shown)
     except Exception:
         log.exception("Submission %s could not be read, so it is shown as it was written", row.id)
         return row.content or "", [], {}

@@ -101,6 +101,15 @@ def test_an_entry_shows_its_words_links_page_and_authors_record(admin, db, site)
 
 
 @sqlite_only
+def test_no_word_is_marked_in_a_text_with_nothing_suspect(admin, db, site):
+    submit(db, site, ["The bike pump arrived in 7 days. The delivery is just right."], verdict="hold")
+    entry = html(admin.get(f"{SITE}/queue")).css_first(".entry")
+
+    assert "Nothing in it suggests spam" in entry.text()
+    assert entry.css("mark") == []
+
+
+@sqlite_only
 def test_neither_padding_nor_markup_hides_anything_from_a_moderator(admin, db, site):
     texts = ["word " * 400 + "the end", "Hello" + "\n" * 3000 + "pills", 'Hi<img src="https://t.example/p.gif">']
     long, *_ = submit(db, site, texts, verdict="hold")
