@@ -112,7 +112,7 @@ def _decision(
         work.progress("Taking the earlier import back", 0, 0)
         making.undo(work.db, work.site, replaced, work.actor)
     broken_off = (each for each in earlier if each.state == "making" and each.id not in summary.replaces)
-    read = {"reading": rows.digest, "texts": rows.digest_of_texts, "fields": sorted(rows.fields)}
+    read: dict[str, Any] = {"reading": rows.digest, "texts": rows.digest_of_texts, "fields": sorted(rows.fields)}
     fresh = decisions.new_decision(work.site.id, "import", "import", actor, group_id=group_id, files=names, **read)
     return next(broken_off, fresh), [each.id for each in misread]
 
