@@ -71,4 +71,6 @@ Owner: TypeAlias = Annotated[Caller, Depends(_owner)]
 CurrentRuntime: TypeAlias = Annotated[Runtime, Depends(_runtime)]
 Db: TypeAlias = Annotated[Database, Depends(_db)]
 Limit: TypeAlias = Annotated[int, Query(ge=1, le=1000)]
+ALL_THAT_FIT = 1000
+"""The default `limit` of a list that is nearly always short."""
 Cursor: TypeAlias = Annotated[int | None, Query(ge=0, lt=2**63, description="The last page's `next_cursor`.")]

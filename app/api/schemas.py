@@ -1,6 +1,6 @@
 """The bodies that more than one group of routes shares."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from itertools import islice
 from typing import Any, Generic, Self, TypeVar
@@ -9,6 +9,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, create_model
 
 from chaffwall.domain import MAX_BATCH, Id, Input, Label, Line, Record, Verdict
 from chaffwall.services.decisions.making import Decided
+from chaffwall.store.engine.paging import PAGE_CHARACTERS
 from chaffwall.store.row import ListedFolder
 from chaffwall.store.tables import Job, LabelEvent
 
@@ -118,3 +119,15 @@ class PageOut(Listing[T], Generic[T]):
     @classmethod
     def of(cls, items: list[T], cursor: int | None) -> Self:
         return cls(items=items, next_cursor=None if cursor is None else str(cursor))
+
+    @classmethod
+    def cut_from(cls, items: Iterable[T], cursor: int | None, limit: int) -> Self:
+        """For a list that has no numbers of its own. The cursor is a place in it."""
+        page: list[T] = []
+        room = PAGE_CHARACTERS
+        for item in islice(items, cursor or 0, None):
+            if len(page) == limit or room <= 0:
+                return cls.of(page, (cursor or 0) + len(page))
+            page.append(item)
+            room -= len(repr(item))
+        return cls.of(page, None)

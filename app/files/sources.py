@@ -5,7 +5,6 @@ import io
 import lzma
 import re
 import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -20,6 +19,7 @@ import chardet
 from chaffwall.errors import Refusal, TooLarge
 from chaffwall.files import advice
 from chaffwall.files.remarks import place
+from chaffwall.scratch import scratch_folder
 
 MAX_UNPACKED = 16 * 2**30
 MAX_ROW = 4_000_000  # characters; the largest valid record fits even when JSON escapes every one of them
@@ -79,8 +79,8 @@ class Source:
 @contextmanager
 def on_disk(open_bytes: Opener) -> Iterator[Path]:
     """A copy for readers that seek."""
-    with tempfile.TemporaryDirectory(prefix="chaffwall-") as folder:
-        path = Path(folder, "copy")
+    with scratch_folder() as folder:
+        path = folder / "copy"
         with open_bytes() as raw, path.open("wb") as copy:
             shutil.copyfileobj(raw, copy)
         yield path

@@ -10,7 +10,7 @@ import time
 from contextlib import nullcontext, suppress
 
 from chaffwall import logs
-from chaffwall.errors import Refusal, Unavailable
+from chaffwall.errors import Conflict, Refusal, Unavailable
 from chaffwall.jobs.kinds import JOBS, SPREAD
 from chaffwall.services.operations import jobs
 from chaffwall.services.operations.cluster import spreading
@@ -42,7 +42,8 @@ def perform(db: Database, settings: Settings, job: Job) -> None:
         if time.monotonic() - reported >= _PROGRESS_SECONDS:
             reported = time.monotonic()
             with suppress(Unavailable):
-                jobs.change(db, job, progress={"stage": stage, "done": done, "total": total})
+                if not jobs.change(db, job, progress={"stage": stage, "done": done, "total": total}):
+                    raise Conflict("This job has been stopped, or started again.")
 
     try:
         site = db.ask(sites.get, job.site_id)

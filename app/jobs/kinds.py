@@ -12,7 +12,7 @@ from chaffwall.services.forms import tokens
 from chaffwall.services.graph import status
 from chaffwall.services.learning import models
 from chaffwall.services.moderating import search
-from chaffwall.services.operations import privacy, purging, renewal
+from chaffwall.services.operations import leftovers, privacy, purging, renewal
 from chaffwall.services.transfer import uploads
 from chaffwall.services.webhooks import endpoints, sending
 from chaffwall.settings import Settings
@@ -51,7 +51,8 @@ CHORES: list[Chore] = [
     Chore(search.index_gently, search.CHORE_SECONDS),
     Chore(making.finish_all, 2),
     Chore(sessions.drop_expired, 3600),
-    Chore(uploads.sweep, 60),
+    Chore(leftovers.sweep, 60),
+    Chore(leftovers.scrub, 3600),
     Chore(privacy.blank_old_addresses, 60),
     Chore(purging.keep_retention, 600),
     Chore(models.replace_unusable, 3600),

@@ -2,8 +2,9 @@
 
 import time
 
-from sqlalchemy import Connection, exists, func, select, update
+from sqlalchemy import BigInteger, Connection, cast, exists, func, select, update
 
+from chaffwall.store.engine.paging import Page, paged_by_size
 from chaffwall.store.tables import Job, JobState, jobs
 
 
@@ -15,6 +16,12 @@ def get(connection: Connection, job_id: str) -> Job | None:
 def latest(connection: Connection, site_id: int, kind: str | None = None, limit: int = 1) -> list[Job]:
     query = select(jobs).where(jobs.c.site_id == site_id).order_by(jobs.c.created_at.desc()).limit(limit)
     return [Job(*row) for row in connection.execute(query.where(jobs.c.kind == kind) if kind else query)]
+
+
+def page(connection: Connection, site_id: int, *, cursor: int | None, limit: int) -> Page[Job]:
+    microseconds = cast(jobs.c.created_at * 1_000_000, BigInteger)
+    query = select(jobs).where(jobs.c.site_id == site_id)
+    return paged_by_size(connection, query, microseconds, Job._make, cursor=cursor, limit=limit)
 
 
 def census(connection: Connection, site_id: int, *, since: float) -> list[tuple[str, JobState, int]]:

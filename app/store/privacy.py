@@ -23,18 +23,21 @@ _S = submissions.c
 _SET_MARK = Upsert(blanking_marks, "through")
 
 
-def ids_of_account(connection: Connection, site_id: int, account: str) -> list[str]:
-    return list(connection.scalars(select(_S.id).where(_S.site_id == site_id, _S.account == account)))
-
-
-def ids_with_address(connection: Connection, site_id: int, address: str) -> list[str]:
-    """Those of signed-in authors too, for as long as they keep the address."""
-    unblanked = (_S.site_id == site_id, _S.seq > _mark(connection, site_id), _S.author_id.is_not(None))
-    # SQLite's lower() knows only ASCII, so the database narrows the rows down and Python compares them.
-    query = select(_S.id, _S.author_email).where(*unblanked, func.length(_S.author_email) >= len(address))
-    if address.isascii():
-        query = query.where(func.lower(_S.author_email).contains(address, autoescape=True))
-    return [row.id for row in connection.execute(query) if row.author_email.strip().lower() == address]
+def ids_of_author(connection: Connection, site_id: int, accounts: Collection[str], address: str | None) -> list[str]:
+    """In order of arrival. A guest who signs in and edits a comment wrote its earlier versions too."""
+    query = select(_S.seq, _S.id, _S.identity, _S.version).where(_S.site_id == site_id)
+    rows = [row for account in accounts for row in connection.execute(query.where(_S.account == account))]
+    if address:  # signed-in authors have it too, until it is blanked
+        unblanked = query.where(_S.seq > _mark(connection, site_id), _S.author_id.is_not(None))
+        # SQLite's lower() knows only ASCII, so the database narrows the rows down and Python compares them.
+        near = unblanked.add_columns(_S.author_email).where(func.length(_S.author_email) >= len(address))
+        if address.isascii():
+            near = near.where(func.lower(_S.author_email).contains(address, autoescape=True))
+        rows += [row for row in connection.execute(near) if row.author_email.strip().lower() == address]
+    last_versions = dict(sorted((row.identity, row.version) for row in rows if row.version > 1))
+    replaced = connection.execute(query.where(among(_S.identity, last_versions), _S.superseded))
+    rows += [row for row in replaced if row.version < last_versions[row.identity]]
+    return [id_ for _, id_ in sorted({(row.seq, row.id) for row in rows})]
 
 
 def erase_mentions(connection: Connection, site_id: int, ids: Collection[str]) -> None:

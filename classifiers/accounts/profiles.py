@@ -44,7 +44,8 @@ class ProfileColumns:
         object.__setattr__(self, "_pairs", np.array(self.ratios, np.intp).reshape(-1, 2).T)
 
     @classmethod
-    def fit(cls, profiles: Sequence[Profile | None]) -> Self:
+    def fit(cls, profiles: Sequence[Profile | None], owners: Sequence[str | None] = ()) -> Self:
+        """A model keeps its choices as text. With `owners`, one author's many reviews cannot make a value common."""
         values: dict[str, list[bool | float | str]] = {}
         for profile in profiles:
             for name, value in (profile or {}).items():
@@ -53,6 +54,7 @@ class ProfileColumns:
         numbers: dict[str, float] = {}  # and how widely each ranges
         dates: list[str] = []
         choices: Counter[tuple[str, str]] = Counter()
+        owned = list(zip(owners or [None] * len(profiles), profiles, strict=True))
         for name, seen in sorted(values.items(), key=lambda entry: (-len(entry[1]), entry[0])):
             if len(seen) < MIN_SEEN or len(numbers) + len(dates) == MAX_NUMBERS:
                 break
@@ -62,7 +64,12 @@ class ProfileColumns:
             elif np.isfinite([_day(value) for value in seen]).mean() > 0.5:
                 dates.append(name)
             else:
-                choices.update((name, _choice(value)) for value in seen)
+                held = {
+                    (owner or row, _choice(profile[name]))
+                    for row, (owner, profile) in enumerate(owned)
+                    if profile and profile.get(name) not in (None, "")
+                }
+                choices.update((name, choice) for _, choice in held)
         spreads = list(numbers.values())
         compared = sorted((at for at, spread in enumerate(spreads) if spread), key=lambda at: -spreads[at])
         common = sorted((choice for choice, n in choices.items() if n >= MIN_SEEN), key=lambda c: (-choices[c], c))

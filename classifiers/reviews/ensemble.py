@@ -59,7 +59,7 @@ class ReviewEnsemble:
         """Without a `selector`, one is chosen on held-out reviews. Raises ValueError while `labels_needed`."""
         if needed := labels_needed(int(is_spam.sum()), int((~is_spam).sum())):
             raise ValueError(f"The review ensemble needs {needed} more labelled reviews.")
-        profile = ProfileColumns.fit([item.profile for item in items])
+        profile = ProfileColumns.fit([item.profile for item in items], [item.account for item in items])
         table = feature_table(items, read(items) if readings is None else readings, profile)
         products, records = ProductRecord.fit_held_out(items, is_spam, seed)
         table = np.column_stack([table, records])

@@ -1,12 +1,12 @@
 """Sites, their settings, keys and lists, emptying a folder, and the audit trail."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Query
 from pydantic import BaseModel, Field, create_model
 
-from chaffwall.api.callers import Admin, CurrentRuntime, Cursor, Db, Limit, Owner
-from chaffwall.api.schemas import JobOut, Listing, PageOut, Strict, shape_of
+from chaffwall.api.callers import ALL_THAT_FIT, Admin, CurrentRuntime, Cursor, Db, Limit, Owner
+from chaffwall.api.schemas import JobOut, PageOut, Strict, shape_of
 from chaffwall.domain import Id, Role
 from chaffwall.services.access import keys, sites
 from chaffwall.services.access.sites import SiteSettings
@@ -46,6 +46,9 @@ class EntryIn(Strict):
     value: Id = Field(examples=["casino.example"])
 
 
+EntryCursor: TypeAlias = Annotated[str | None, Query(description="The last page's `next_cursor`.")]
+
+
 class MatchesOut(BaseModel):
     count: int
     out_of: int
@@ -72,8 +75,8 @@ def create_site(body: SiteName, caller: Owner, db: Db) -> SiteName:
 
 
 @router.get("/sites")
-def list_sites(caller: Owner, db: Db) -> Listing[SiteName]:
-    return Listing(items=[SiteName(name=site.name) for site in sites.every(db)])
+def list_sites(caller: Owner, db: Db, limit: Limit = ALL_THAT_FIT, cursor: Cursor = None) -> PageOut[SiteName]:
+    return PageOut.cut_from([SiteName(name=site.name) for site in sites.every(db)], cursor, limit)
 
 
 @router.get("/settings")
@@ -95,9 +98,9 @@ def issue_key(body: KeyIn, caller: Admin, db: Db) -> Any:
     return key._asdict() | {"key": secret}
 
 
-@router.get("/keys", response_model=Listing[KeyOut])
-def list_keys(caller: Admin, db: Db) -> Any:
-    return Listing(items=keys.of_site(db, caller.site))
+@router.get("/keys", response_model=PageOut[KeyOut])
+def list_keys(caller: Admin, db: Db, limit: Limit = ALL_THAT_FIT, cursor: Cursor = None) -> Any:
+    return PageOut.cut_from(keys.of_site(db, caller.site), cursor, limit)
 
 
 @router.delete("/keys/{id}", status_code=204)
@@ -120,9 +123,11 @@ def preview_list_entry(body: EntryIn, caller: Admin, db: Db) -> MatchesOut:
     return MatchesOut(count=count, out_of=out_of, published=published, examples=[row.id for row in examples])
 
 
-@router.get("/lists", response_model=Listing[EntryOut])
-def list_entries(caller: Admin, db: Db) -> Any:
-    return Listing(items=lists.entries(db, caller.site))
+@router.get("/lists", response_model=PageOut[EntryOut])
+def list_entries(caller: Admin, db: Db, limit: Limit = ALL_THAT_FIT, cursor: EntryCursor = None) -> Any:
+    """In the order of their kinds and values."""
+    entries, after = lists.page(db, caller.site, cursor=cursor, limit=limit)
+    return PageOut(items=entries, next_cursor=after)
 
 
 @router.delete("/lists/{id}", status_code=204)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from fastapi import APIRouter
+from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from chaffwall.api.callers import Admin, Db
@@ -22,6 +23,7 @@ class AuthorOut(BaseModel):
     submissions: list[SubmissionOut]
     accounts: list[dict[str, Any]]
     labels: list[dict[str, Any]]
+    list_entries: list[dict[str, Any]]
 
 
 class ErasedOut(BaseModel):
@@ -32,10 +34,11 @@ class ErasedOut(BaseModel):
     )
 
 
-@router.post("/export")
-def export_author(body: AuthorIn, caller: Admin, db: Db) -> AuthorOut:
+@router.post("/export", response_model=AuthorOut)
+def export_author(body: AuthorIn, caller: Admin, db: Db) -> StreamingResponse:
     """All that this site stores of one author."""
-    return AuthorOut(**privacy.export_author(db, caller.site, privacy.Author(**body.model_dump()), caller.actor))
+    pieces = privacy.export_author(db, caller.site, privacy.Author(**body.model_dump()), caller.actor)
+    return StreamingResponse(pieces, media_type="application/json", headers={"Cache-Control": "no-store"})
 
 
 @router.post("/erase")

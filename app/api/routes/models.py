@@ -6,8 +6,8 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from chaffwall.api.callers import Admin, CurrentRuntime, Db, Limit
-from chaffwall.api.schemas import JobOut, Listing, NoteIn, Strict, WithdrawnOut, shape_of
+from chaffwall.api.callers import ALL_THAT_FIT, Admin, CurrentRuntime, Cursor, Db, Limit
+from chaffwall.api.schemas import JobOut, Listing, NoteIn, PageOut, Strict, WithdrawnOut, shape_of
 from chaffwall.domain import Id, Moment
 from chaffwall.services.learning import givers, models, thresholds
 from chaffwall.services.moderating import labels
@@ -69,9 +69,10 @@ def retrain(caller: Admin, db: Db) -> Any:
     return jobs.request(db, caller.site, "retrain", caller.actor)
 
 
-@router.get("/jobs", response_model=Listing[JobOut])
-def list_jobs(caller: Admin, db: Db, limit: Limit = 50) -> Any:
-    return Listing(items=jobs.latest(db, caller.site, limit=limit))
+@router.get("/jobs", response_model=PageOut[JobOut])
+def list_jobs(caller: Admin, db: Db, limit: Limit = 50, cursor: Cursor = None) -> Any:
+    """Newest first. The cursor is a time, so that new jobs do not shift the pages."""
+    return PageOut.of(*jobs.page(db, caller.site, cursor=cursor, limit=limit))
 
 
 @router.get("/jobs/{id}", response_model=JobOut)
@@ -106,10 +107,10 @@ def preview_thresholds(caller: Admin, runtime: CurrentRuntime) -> Any:
     return found._asdict() | {"choices": [choice._asdict() for choice in found.choices]}
 
 
-@router.get("/labels/givers", response_model=Listing[GiverOut])
-def list_givers(caller: Admin, db: Db) -> Any:
+@router.get("/labels/givers", response_model=PageOut[GiverOut])
+def list_givers(caller: Admin, db: Db, limit: Limit = ALL_THAT_FIT, cursor: Cursor = None) -> Any:
     """Labels by person or key, and how often each disagrees with colleagues and with a model."""
-    return Listing(items=[giver._asdict() for giver in givers.of_site(db, caller.site)])
+    return PageOut.cut_from([giver._asdict() for giver in givers.of_site(db, caller.site)], cursor, limit)
 
 
 @router.post("/labels/revoke")

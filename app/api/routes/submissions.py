@@ -2,24 +2,25 @@
 
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query
+import orjson
+from fastapi import APIRouter, Query, Response
 from pydantic import create_model
 
-from chaffwall.api.callers import STRICT_QUERY, Cursor, Db, Limit, Moderator
+from chaffwall.api.callers import ALL_THAT_FIT, STRICT_QUERY, Cursor, Db, Limit, Moderator, Submitter
 from chaffwall.api.schemas import (
     LabelEventOut,
     LabelIn,
-    Listing,
     NoteIn,
     PageOut,
     SubmissionOut,
+    VerdictOut,
 )
 from chaffwall.classifiers.item import Kind
 from chaffwall.domain import Id, Label, Moment, Verdict
 from chaffwall.services.access.keys import Caller
 from chaffwall.services.moderating import labels, search, submissions
 from chaffwall.services.reports import stats
-from chaffwall.services.shapes import stored_shape
+from chaffwall.services.shapes import stored_shape, verdict_shape
 from chaffwall.store.engine.database import Database
 from chaffwall.store.labels import suspects
 from chaffwall.store.row import ListedFolder
@@ -97,6 +98,13 @@ def label_submission(id: Id, body: LabelIn, caller: Moderator, db: Db) -> Any:
     return _decide(db, caller, id, body.label, body)
 
 
+@router.post("/submissions/{id}/report", response_model=VerdictOut)
+def report_mistake(id: Id, body: LabelIn, caller: Submitter, db: Db) -> Response:
+    """Say that a verdict was wrong, with the site's own key. It labels, but never overrules anyone else: 409."""
+    labels.report(db, caller.site, id, body.label, caller.actor, body.note)
+    return Response(orjson.dumps(verdict_shape(submissions.live(db, caller.site, id))), media_type="application/json")
+
+
 @router.delete("/submissions/{id}/label", response_model=SubmissionOut)
 def undo_label(id: Id, caller: Moderator, db: Db) -> Any:
     """Withdraw the newest label. The one before it, if any, counts again."""
@@ -104,10 +112,10 @@ def undo_label(id: Id, caller: Moderator, db: Db) -> Any:
     return stored_shape(submissions.live(db, caller.site, id))
 
 
-@router.get("/submissions/{id}/labels", response_model=Listing[LabelEventOut])
-def list_labels(id: Id, caller: Moderator, db: Db) -> Any:
+@router.get("/submissions/{id}/labels", response_model=PageOut[LabelEventOut])
+def list_labels(id: Id, caller: Moderator, db: Db, limit: Limit = ALL_THAT_FIT, cursor: Cursor = None) -> Any:
     """Who labelled it and when, oldest first."""
-    return Listing(items=labels.log_of(db, caller.site, id))
+    return PageOut.cut_from(labels.log_of(db, caller.site, id), cursor, limit)
 
 
 @router.put("/submissions/{id}/removal", response_model=SubmissionOut)

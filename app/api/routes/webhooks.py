@@ -5,8 +5,8 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import Field
 
-from chaffwall.api.callers import Admin, Cursor, Db, Limit
-from chaffwall.api.schemas import Listing, PageOut, Strict, shape_of
+from chaffwall.api.callers import ALL_THAT_FIT, Admin, Cursor, Db, Limit
+from chaffwall.api.schemas import PageOut, Strict, shape_of
 from chaffwall.domain import Id, Line
 from chaffwall.services.webhooks import endpoints
 from chaffwall.store.tables import Delivery, EventType, Webhook
@@ -41,9 +41,9 @@ def add_webhook(body: WebhookIn, caller: Admin, db: Db) -> Any:
     return endpoints.add(db, caller.site, body.url, caller.actor, events=body.events, akismet_key=body.akismet_key)
 
 
-@router.get("", response_model=Listing[WebhookOut])
-def list_webhooks(caller: Admin, db: Db) -> Any:
-    return Listing(items=endpoints.of_site(db, caller.site))
+@router.get("", response_model=PageOut[WebhookOut])
+def list_webhooks(caller: Admin, db: Db, limit: Limit = ALL_THAT_FIT, cursor: Cursor = None) -> Any:
+    return PageOut.cut_from(endpoints.of_site(db, caller.site), cursor, limit)
 
 
 @router.delete("/{id}", status_code=204)

@@ -66,7 +66,7 @@ def purge(
 def export_author(author_id: IdOption = None, email: EmailOption = None, site: SiteOption = "default") -> None:
     """Print an author's submissions, profile and labels as JSON."""
 
-    print_json(privacy.export_author(*open_site(site), privacy.Author(author_id, email), ACTOR))
+    sys.stdout.buffer.writelines(privacy.export_author(*open_site(site), privacy.Author(author_id, email), ACTOR))
 
 
 @authors.command("erase")

@@ -5,15 +5,15 @@ from itertools import takewhile
 
 from sqlalchemy import Connection
 
-from chaffwall.domain import Label
-from chaffwall.errors import Refusal
+from chaffwall.domain import SAID, Label
+from chaffwall.errors import Conflict, Refusal
 from chaffwall.services.decisions import making
 from chaffwall.services.decisions.groups import marks_for, refuse_to_overrule_unseen
 from chaffwall.services.decisions.making import Decided
 from chaffwall.services.decisions.standing import Mark, live_versions, require
 from chaffwall.store import labels, submissions
 from chaffwall.store.access.sites import Site
-from chaffwall.store.decisions import new_decision
+from chaffwall.store.decisions import IMPORT_BY, new_decision
 from chaffwall.store.engine.database import Database
 from chaffwall.store.row import Submission
 from chaffwall.store.tables import Action, DecisionKind, LabelEvent
@@ -29,6 +29,21 @@ def give(
 
     decision = new_decision(site.id, kind_for(len(set(ids))), action, actor, note=note)
     return making.decide(db, site, decision, choose, may_be_repeat=True)
+
+
+def report(db: Database, site: Site, submission_id: str, label: Label, actor: str, note: str | None) -> Decided:
+    """A label from a key that cannot see what moderators did, and so may not overrule them."""
+
+    def choose(connection: Connection) -> list[Mark]:
+        [row] = live_versions(connection, site, require(connection, site, [submission_id]))
+        given = labels.numbered(connection, site.id, [row.label_number] if row.label_number else [])
+        if not any(event.actor != actor and not event.actor.startswith(IMPORT_BY) for event in given):
+            return marks_for(label, [row.id])
+        if row.label != label:
+            raise Conflict(f"A moderator has marked this as {SAID[row.label or '']}.")
+        return []
+
+    return making.decide(db, site, new_decision(site.id, "report", label, actor, note=note), choose, may_be_repeat=True)
 
 
 def kind_for(count: int) -> DecisionKind:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from chaffwall.classifiers.text.links import parse_link
 from chaffwall.classifiers.text.reading import read
+from chaffwall.domain import storable
 from chaffwall.errors import NotFound, Refusal
 from chaffwall.ids import new_id
 from chaffwall.services.verdicts.blocked_words import words_of
@@ -41,6 +42,17 @@ class Matches(NamedTuple):
 
 def entries(db: Database, site: Site) -> list[ListEntry]:
     return db.ask(lists.of_site, site.id)
+
+
+def page(db: Database, site: Site, *, cursor: str | None, limit: int) -> tuple[list[ListEntry], str | None]:
+    """The cursor holds the last kind and value, so that entries can be removed between pages."""
+    try:
+        kind, _, value = storable(bytes.fromhex(cursor or "").decode()).partition(" ")
+    except ValueError:
+        raise Refusal("cursor: give the last page's next_cursor.") from None
+    found = db.ask(lists.after, site.id, kind, value, limit + 1)
+    last = found[limit - 1] if len(found) > limit else None
+    return found[:limit], f"{last.kind} {last.value}".encode().hex() if last else None
 
 
 def add(db: Database, site: Site, action: ListAction, kind: EntryKind, value: str, actor: str) -> ListEntry:

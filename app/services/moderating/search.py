@@ -19,7 +19,7 @@ from chaffwall.settings import Settings
 from chaffwall.store import submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database, SiteBusy
-from chaffwall.store.engine.paging import Page
+from chaffwall.store.engine.paging import LARGE_ROWS_A_READ, PAGE_CHARACTERS, Page, characters_in
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions import Filter, browsing, search
 from chaffwall.store.submissions.search import BLOCK
@@ -47,7 +47,7 @@ def page(
 ) -> Page[Submission]:
     """Submissions that hold every word of the query, or have it as their id, e-mail address or IP address.
 
-    A search that runs out of patience ends its page early.
+    A search that runs out of patience, or of room, ends its page early.
     """
     with db.read() as connection:
         if not query.strip():
@@ -55,17 +55,19 @@ def page(
         low, indexed, high = search.extent(connection, site.id)
         if cursor is not None:
             low, high = (max(low, cursor + 1), high) if oldest_first else (low, min(high, cursor - 1))
-        finder = _Finder(connection, site, wanted, query.strip(), oldest_first, limit + 1)
+        finder = _Finder(connection, site, wanted, query.strip(), oldest_first, min(limit + 1, LARGE_ROWS_A_READ))
         ways = [finder.by_words(terms, low, indexed, high) for terms in query_terms(query)]
         visits = heapq.merge(*ways, finder.by_sender(low, high), key=itemgetter(0), reverse=not oldest_first)
         found: list[Submission] = []
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline, room = time.monotonic() + PATIENCE_SECONDS, PAGE_CHARACTERS
         for seq, same in groupby(visits, key=itemgetter(0)):
             row = next((row for _, row in same if row), None)
-            if row and len(found) == limit:
+            if row and (len(found) == limit or room <= 0):
                 return Page(found, cursor)
             cursor = seq
-            found += [row] if row else []
+            if row:
+                found.append(row)
+                room -= characters_in(row)
             if time.monotonic() > deadline:
                 return Page(found, cursor)
     return Page(found)
@@ -115,14 +117,20 @@ class _Finder:
 
     def _rows(self, seqs: list[int]) -> _Visited:
         seqs = seqs[:: self.direction]
-        for some in (seqs[start : start + _FEW] for start in range(0, len(seqs), _FEW)):
+        for some in (seqs[start : start + LARGE_ROWS_A_READ] for start in range(0, len(seqs), LARGE_ROWS_A_READ)):
             rows = browsing.matching(self.connection, self.site.id, self.wanted, some)
             yield from ((seq, rows.get(seq)) for seq in some)
 
     def _in_tail(self, terms: set[str], low: int, high: int) -> _Visited:
         while low <= high:
             rows = browsing.between(
-                self.connection, self.site.id, self.wanted, low, high, limit=100, oldest_first=self.oldest_first
+                self.connection,
+                self.site.id,
+                self.wanted,
+                low,
+                high,
+                limit=LARGE_ROWS_A_READ,
+                oldest_first=self.oldest_first,
             )
             if not rows:
                 return
@@ -145,8 +153,10 @@ class _Finder:
                 rows = browsing.matching(self.connection, self.site.id, self.wanted, some)
                 yield from ((seq, rows.get(seq)) for seq in some)
                 seqs = seqs[rows_a_step:]
-                if len(rows) < len(some):
+                if len(rows) < min(len(some), LARGE_ROWS_A_READ):
                     rows_a_step = min(4 * rows_a_step, _MOST_ROWS)
+                else:
+                    rows_a_step = self.first_step
             blocks, blocks_a_step = blocks[blocks_a_step:], min(16 * blocks_a_step, _MOST_BLOCKS)
 
 

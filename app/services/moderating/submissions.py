@@ -1,7 +1,7 @@
 """Finding and deleting stored submissions."""
 
 from chaffwall.services.decisions.standing import live_versions, require
-from chaffwall.store import audit, decisions, submissions
+from chaffwall.store import audit, decisions, privacy, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.row import Submission
@@ -23,4 +23,6 @@ def delete(db: Database, site: Site, submission_id: str, actor: str) -> None:
         rows = [row, *submissions.earlier_versions(connection, row)]
         decisions.blank_notes(connection, site.id, [each.id for each in rows], kind="submission")
         submissions.erase(connection, site.id, rows)
+        privacy.erase_mentions(connection, site.id, [each.id for each in rows])
         audit.note(connection, site.id, actor, "submission.delete", id=submission_id)
+    db.empty_log()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from chaffwall.classifiers.item import Progress, no_progress
 from chaffwall.errors import Conflict, NotFound, Refusal
+from chaffwall.scratch import scratch_folder
 from chaffwall.services.access import sites
 from chaffwall.services.operations.startup import open_database
 from chaffwall.settings import Settings
@@ -82,8 +83,8 @@ def _require_free(db: Database, replace: bool) -> None:
 @contextmanager
 def _scratch_file(parent: Path | None) -> Iterator[Path]:
     try:
-        with tempfile.TemporaryDirectory(prefix=".chaffwall-", dir=parent) as folder:
-            yield Path(folder) / "copy.db"
+        with scratch_folder(parent) as folder:
+            yield folder / "copy.db"
     except OSError as error:
         raise Refusal(f"Cannot write in {parent or tempfile.gettempdir()}: {error.strerror}.") from error
 

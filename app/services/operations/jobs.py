@@ -1,7 +1,7 @@
 """Asks for background work, and hands it to workers."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,10 +16,12 @@ from chaffwall.store import audit, jobs
 from chaffwall.store.access import sites
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import EVERY_SITE, Database, SiteBusy
+from chaffwall.store.engine.paging import Page
 from chaffwall.store.tables import Job, add_row
 
 MAX_ATTEMPTS = 3
 SCHEDULE = "schedule"
+_RESTARTS = "restarts"  # in a payload: the attempts that were no fault of the job's
 _SCHEDULING_SECONDS = 1  # then the other sites have their turns
 
 
@@ -66,6 +68,14 @@ def schedule(db: Database, site: Site, kind: str, seconds: float, is_due: Callab
             _add(connection, site, kind, SCHEDULE, None)
 
 
+def restart(connection: Connection, site: Site, kinds: Collection[str]) -> None:
+    """Running jobs of these kinds store nothing more, and start afresh."""
+    for job in jobs.unfinished(connection, site.id):
+        if job.state == "running" and job.kind in kinds:
+            payload = job.payload | {_RESTARTS: job.payload.get(_RESTARTS, 0) + 1}
+            jobs.change(connection, job, state="queued", payload=payload, lease_until=None, progress=None)
+
+
 def _add(connection: Connection, site: Site, kind: str, actor: str, payload: Mapping[str, Any] | None) -> Job:
     job = Job(new_id(), site.id, kind, "queued", dict(payload or {}), None, None, actor, 0, None, time.time(), None)
     add_row(connection, job)
@@ -83,12 +93,16 @@ def latest(db: Database, site: Site, *, kind: str | None = None, limit: int) -> 
     return db.ask(jobs.latest, site.id, kind, limit)
 
 
+def page(db: Database, site: Site, *, cursor: int | None, limit: int) -> Page[Job]:
+    return db.ask(jobs.page, site.id, cursor=cursor, limit=limit)
+
+
 def claim(db: Database, lease_seconds: float) -> Job | None:
     if db.ask(jobs.next_free) is None:
         return None
     with db.write(EVERY_SITE) as connection:
         while job := jobs.next_free(connection):
-            if job.attempt >= MAX_ATTEMPTS:
+            if job.attempt - job.payload.get(_RESTARTS, 0) >= MAX_ATTEMPTS:
                 error = f"It was broken off {MAX_ATTEMPTS} times: by a lack of memory or disk space, or by an outage."
                 jobs.change(connection, job, state="failed", result={"error": error}, finished_at=time.time())
             elif jobs.change(

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -12,15 +13,18 @@ from chaffwall.classifiers.durations import DAY
 from chaffwall.domain import email_account
 from chaffwall.errors import Refusal
 from chaffwall.services.access import sites
+from chaffwall.services.decisions import making
+from chaffwall.services.operations import jobs, leftovers
 from chaffwall.services.shapes import iso_time, stored_shape
+from chaffwall.services.verdicts.list_matching import erased_name
 from chaffwall.settings import Settings
-from chaffwall.store import accounts, audit, decisions, labels, privacy, submissions, uploads
-from chaffwall.store.access.sites import Site
+from chaffwall.store import accounts, audit, decisions, labels, lists, privacy, submissions
+from chaffwall.store.access.sites import Site, revise
 from chaffwall.store.engine.database import Database
 from chaffwall.store.graph import activity, ties
-from chaffwall.store.row import Submission
 
-_ROWS_A_COMMIT = 500
+_ROWS_A_COMMIT, _ROWS_A_READ = 500, 64
+_JOBS_THAT_READ_AUTHORS = ("retrain", "graph-scan")  # and would store what they had read before an erasure
 _BLANKING_SECONDS = 8  # of each turn, so that a backlog never holds up a shutdown
 _PAUSE_SECONDS = 0.01  # lets verdicts have the write lock
 
@@ -32,75 +36,113 @@ class Author(NamedTuple):
     author_email: str | None = None
 
 
-def export_author(db: Database, site: Site, author: Author, actor: str) -> dict[str, Any]:
-    names = _accounts_of(site, author)
-    with db.read() as connection:
-        rows = _with_earlier_versions(connection, site, _ids_of(connection, site, author))
-        described = accounts.named(connection, site.id, names)
-        known = activity.load(connection, site.id, names, [])
-        events = labels.on(connection, site.id, [*(row.id for row in rows), *names])
-        notes = {
-            id_: each.note for id_, each in decisions.by_id(connection, site.id, {e.decision for e in events}).items()
-        }
-        shared = {(link.account, link.kind, link.people) for link in ties.of_accounts(connection, site.id, names)}
-        replaced = [row for row in accounts.replaced(connection, site.id, names) if row.profile]
+def export_author(db: Database, site: Site, author: Author, actor: str) -> Iterator[bytes]:
+    """One JSON document, in pieces."""
+    ids = db.ask(_ids_of, site, author)
     with db.write(site.id) as connection:
-        audit.note(connection, site.id, actor, "author.export", submissions=len(rows))
-    return {
-        "submissions": [stored_shape(row) for row in sorted(rows, key=lambda row: (row.received_at, row.version))],
-        "accounts": [
-            {
-                "account": name,
-                "profile": described[name].profile if name in described else None,
-                "earlier_profiles": [orjson.loads(row.profile or "") for row in replaced if row.account == name],
-                "label": described[name].label if name in described else None,
-                "graph": asdict(known.account_notes[name]) if name in known.account_notes else None,
-                "mailbox_hashes": sorted({row.mailbox for row in rows if row.mailbox and row.account == name}),
-                "ties": [{"shares": kind, "people": people} for whose, kind, people in sorted(shared) if whose == name],
-            }
-            for name in names
-            if name in described or name in known.account_notes or name in known.accounts
-        ],
-        # Who gave a label is the moderator's data, not the author's.
-        "labels": [
-            {"of": event.subject_id, "label": event.label, "at": iso_time(event.at), "note": notes.get(event.decision)}
-            for event in events
-        ],
-    }
+        audit.note(connection, site.id, actor, "author.export", submissions=len(ids))
+    return _document(db, site, author, ids)
+
+
+def _document(db: Database, site: Site, author: Author, ids: list[str]) -> Iterator[bytes]:
+    names = _accounts_of(site, author)
+    mailboxes: set[tuple[str | None, str]] = set()
+
+    def shapes(some: list[str]) -> list[dict[str, Any]]:
+        rows = db.ask(submissions.by_id, site.id, some)
+        mailboxes.update((row.account, row.mailbox) for row in rows.values() if row.mailbox)
+        return [stored_shape(rows[id_]) for id_ in some if id_ in rows]
+
+    yield b'{"submissions":'
+    yield from _array(map(shapes, _chunks(ids, _ROWS_A_READ)))
+    yield b',"accounts":' + orjson.dumps(db.ask(_account_shapes, site, names, mailboxes)) + b',"labels":'
+    yield from _array(db.ask(_label_shapes, site, some) for some in _chunks([*ids, *names], _ROWS_A_COMMIT))
+    listed = db.ask(lists.on_authors, site.id, _names_of(author))
+    yield b',"list_entries":' + orjson.dumps([{"list": each.action, "value": each.value} for each in listed]) + b"}\n"
+
+
+def _array(parts: Iterable[list[dict[str, Any]]]) -> Iterator[bytes]:
+    yield b"["
+    for number, part in enumerate(filter(None, parts)):
+        yield b"," * bool(number) + orjson.dumps(part)[1:-1]
+    yield b"]"
+
+
+def _account_shapes(
+    connection: Connection, site: Site, names: list[str], mailboxes: set[tuple[str | None, str]]
+) -> list[dict[str, Any]]:
+    described, known = accounts.named(connection, site.id, names), activity.load(connection, site.id, names, [])
+    shared = {(link.account, link.kind, link.people) for link in ties.of_accounts(connection, site.id, names)}
+    replaced = [row for row in accounts.replaced(connection, site.id, names) if row.profile]
+    return [
+        {
+            "account": name,
+            "profile": described[name].profile if name in described else None,
+            "earlier_profiles": [orjson.loads(row.profile or "") for row in replaced if row.account == name],
+            "label": described[name].label if name in described else None,
+            "graph": asdict(known.account_notes[name]) if name in known.account_notes else None,
+            "mailbox_hashes": sorted(mailbox for whose, mailbox in mailboxes if whose == name),
+            "ties": [{"shares": kind, "people": people} for whose, kind, people in sorted(shared) if whose == name],
+        }
+        for name in names
+        if name in described or name in known.account_notes or name in known.accounts
+    ]
+
+
+def _label_shapes(connection: Connection, site: Site, subject_ids: list[str]) -> list[dict[str, Any]]:
+    """Who gave a label is the moderator's data, not the author's."""
+    events = labels.on(connection, site.id, subject_ids)
+    notes = {id_: each.note for id_, each in decisions.by_id(connection, site.id, {e.decision for e in events}).items()}
+    return [
+        {"of": event.subject_id, "label": event.label, "at": iso_time(event.at), "note": notes.get(event.decision)}
+        for event in events
+    ]
 
 
 def erase_author(db: Database, site: Site, author: Author, actor: str) -> dict[str, Any]:
     """For good. If it is broken off, asking again finishes it."""
     names = _accounts_of(site, author)
-    ids = db.ask(_ids_of, site, author)
-    erased, author_ids, addresses = 0, set(), set()
-    for start in range(0, len(ids), _ROWS_A_COMMIT):
+    leftovers.erase_from_imports(db, site.id, _names_of(author))  # first, or one would bring them back
+    for site_id, decision_id in db.ask(decisions.unfinished):  # their steps may name the account
+        if site_id == site.id:
+            making.finish(db, site, db.ask(making.require, site, decision_id))
+    erased, author_ids, unlisted = 0, set[str](), set[str]()
+    for ids in _chunks(db.ask(_ids_of, site, author), _ROWS_A_COMMIT):
         with db.write(site.id) as connection:
-            rows = _with_earlier_versions(connection, site, ids[start : start + _ROWS_A_COMMIT])
-            decisions.blank_notes(connection, site.id, [row.id for row in rows])
+            rows = list(submissions.by_id(connection, site.id, ids).values())
+            decisions.blank_notes(connection, site.id, ids)
             submissions.erase(connection, site.id, rows)
-            privacy.erase_mentions(connection, site.id, [row.id for row in rows])
-        erased += len(rows)
-        addresses |= {row.author_email for row in rows}
+            privacy.erase_mentions(connection, site.id, ids)
+            if addresses := {row.author_email.strip() for row in rows if row.author_email} - unlisted:
+                _unlist(connection, site, addresses)
+        erased, unlisted = erased + len(rows), unlisted | addresses
         author_ids |= {row.author_id for row in rows if row.author_id}
     with db.write(site.id) as connection:
         described = len(accounts.named(connection, site.id, names))
         for name in names:
             privacy.erase_account(connection, site.id, name)
-        # A file that waits to be imported may hold the author too. Without its previews, it is swept away.
-        uploads.drop_previews(connection, [job.id for job in uploads.previews(connection) if job.site_id == site.id])
-        audit.blank_listed(
-            connection, site.id, {name.strip().lower() for name in (*author, *author_ids, *addresses) if name}
-        )
+        _unlist(connection, site, _names_of(author))
+        audit.blank_listed(connection, site.id, {name.lower() for name in author_ids})
+        jobs.restart(connection, site, _JOBS_THAT_READ_AUTHORS)
         audit.note(connection, site.id, actor, "author.erase", submissions=erased)
-    db.empty_log()
+    leftovers.scrub(db)
     return {"submissions": erased, "accounts": described, "other_author_ids": sorted(author_ids - set(names))}
+
+
+def _unlist(connection: Connection, site: Site, names: Collection[str]) -> None:
+    """A block goes on working, by a keyed hash: erasure must not be a way round it."""
+    audit.blank_listed(connection, site.id, {name.lower() for name in names})
+    for entry in lists.on_authors(connection, site.id, names):
+        lists.drop(connection, site.id, entry.id)
+        if entry.action == "block":
+            lists.put(connection, site.id, entry._replace(value=erased_name(entry.value, site.secret)))
+        revise(connection, site.id)
 
 
 def blank_old_addresses(db: Database, settings: Settings) -> None:
     """A chore. Accounts and networks live on by their keyed hashes."""
     before, deadline = time.time() - settings.address_days * DAY, time.monotonic() + _BLANKING_SECONDS
-    waiting = deque(sites.every(db))
+    waiting, has_blanked = deque(sites.every(db)), False
     while waiting and time.monotonic() < deadline:
         site = waiting.popleft()
         through = db.ask(privacy.next_to_blank, site.id, before=before, most=_ROWS_A_COMMIT)
@@ -108,7 +150,10 @@ def blank_old_addresses(db: Database, settings: Settings) -> None:
             with db.write(site.id) as connection:
                 privacy.blank(connection, site.id, through)
             waiting.append(site)
+            has_blanked = True
             time.sleep(_PAUSE_SECONDS)
+    if has_blanked:
+        db.empty_log()
 
 
 def _accounts_of(site: Site, author: Author) -> list[str]:
@@ -123,16 +168,14 @@ def _accounts_of(site: Site, author: Author) -> list[str]:
     return names
 
 
+def _names_of(author: Author) -> list[str]:
+    return [name for name in (author.author_id, (author.author_email or "").strip()) if name]
+
+
 def _ids_of(connection: Connection, site: Site, author: Author) -> list[str]:
-    ids = {id_ for name in _accounts_of(site, author) for id_ in privacy.ids_of_account(connection, site.id, name)}
-    if author.author_email:
-        ids.update(privacy.ids_with_address(connection, site.id, author.author_email.strip().lower()))
-    return sorted(ids)
+    address = author.author_email and author.author_email.strip().lower()
+    return privacy.ids_of_author(connection, site.id, _accounts_of(site, author), address)
 
 
-def _with_earlier_versions(connection: Connection, site: Site, ids: list[str]) -> list[Submission]:
-    """A guest who signs in and edits a comment wrote its first version too."""
-    rows = submissions.by_id(connection, site.id, ids)
-    for row in [row for row in rows.values() if row.version > 1]:
-        rows.update((earlier.id, earlier) for earlier in submissions.earlier_versions(connection, row))
-    return list(rows.values())
+def _chunks(ids: list[str], size: int) -> Iterator[list[str]]:
+    return (ids[start : start + size] for start in range(0, len(ids), size))

@@ -14,7 +14,7 @@ from chaffwall.classifiers.durations import DAY
 from chaffwall.services.access import sites
 from chaffwall.services.operations import jobs
 from chaffwall.settings import Settings
-from chaffwall.store import audit, privacy, submissions
+from chaffwall.store import audit, decisions, privacy, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.row import Submission
@@ -85,6 +85,7 @@ def _purge(db: Database, site: Site, order: _Order, actor: str, most: int | None
     if purged:
         with db.write(site.id) as connection:
             audit.note(connection, site.id, actor, "folder.purge", folder=folder, submissions=purged)
+        db.empty_log()
     return purged
 
 
@@ -97,5 +98,6 @@ def _drop_spent_lessons(db: Database, site: Site) -> None:
 
 
 def _delete(connection: Connection, site: Site, rows: list[Submission]) -> None:
+    decisions.blank_notes(connection, site.id, [row.id for row in rows], kind="submission")
     submissions.erase(connection, site.id, rows)
     privacy.erase_mentions(connection, site.id, [row.id for row in rows])

@@ -21,6 +21,7 @@ from chaffwall.store.tables import Decision, Subject
 class Importer:
     def __init__(self, work: Work, summary: Summary, decision: Decision, misread: Collection[str]) -> None:
         self._db, self._site, self._decision = work.db, work.site, decision
+        self._confirm = work.confirm
         self._dry_run, self._changes, self._replay = summary.dry_run, summary.changes, summary.replay
         self._pipeline = Pipeline(work.db, work.settings.trusted_proxies)
         self._replaces, self._lookalikes = summary.replaces, Lookalikes(work.db, work.site.id, misread)
@@ -34,6 +35,7 @@ class Importer:
         profiles = {name: new for name, new in profiles.items() if name not in stored or stored[name].profile != new}
         if profiles and not self._dry_run:
             with self._db.write(self._site.id) as connection:
+                self._confirm(connection)
                 accounts.set_profiles(connection, self._site.id, profiles, self._decision.id)
                 unlabelled = len(profiles.keys() - given.keys())
                 decisions.count(connection, self._decision, unlabelled, unlabelled)
@@ -43,7 +45,7 @@ class Importer:
 
     def store(self, batch: Sequence[FileRecord]) -> None:
         self._recognise(batch)
-        [outcomes] = self._pipeline.judge([Offer(self._site, batch, decision=self._decision)])
+        [outcomes] = self._pipeline.judge([Offer(self._site, batch, decision=self._decision, confirm=self._confirm)])
         self._replay.update((record.label, row.judged) for record, (_, row) in zip(batch, outcomes, strict=True))
         self._count(batch, outcomes)
 
@@ -90,6 +92,7 @@ class Importer:
             moderated = labels.moderated(connection, self._site.id, given)
             marks = [Mark(subject, name, label) for name, label in given.items() if name not in moderated]
             if marks and not self._dry_run:
+                self._confirm(connection)
                 making.extend(connection, self._site, self._decision._replace(at=time.time()), marks)
         self._changes["labels_kept"] += len(moderated)
         return [mark.subject_id for mark in marks]

@@ -1,35 +1,29 @@
 """Keeps an uploaded file until a worker has imported it."""
 
-import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from starlette.requests import ClientDisconnect
 
-from chaffwall.classifiers.durations import HOUR
 from chaffwall.domain import storable
 from chaffwall.errors import NotFound, Refusal, Unavailable
 from chaffwall.files.options import FileOptions
 from chaffwall.ids import new_id
+from chaffwall.scratch import scratch_folder
 from chaffwall.services.operations import jobs
-from chaffwall.settings import Settings
 from chaffwall.store import uploads
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.tables import Job
 
-JOB = "import"
-PREVIEW_JOB = uploads.PREVIEW_JOB
-PREVIEW_SECONDS = HOUR  # for which a previewed file waits for someone to choose its columns
+JOB, PREVIEW_JOB = uploads.IMPORT_JOB, uploads.PREVIEW_JOB
 MAX_UPLOAD = 2**30
 MAX_UNPACKED = 4 * 2**30
-GRACE_SECONDS = 300  # between the last part of an upload and the job that claims it
 _PART = 2**20  # each in a commit of its own, so that verdicts never wait long for the lock
 
 
@@ -87,26 +81,9 @@ def drop_previews(db: Database, site: Site, upload_id: str) -> None:
 
 @contextmanager
 def fetched(db: Database, site: Site, upload_id: str) -> Iterator[Path]:
-    with tempfile.NamedTemporaryFile(prefix="chaffwall-") as copy:
-        for part in count():
-            data = db.ask(uploads.get_part, site.id, upload_id, part)
-            if data is None:
-                break
-            copy.write(data)
+    with scratch_folder() as folder, (folder / "upload").open("wb") as copy:
+        copy.writelines(uploads.parts(db, site.id, upload_id))
         if not copy.tell():
             raise NotFound("The uploaded file is no longer stored. Upload it again.")
         copy.flush()
         yield Path(copy.name)
-
-
-def sweep(db: Database, settings: Settings) -> None:
-    """Deletes uploads whose job has ended, however it ended: they hold addresses that nothing else would blank."""
-    for job in db.ask(uploads.previews):
-        if job.finished_at and job.finished_at < time.time() - PREVIEW_SECONDS:
-            with db.write(job.site_id) as connection:
-                uploads.drop_previews(connection, [job.id])
-    unwanted = db.ask(uploads.unwanted, JOB, before=time.time() - GRACE_SECONDS)
-    for site_id, upload_id, last in unwanted:
-        for part in range(last + 1):
-            with db.write(site_id) as connection:
-                uploads.drop_part(connection, site_id, upload_id, part)

@@ -13,13 +13,14 @@ import regex
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.text.links import Link
 from chaffwall.classifiers.text.reading import Reading
-from chaffwall.domain import Record, parse_address
+from chaffwall.domain import Record, keyed_hash, parse_address
 from chaffwall.services.verdicts.blocked_words import BlockedWords
 from chaffwall.services.verdicts.findings import Finding
 from chaffwall.store.tables import ListEntry
 
 # A host with any ending: alone, after a scheme, or as a parameter's value. Not a file in a path, nor an e-mail address.
 _HOST = re.compile(r"(?:(?<=//)|(?<![\w@./-]))(?:[\w-]{1,63}+\.){1,9}(?P<ending>[\w-]{2,63}+)(?!@)(?P<path>/)?")
+_ERASED = "erased:"
 _ENCODINGS = 3  # a redirect may lead to another
 
 
@@ -41,10 +42,16 @@ def _named_hosts(text: str) -> Iterator[str]:
             yield found[0].rstrip("/")
 
 
+def erased_name(name: str, secret: bytes) -> str:
+    """What stands on the block list for an erased author's id or e-mail address."""
+    return _ERASED + keyed_hash(name.strip().lower() if "@" in name else name, secret)
+
+
 class Lists:
-    def __init__(self, entries: Sequence[ListEntry]) -> None:
+    def __init__(self, entries: Sequence[ListEntry], secret: bytes = b"") -> None:
         self._authors = {entry.value: entry.action for entry in entries if entry.kind == "author"}
         self._blocked_addresses = {value.lower() for value, action in self._authors.items() if action == "block"}
+        self._erased, self._secret = {value for value in self._authors if value.startswith(_ERASED)}, secret
         self._domains = {plain_host(entry.value): entry for entry in entries if entry.kind == "domain"}
         networks = {ipaddress.ip_network(entry.value): entry for entry in entries if entry.kind == "network"}
         self._networks = {(n.version, n.prefixlen, int(n.network_address)): entry for n, entry in networks.items()}
@@ -61,6 +68,9 @@ class Lists:
         listed_as = self._authors.get(record.author_id or "")
         if listed_as == "allow":  # never by e-mail address, which anyone can type
             yield Finding("list", "The author is on the allow list.", settles="ham")
+        names = (record.author_id, record.author_email) if self._erased else ()
+        if any(erased_name(name, self._secret) in self._erased for name in names if name):
+            listed_as = "block"
         if listed_as == "block" or (record.author_email or "").strip().lower() in self._blocked_addresses:
             yield Finding("list", "The author is on the block list.", settles="spam")
         if network:

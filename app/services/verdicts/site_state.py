@@ -103,7 +103,7 @@ class SiteStates:
             else load_model(connection, site_id, setup.model_id)
         )
         thresholds = {kind: live.model.thresholds(kind, settings.false_alarm_rate) for kind in KINDS}
-        listed = Lists(entries) if entries else None
+        listed = Lists(entries, sites.get(connection, site_id).secret) if entries else None
         return SiteState(
             setup.revision,
             settings,

@@ -4,6 +4,8 @@ import fcntl
 import logging
 import os
 import sqlite3
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -31,6 +33,7 @@ _POSTGRES_OPTIONS = {
     "application_name": APPLICATION,
     "client_encoding": "UTF8",
 }
+_SQLITE_WAIT_SECONDS = 30
 _LOCK_NOT_AVAILABLE = "55P03"
 _LOCK_FAMILY = 0x43484146  # keeps our advisory locks apart from another program's
 _SESSION_SETUP = {
@@ -78,7 +81,7 @@ class Database:
             pool_use_lifo=True,
             pool_timeout=5,
             hide_parameters=True,  # they hold what users wrote
-            connect_args={"timeout": 30} if self.file else _POSTGRES_OPTIONS,
+            connect_args={"timeout": _SQLITE_WAIT_SECONDS} if self.file else _POSTGRES_OPTIONS,
         )
         event.listen(self.engine, "connect", self._set_up)
         self._driver: Any = self.engine.dialect.loaded_dbapi
@@ -164,14 +167,23 @@ class Database:
         return self._file_lock
 
     def empty_log(self) -> None:
-        """SQLite's log keeps old pages, erased rows included, until they happen to be overwritten."""
+        """SQLite's log keeps old pages, deleted rows included, until they happen to be overwritten."""
         if self.file:
             with self.exclusive(), self.read() as connection:
-                connection.exec_driver_sql("PRAGMA busy_timeout=1000")  # a backup may be reading: verdicts come first
+                connection.exec_driver_sql("PRAGMA busy_timeout=50")  # a backup may be reading: verdicts come first
                 try:
-                    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
                 finally:
-                    connection.invalidate()
+                    connection.exec_driver_sql(f"PRAGMA busy_timeout={_SQLITE_WAIT_SECONDS * 1000}")
+
+    def scrub(self) -> None:
+        """Leaves no byte of a deleted row in a SQLite database's files. It reads them whole."""
+        if not self.file:
+            return
+        script = Path(__file__).with_name("scrubbing.py")
+        done = subprocess.run([sys.executable, "-IS", script, self.file.resolve()], capture_output=True, text=True)
+        if done.returncode:
+            log.warning("Deleted rows are still in the database's files. %s", done.stderr.strip().rpartition("\n")[2])
 
     def close(self) -> None:
         self.engine.dispose()

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Select, delete, insert, select
 from chaffwall.classifiers.graph.rings.story import Vote
 from chaffwall.domain import Label
 from chaffwall.store.engine.dialects import among
-from chaffwall.store.engine.paging import Page, paged
+from chaffwall.store.engine.paging import Page, paged, paged_by_size
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions.queries import COLUMNS
 from chaffwall.store.tables import RingRow, ring_reviews, rings, submissions
@@ -65,7 +65,9 @@ def page_of_reviews(
 ) -> Page[Submission]:
     query = select(*COLUMNS).select_from(_REVIEWS).where(ring_reviews.c.site_id == site_id)
     query = query.where(ring_reviews.c.ring_id == ring_id)
-    return paged(connection, query, submissions.c.seq, Submission._make, cursor=cursor, limit=limit, rising=True)
+    return paged_by_size(
+        connection, query, submissions.c.seq, Submission._make, cursor=cursor, limit=limit, rising=True
+    )
 
 
 def holding(connection: Connection, site_id: int, submission_ids: Collection[str]) -> set[str]:

@@ -11,7 +11,7 @@ from chaffwall.domain import Label, Verdict
 from chaffwall.store import labels
 from chaffwall.store.engine.database import Database
 from chaffwall.store.engine.dialects import BulkInsert, Prepared, among
-from chaffwall.store.engine.paging import Page, paged
+from chaffwall.store.engine.paging import Page, paged_by_size
 from chaffwall.store.row import Folder, Submission
 from chaffwall.store.submissions import derived, search
 from chaffwall.store.submissions.changes import forget_changes
@@ -127,7 +127,7 @@ def page(
     connection: Connection, site_id: int, wanted: Filter, *, cursor: int | None, limit: int, oldest_first: bool = False
 ) -> Page[Submission]:
     query, seq = wanted.select(site_id), submissions.c.seq
-    return paged(connection, query, seq, Submission._make, cursor=cursor, limit=limit, rising=oldest_first)
+    return paged_by_size(connection, query, seq, Submission._make, cursor=cursor, limit=limit, rising=oldest_first)
 
 
 def stream(db: Database, site_id: int, wanted: Filter, *, oldest_first: bool = True) -> Iterator[Submission]:

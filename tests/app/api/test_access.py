@@ -25,7 +25,7 @@ CONSOLE_ENTRANCES = "ANY /console, ANY /console/{page}"
 BY_KEY = {
     "submit": """
         POST /v1/comments, POST /v1/reviews, POST /v1/messages, POST /v1/signups, POST /v1/submissions/batch,
-        PUT /v1/accounts/{author_id}
+        PUT /v1/accounts/{author_id}, POST /v1/submissions/{id}/report
     """,
     "moderator": """
         GET /v1/submissions, GET /v1/submissions/{id}, PUT /v1/submissions/{id}/label,
@@ -142,7 +142,7 @@ def address(path, stored, site="default"):
 
 
 def body_for(path, stored):
-    if path.endswith(("/label", "/decisions")):
+    if path.endswith(("/label", "/report", "/decisions")):
         return {"label": "spam"} | ({"ids": [stored["submissions"][0]["id"]]} if "decisions" in path else {})
     if "/authors/" in path:
         return {"author_id": "member-1"}

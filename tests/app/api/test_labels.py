@@ -239,3 +239,17 @@ def test_a_decision_larger_than_one_write_is_given_undone_and_revoked_whole(clie
         client.put(path, json={"label": label})
     assert client.post("/v1/admin/labels/revoke", json={"actor": "key:environment"}).json() == {"withdrawn": 10}
     assert client.get("/v1/submissions?label=any").json()["items"] == []
+
+
+def test_a_submit_key_reports_a_mistake_but_overrules_no_moderator(client):
+    site = {"Authorization": f"Bearer {client.post('/v1/admin/keys', json={'role': 'submit'}).json()['key']}"}
+    id_ = client.post("/v1/comments", json={"content": "Hello"}, headers=site).json()["id"]
+
+    def report(label):
+        return client.post(f"/v1/submissions/{id_}/report", json={"label": label}, headers=site)
+
+    assert [report(label).json()["verdict"] for label in ("spam", "spam", "ham")] == ["spam", "spam", "ham"]
+    assert "content" not in report("ham").json()
+    assert len(client.get("/v1/decisions?kind=report").json()["items"]) == 2
+    client.put(f"/v1/submissions/{id_}/label", json={"label": "spam"})
+    assert [report(label).status_code for label in ("ham", "spam", "ham")] == [409, 200, 409]

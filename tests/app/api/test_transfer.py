@@ -3,6 +3,7 @@ import gzip
 import pytest
 from sqlalchemy import func, select
 
+from chaffwall.services.operations import leftovers
 from chaffwall.services.transfer import uploads
 from chaffwall.store.uploads import uploads as parts
 from tests.support import finished_job, sqlite_only
@@ -17,12 +18,12 @@ OPTIONS = {
 
 def test_an_upload_is_imported_by_a_worker_and_then_deleted(client, run_jobs, db, settings, monkeypatch):
     def kept():
-        uploads.sweep(db, settings)
+        leftovers.sweep(db, settings)
         with db.read() as connection:
             return connection.scalar(select(func.count()).select_from(parts))
 
     monkeypatch.setattr(uploads, "_PART", 16)
-    monkeypatch.setattr(uploads, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(leftovers, "GRACE_SECONDS", 0)
     answer = client.post("/v1/admin/import", params=OPTIONS, content=gzip.compress(TABLE))
     assert (answer.status_code, answer.json()["state"]) == (202, "queued")
     assert kept() > 1

@@ -13,8 +13,8 @@ from chaffwall.services.access import sites
 from chaffwall.services.graph import products
 from chaffwall.services.learning import thresholds
 from chaffwall.services.moderating import labels, submissions
+from chaffwall.services.operations import leftovers
 from chaffwall.services.reports import overview
-from chaffwall.services.transfer import uploads
 from chaffwall.services.verdicts.site_state import SiteStates
 from tests.app.console.visiting import SITE, html, submit
 from tests.support import chaffwall, sqlite_only
@@ -123,13 +123,13 @@ def test_a_previewed_file_is_kept_for_an_hour_and_then_nothing_of_it_stays(admin
     file = {"file": ("old.csv", b"Says,label\nHello there,ham\nCheap pills,spam\n")}
     preview = admin.post("/console/upload?site=default", files=file).headers["location"]
     run_jobs()
-    monkeypatch.setattr(uploads, "GRACE_SECONDS", 0)
-    uploads.sweep(db, settings)
+    monkeypatch.setattr(leftovers, "GRACE_SECONDS", 0)
+    leftovers.sweep(db, settings)
     assert "Cheap pills" in admin.get(preview).text
     assert "Both" in admin.post(preview, data={"step": "import", "fields": ["label", "label"]}).text
 
-    monkeypatch.setattr(uploads, "PREVIEW_SECONDS", 0)
-    uploads.sweep(db, settings)
+    monkeypatch.setattr(leftovers, "PREVIEW_SECONDS", 0)
+    leftovers.sweep(db, settings)
 
     assert admin.get(preview).status_code == 404
     assert "Cheap pills" not in repr(contents(db))
