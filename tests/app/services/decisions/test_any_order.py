@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import count
@@ -61,13 +62,14 @@ class Made:
 
 
 class Moderation(RuleBasedStateMachine):
-    def __init__(self, db, server_settings, folder, seen):
+    def __init__(self, db, server_settings, folder):
         super().__init__()
-        self.db, self.folder, self.seen = db, folder, seen
+        self.db, self.folder, self.seen = db, folder, Counter()
         self.site = sites.create(db, f"site-{next(SITE_NUMBERS)}", "test")
         self.pipeline, self.work = Pipeline(db), Work(db, server_settings, self.site, "owner")
         self.made, self.sent, self.serial, self.ring = [], set(), count(), None
         self.group_of, self.gone = {}, set()
+        self.undecided = {}  # the folder of each submission before any decision on it
 
     def rows(self):
         return {row.id: row for row in submissions.stream(self.db, self.site.id, submissions.Filter())}
@@ -75,6 +77,7 @@ class Moderation(RuleBasedStateMachine):
     def send(self, *fields):
         [outcomes] = self.pipeline.judge([Offer(self.site, [Record(**each) for each in fields])])
         self.sent |= {row.id for status, row in outcomes if status != "retry"}
+        self.undecided |= {row.id: row.folder for status, row in outcomes if status != "retry"}
         return outcomes
 
     def pick(self, place):
@@ -137,6 +140,7 @@ class Moderation(RuleBasedStateMachine):
         if has_shop:
             self.send(*sorted(SHOP, key=lambda review: review["created_at"]))
             self.scan()
+            self.undecided = {id_: row.folder for id_, row in self.rows().items()}
 
     @rule(number=st.integers(0, 3), text=st.sampled_from(TEXTS))
     def submit_retry_or_edit(self, number, text):
@@ -277,14 +281,37 @@ class Moderation(RuleBasedStateMachine):
         for place in order.sample(range(len(self.made)), len(self.made)):
             self.undo(place, "user:ada")
         assert self.expected() == dict.fromkeys(self.sent, (None, False))
+        live = {row.identity: row.id for row in sorted(self.rows().values(), key=lambda row: row.version)}.values()
+        folders = {id_: folder if id_ in live else "superseded" for id_, folder in self.undecided.items()}
+        assert {id_: row.folder for id_, row in self.rows().items()} == folders
         self.seen["undid everything"] += 1
 
 
-@pytest.mark.parametrize("subjects_a_step", [2, 1_000])
-def test_decisions_in_any_order_do_what_they_say(db, settings, tmp_path, monkeypatch, subjects_a_step):
-    monkeypatch.setattr(making, "SUBJECTS_A_STEP", subjects_a_step)
-    seen = Counter()
+@pytest.fixture(params=[2, 1_000], ids="{} a step".format)
+def new_model(db, settings, tmp_path, monkeypatch, request):
+    monkeypatch.setattr(making, "SUBJECTS_A_STEP", request.param)
+    return lambda: Moderation(db, settings, tmp_path)
 
-    run_state_machine_as_test(lambda: Moderation(db, settings, tmp_path, seen), settings=RUNS)
 
-    assert all(seen[case] for case in ("retry", "edit", "ring", "kept", "deleted", "undid everything")), seen
+def test_decisions_in_any_order_do_what_they_say(new_model):
+    run_state_machine_as_test(new_model, settings=RUNS)
+
+
+def test_one_order_that_meets_every_case(new_model):
+    """A few random runs may miss one, and which runs are drawn changes with the source."""
+    model = new_model()
+    for step, *arguments in (
+        (model.start, True),
+        *((model.submit_retry_or_edit, 1, text) for text in (TEXTS[0], TEXTS[0], TEXTS[1])),
+        (model.label, [0], "spam", "user:ada"),
+        (model.import_file, {0: (TEXTS[0], "ham"), 4: (TEXTS[1], None)}),
+        (model.decide_ring, "spam", "user:bob"),
+        (model.scan,),
+        (model.decide_campaign, "ham", "user:ada"),
+        (model.decide_campaign, "spam", "user:bob"),
+        (model.undo_everything, random.Random(0)),
+    ):
+        step(*arguments)
+        model.everything_stands_as_the_model_says()
+
+    assert set(+model.seen) == {"new", "retry", "edit", "ring", "kept", "deleted", "undid everything"}
