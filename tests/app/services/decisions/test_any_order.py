@@ -188,6 +188,8 @@ class Moderation(RuleBasedStateMachine):
         before = self.expected()
         decided, left_out = decide(self.db, self.site, name, label, actor)
         assert all(before[id_] not in ((None, False), (label, False)) for id_ in left_out)
+        not_removed = (id_ for id_ in left_out if not before[id_][1])
+        assert all(self.group_of.get(self.givers(id_)[-1].id) != name for id_ in not_removed), "overruled in part"
         own = [made for made in self.standing() if made.actor == actor and self.group_of.get(made.id) == name]
         done = {
             id_ for id_ in members if (givers := self.givers(id_)) and givers[-1] in own and before[id_][0] == label
