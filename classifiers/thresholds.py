@@ -18,6 +18,7 @@ _REJECTED_SHARE_OF_MESSAGES = 0.3
 _LOWEST_REJECTION, _LOWEST_FOR_SIGNUPS = 0.95, 0.99  # a name and a link are little to go on
 _GENEROUS_RATE = 0.05  # up to this rate, nothing is held that is more likely ham than spam
 _TELLING_ALARMS = 3  # a site's own lower cut-off counts for half once this many of its scores lie beyond it
+_UNSEEN_ALARMS = 1  # the next honest text may top all those of a sample, as conformal prediction allows for
 _ENOUGH_TO_RAISE = 100  # and a higher one counts in full from this many scores
 
 
@@ -36,9 +37,9 @@ class HamScores:
         if not weights.any():
             return cls(np.zeros(len(_RATES)), 0)
         just_above = sigmoid(log_odds + 0.01)  # many honest texts can share one score
-        return cls(
-            np.quantile(just_above, 1 - _RATES, weights=weights, method="inverted_cdf"), int(np.count_nonzero(weights))
-        )
+        count = int(np.count_nonzero(weights))
+        levels = np.minimum(1 - _RATES + _UNSEEN_ALARMS / count, 1.0)
+        return cls(np.quantile(just_above, levels, weights=weights, method="inverted_cdf"), count)
 
 
 def cut_offs(rate: float, own: HamScores | None, fallback: HamScores | None, kind: Kind = "comment") -> CutOffs:

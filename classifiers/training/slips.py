@@ -10,15 +10,20 @@ from scipy.optimize import minimize
 from chaffwall.classifiers.probability import Flags, Floats, sigmoid
 
 _SLIPS_ALLOWED_FOR, _MOST_SLIPS = 0.08, 0.1
+_USUAL_FALSE_ALARMS = 0.017  # a little under the default rate, so that slips alone never set the threshold
 _STRAY_SPAM = 0.01  # spam that looks as honest as anything must not flatten the curve
 _CAREFUL_LABELS = 10  # imagined ones without a slip, so that one odd text is not taken for one
 
 
 def chance_meant(is_spam: Flags, in_question: Flags) -> Floats:
-    """Among labels on what the starter flags too, some of the honest ones may be slips."""
+    """Among labels on what the starter flags too, some of the honest ones may be slips.
+
+    Where spam abounds, slips could explain them all. But the starter does flag some honest texts on every site.
+    """
     honest = in_question & ~is_spam
     slips = _SLIPS_ALLOWED_FOR * (in_question & is_spam).sum()
-    return np.where(honest, max(0.0, 1 - slips / max(honest.sum(), 1)), 1.0)
+    meant = max(honest.sum() - slips, _USUAL_FALSE_ALARMS * (~is_spam).sum())
+    return np.where(honest, min(1.0, meant / max(honest.sum(), 1)), 1.0)
 
 
 def chance_honest(log_odds: Floats, is_spam: Flags) -> Floats:
