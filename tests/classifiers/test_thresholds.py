@@ -42,3 +42,9 @@ def test_a_stricter_rate_never_flags_more(one, other, count, centre):
     assert 0 < hold <= reject < 1
     assert strict_hold >= hold - 1e-9
     assert strict_reject >= reject - 1e-9
+
+
+def test_small_samples_keep_the_rate_on_average():
+    fresh, starter = sigmoid(ham(20_000, -3, seed=999)), scored(5_000, -8)
+    holds = [cut_offs(0.02, HamScores.of(ham(110, -3, seed), np.ones(110)), starter).hold for seed in range(300)]
+    assert 0.01 < np.mean([(fresh >= hold).mean() for hold in holds]) <= 0.02
