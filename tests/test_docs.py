@@ -115,7 +115,7 @@ def test_every_setting_is_documented_with_its_default(model, spelling):
 
 
 def test_every_field_of_the_record_is_documented():
-    first_cells = "".join(re.findall(r"^\|[^|]+", PAGES["docs/integrating.md"], re.MULTILINE))
+    first_cells = "".join(re.findall(r"^\|[^|]+", PAGES["docs/api.md"], re.MULTILINE))
     assert [name for name in Record.model_fields if f"`{name}`" not in first_cells] == []
 
 
@@ -140,9 +140,9 @@ def test_the_documented_routes_are_the_served_ones():
         found = re.findall(r"`([A-Z]+(?:, [A-Z]+)*) (/[^`?]+)", page)
         return {(method, path) for methods, path in found for method in methods.split(", ")}
 
-    assert named_in(PAGES["docs/integrating.md"]) == named_in(MANUAL) == served
+    assert named_in(PAGES["docs/api.md"]) == named_in(MANUAL) == served
     akismet = {route.path.removeprefix("/akismet/{key}") for route in akismet_router.routes}
-    assert set(re.findall(r"`(/1\.\d/[\w-]+)`", PAGES["docs/integrating.md"])) == akismet
+    assert set(re.findall(r"`(/1\.\d/[\w-]+)`", PAGES["docs/akismet.md"])) == akismet
 
 
 def test_every_module_that_the_manual_runs_exists():
