@@ -1,0 +1,1 @@
+"""What the service does when it is killed, stalled or locked."""
