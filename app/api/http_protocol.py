@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 MAX_HEAD, MAX_HEADERS = 65_536, 200
 MAX_PIPELINED = 100
 MAX_CONNECTIONS = 4_000
-MAX_UNFINISHED = 72_000_000  # bytes, of all requests that are still arriving; two of the largest batches fit
+MAX_UNFINISHED = 48_000_000  # bytes, of all requests that are still arriving; the largest batch fits beside others
 PATIENCE_SECONDS = 15  # for a whole head, for the next piece of a body, and for a client to read some of its answer
 SLOWEST_BYTES_A_SECOND = 500
 _BYTES_A_HEADER = 150  # as Python holds it, besides its text
@@ -95,8 +95,8 @@ class BoundedProtocol(HttpToolsProtocol):
             super().data_received(unread)
         if self.transport.is_closing():
             return
-        if self._unparsed > MAX_HEAD:
-            self._drop(400, f"The address and headers may take at most {MAX_HEAD:,} bytes.")
+        if self._unparsed > MAX_HEAD or (self._is_in_message and len(self.headers) > MAX_HEADERS):
+            self._drop(400, f"The address and headers may take at most {MAX_HEAD:,} bytes, in {MAX_HEADERS} lines.")
         elif self._is_in_message or self._held or self.pipeline:
             self._count(len(data))
 

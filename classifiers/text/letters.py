@@ -40,6 +40,11 @@ def plain_letters(text: str) -> str:
     return text
 
 
+def compatible(text: str) -> str:
+    """NFKC in linear time, without the two signs that it would spell out as whole phrases."""
+    return text if text.isascii() else disarm.normalize(text.replace("\ufdfa", " ").replace("\ufdfb", " "), form="NFKC")
+
+
 def unusual_letters(text: str) -> set[str]:
     """The characters that are not printable ASCII."""
     return set(text.encode(errors="surrogatepass").translate(None, _PLAIN).decode(errors="surrogatepass"))
@@ -64,9 +69,9 @@ def _plain_letter(char: str) -> str:
     name = unicodedata.name(char, "")
     if drawn := _DRAWN_LETTER.search(name):
         return drawn[1] if char.isupper() else drawn[1].lower()
-    compatible = unicodedata.normalize("NFKC", char)
-    if compatible != char and len(compatible) <= _LONGEST_LIGATURE and char not in "™№":
-        return "".join(part if part.isascii() else _plain_letter(part) for part in compatible)
+    parts = unicodedata.normalize("NFKC", char)
+    if parts != char and len(parts) <= _LONGEST_LIGATURE and char not in "™№":
+        return "".join(part if part.isascii() else _plain_letter(part) for part in parts)
     if name.startswith("GREEK") or char in "ёЁ":
         return unicodedata.normalize("NFD", char)[0]
     if name.startswith(_BORROWED_SCRIPTS) and (twin := disarm.normalize_confusables(char)).isascii():

@@ -1,6 +1,7 @@
 """Folded text as words, and words as stable numbers."""
 
 import re
+from functools import lru_cache
 
 import regex
 import Stemmer
@@ -44,6 +45,7 @@ def count_words(folded: str, words: list[str]) -> int:
     return len(words) - len(_UNSPACED_SIGN.findall(folded)) // 2
 
 
+@lru_cache(maxsize=1 << 14)
 def is_unspaced(word: str) -> bool:
     return not word.isascii() and _UNSPACED_SIGN.match(word) is not None
 

@@ -56,9 +56,28 @@ def test_each_limit_refuses_clearly_within_a_cap_on_memory_and_time(serve):
     assert b"at most 65,536 bytes" in endless(server, chunked + b"Cookie: ", filler)
     assert b"at most 65,536 bytes" in endless(server, b"GET /", filler)
 
-    for unit in ("<div>", "[quote]", "a.", "http://", "(", "\u0301", "&#", "*_", "word ", "漢"):
-        longest = {"content": unit * (MAX_TEXT // len(unit)), "rating": 3}
-        assert server.client.post("/v1/reviews", json=longest).status_code == 201
+    for kind, value in (("domain", "a.example"), ("word", "word")):
+        server.client.post("/v1/admin/lists", json={"action": "block", "kind": kind, "value": value})
+    for unit in (
+        "\u0301\u0316",
+        "\ufdfa",
+        "<div>",
+        "[quote]",
+        "a.",
+        "http://",
+        "(",
+        "\u0301",
+        "&#",
+        "*_",
+        "word ",
+        "漢",
+    ):
+        longest = {"content": "word " + unit * ((MAX_TEXT - 5) // len(unit)), "rating": 3}
+        stored = server.client.post("/v1/reviews", json=longest)
+        assert (stored.status_code, server.client.delete(f"/v1/submissions/{stored.json()['id']}").status_code) == (
+            201,
+            204,
+        )
 
 
 @sqlite_only

@@ -1,9 +1,9 @@
 """Finds blocked words and phrases, through disguises, in time that does not grow with their number."""
 
-import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import disarm
 import regex
 
 from chaffwall.classifiers.text.folding import fold
@@ -65,8 +65,8 @@ def _spelling(text: str) -> str:
 def _accents(text: str) -> dict[str, set[tuple[str, ...]]]:
     """For each folded word, the accents with which the text writes it."""
     found: dict[str, set[tuple[str, ...]]] = {}
-    for word in set(_WRITTEN.findall(unicodedata.normalize("NFC", text.replace("İ", "i").lower()))):
-        found.setdefault(fold(word), set()).add(tuple(_ACCENT.findall(unicodedata.normalize("NFD", word))))
+    for word in set(_WRITTEN.findall(disarm.normalize(text.replace("İ", "i").lower(), form="NFC"))):
+        found.setdefault(fold(word), set()).add(tuple(_ACCENT.findall(disarm.normalize(word, form="NFD"))))
     return found
 
 

@@ -51,8 +51,8 @@ def _assess(shares: Sequence[Share], readings: Sequence[list[Reading]]) -> dict[
     for (_, state, arrivals, _), its_readings in zip(shares, readings, strict=True):
         items = [arrival.item for arrival in arrivals]
         if state.lists and state.lists.excuses_anything:
-            items = list(map(state.lists.without_allowed, items, its_readings))
-            its_readings = read(items)
+            excused = list(map(state.lists.without_allowed, items, its_readings))
+            items, its_readings = excused, its_readings if excused == items else read(excused)
         _, all_items, all_readings = shown.setdefault(state.live.id, (state.live.model, [], []))
         all_items += items
         all_readings += its_readings

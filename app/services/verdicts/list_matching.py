@@ -3,7 +3,6 @@
 import dataclasses
 import ipaddress
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from urllib.parse import unquote
@@ -11,6 +10,7 @@ from urllib.parse import unquote
 import regex
 
 from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.text.letters import compatible
 from chaffwall.classifiers.text.links import Link
 from chaffwall.classifiers.text.reading import Reading
 from chaffwall.domain import Record, keyed_hash, parse_address
@@ -20,6 +20,7 @@ from chaffwall.store.tables import ListEntry
 
 # A host with any ending: alone, after a scheme, or as a parameter's value. Not a file in a path, nor an e-mail address.
 _HOST = re.compile(r"(?:(?<=//)|(?<![\w@./-]))(?:[\w-]{1,63}+\.){1,9}(?P<ending>[\w-]{2,63}+)(?!@)(?P<path>/)?")
+_ESCAPES = re.compile(r"(?:%[0-9a-fA-F]{2})++")  # `unquote` is slow on each "%" that starts none
 _ERASED = "erased:"
 _ENCODINGS = 3  # a redirect may lead to another
 
@@ -36,8 +37,8 @@ def _named_hosts(text: str) -> Iterator[str]:
     """A reading knows only likely endings, and not where a redirect leads. A listed domain needs no such caution."""
     if "%" in text or "&" in text:
         for _ in range(_ENCODINGS):
-            text = unquote(text.replace("&amp;", "&"))
-    for found in _HOST.finditer(text if text.isascii() else unicodedata.normalize("NFKC", text)):
+            text = _ESCAPES.sub(lambda run: unquote(run[0]), text.replace("&amp;", "&"))
+    for found in _HOST.finditer(compatible(text)):
         if found["path"] or not found["ending"].istitle():  # "I take pills.Live and learn"
             yield found[0].rstrip("/")
 

@@ -1,12 +1,12 @@
 """The terms under which a submission is found, and those that a query asks for."""
 
 import logging
-import unicodedata
 from itertools import pairwise
 
 from xxhash import xxh3_64_intdigest
 
 from chaffwall.classifiers.text.folding import fold
+from chaffwall.classifiers.text.letters import compatible
 from chaffwall.classifiers.text.markup import strip_markup
 from chaffwall.classifiers.text.words import is_unspaced, split_words
 
@@ -56,9 +56,9 @@ def term_id(term: str) -> int:
 
 
 def _lower(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return compatible(text).casefold()
 
 
 def _pairs(words: list[str]) -> list[str]:
     """In scripts without spaces each sign is a word, and pairs keep them in order."""
-    return [one + two for one, two in pairwise(words) if is_unspaced(one) and is_unspaced(two)]
+    return [one + two for one, two in set(pairwise(words)) if is_unspaced(one) and is_unspaced(two)]
