@@ -1,7 +1,8 @@
 """Fuzzes each reader with Atheris, guided by coverage. It needs the extra `fuzz`.
 
 FOLDER keeps each reader's corpus, its inputs that raised, and its slow ones. Watching coverage slows the code, so the
-slow ones are timed afresh without it, which `--minutes 0` does alone. The exit status is 1 if anything was found.
+slow ones are timed afresh without it, which `--minutes 0` does alone. Each step has a quarter of a CPU second, at its
+best of three. The exit status is 1 if anything was found.
 """
 
 import argparse
@@ -92,20 +93,24 @@ def _fuzz(reader: str, folder: Path, minutes: float) -> None:
 
 
 def _replay(reader: str, folder: Path) -> bool:
-    raising, slowest = 0, (0.0, "", "")
+    raising, slowest = 0, (0.0, "")
     with tempfile.TemporaryDirectory() as scratch:
         trial = _trial(scratch)
         for path in sorted([*folder.glob("raised/*"), *folder.glob("slow/*")]):
+            data, best = path.read_bytes(), dict[str, float]()
             try:
-                trial.run(reader, path.read_bytes())
+                for _ in range(3):
+                    trial.run(reader, data)
+                    best = {step: min(seconds, best.get(step, seconds)) for step, seconds in trial.seconds.items()}
+                    if max(best.values()) <= max(slowest[0], _SLOW_WHEN_WATCHED):
+                        break
             except Exception:
                 raising += 1
                 print(path, traceback.format_exc(limit=-4))
-            slowest = max([slowest, *((seconds, step, path.name) for step, seconds in trial.seconds.items())])
-    seconds, step, name = slowest
-    worst = (
-        f"{seconds:.3f} CPU seconds, {step} {name}" if seconds > _SLOW_WHEN_WATCHED else f"under {_SLOW_WHEN_WATCHED}"
-    )
+            size = f"{len(data):,} bytes in {len(data.splitlines()):,} lines"
+            slowest = max([slowest, *((seconds, f"{step} {size}, {path.name}") for step, seconds in best.items())])
+    seconds, what = slowest
+    worst = f"{seconds:.2f} CPU seconds, {what}" if seconds > _SLOW_WHEN_WATCHED else f"under {_SLOW_WHEN_WATCHED}"
     print(f"{reader}: {raising} inputs raise; the slowest step: {worst}", flush=True)
     return not raising and seconds <= MOST_SECONDS
 

@@ -37,7 +37,28 @@ PIECES = [
     ),
     *("http://", "https://", "hxxp://", "www.", ".com", ".co.uk", " dot ", "(dot)", "xn--", "[::1]", "@", "/", "?"),
     *("%", "%00", "%ff", "&", "+", ":", ";", "|", "{", "}", "$", "#", "a", "A", "a.", "a ", "v1agra", "t.me/", "\t"),
-    *("\u0301", "\u200b", "\u202e", "\u3164", "\ufeff", "\ufdfa", "ﬃ", "ǅ", "İ", "ß", "²", "①", "٣", "а", "ο", "漢"),
+    *(
+        "\u0301",
+        "\u0301\u0316",
+        "\u0f73",
+        "㌖",
+        "cheap pills",
+        "\u200b",
+        "\u202e",
+        "\u3164",
+        "\ufeff",
+        "\ufdfa",
+        "ﬃ",
+        "ǅ",
+        "İ",
+        "ß",
+        "²",
+        "①",
+        "٣",
+        "а",
+        "ο",
+        "漢",
+    ),
     *("\u1100\u1161", "\u0e01", "𝐚", "🇦", "😀", "点", "。", "\0", FIELD_BREAK, "\\ud83d", "\\u0000", "null", "true"),
     *("1e999", "NaN", "-0", "99999999999999999999", "2024-02-30", "31/12/99", "T25:61", "+99:99", " PM", " GMT+2"),
     *("<![CDATA[", "]]>", '<!DOCTYPE a [<!ENTITY b "c">]>', "&b;", "<item>", "</wp:comment>", "<post>", '""', "sep=;"),
@@ -69,14 +90,14 @@ _TABLES = [
     "Export\n\nsep=;\nComment;Spam;User ID;Verified;Product\r\nGut;0;7;yes;Kessel\r\n'=1+1;1;8;no;Kessel\r\n",
     '"1","1","Ann",,"https://a.example/",,"2015-07-20 15:41:56","2015-07-20 15:41:56","Spelt?","0","1",,,"0","0"\n',
     "Review Content,Review Score,Review Title,Reviewer Type,Order ID\nIt&#39;s quick,5,A &amp; B,User,7\n",
-    "spam\tWin a prize now\nham\tSee you at six\n",
+    "label\ttext\nspam\tWin a prize now\nham\tSee you at six\n",
 ]
 _JSON = [
     '{"content": "Good", "rating": 4, "author_id": "u", "target_id": "k", "label": "ham", "created_at": "2024-01-05"}\n'
     '{"author_id": "u", "profile": {"friends": 3, "region": "x"}, "label": "spam"}\n'
     '{"content": "Hi", "id": "0123456789abcdef01234567", "version": 2, "external_id": 1, "removed": true}\n',
     '{"reviews": [{"body": "Fine", "reviewer": {"name": "Ann", "email": "a@example.org"}, "stars": 4.0}]}',
-    '[{"comment_content": {"rendered": "<p>Hi</p>"}, "comment_approved": "spam", "comment_date_gmt": 1704448800}]',
+    '[{"comment_content": "<p>Hi</p>", "comment_approved": "spam", "comment_date_gmt": 1704448800}]',
     '{"comments": [{"commentHex": "a", "url": "/rye", "commenterHex": "b", "markdown": "Spelt?", "state": "approved", '
     '"creationDate": "2021-03-12T11:21:56Z", "pageId": 1}], "commenters": [{"commenterHex": "b", "name": "Ann"}], '
     '"pages": [{"id": 1, "title": "Rye"}]}',

@@ -110,9 +110,9 @@ class Trial:
 
     def _read_file(self, data: bytes) -> list[FileRecord]:
         self._file.write_bytes(data)
-        entries = list(read_records(self._file, FileOptions())) if len(data) % 8 else []
-        if not entries:  # one input in eight is previewed instead
+        if not len(data) % 8:  # which saves reading every input twice
             orjson.dumps([column._asdict() for column in columns_of(self._file, "input", FileOptions(), MAX_UNPACKED)])
+        entries = list(read_records(self._file, FileOptions()))
         records = (entry for entry in entries if isinstance(entry, FileRecord) and not entry.describes_account)
         return list(islice(records, _RECORDS_FOLLOWED))
 
