@@ -27,6 +27,7 @@ MAX_CONNECTIONS = 4_000
 MAX_UNFINISHED = 48_000_000  # bytes, of all requests that are still arriving; the largest batch fits beside others
 PATIENCE_SECONDS = 15  # for a whole head, for the next piece of a body, and for a client to read some of its answer
 SLOWEST_BYTES_A_SECOND = 500
+_DOWNLOAD_SECONDS = 300  # with a key: the system buffers megabytes, which hide a slow reader's progress
 _BYTES_A_HEADER = 150  # as Python holds it, besides its text
 _BUFFERED_OF_UPLOAD = 2_000_000
 _SPARE_DESCRIPTORS = 200
@@ -176,10 +177,12 @@ class BoundedProtocol(HttpToolsProtocol):
     def _look(self) -> None:
         now, unsent = self.loop.time(), self.transport.get_write_buffer_size()
         is_reading_slowly, self._unsent = unsent not in (0, self._unsent), unsent
-        if is_reading_slowly or not self._waits_for_client or (self.flow.read_paused and not unsent):
+        if is_reading_slowly and "caller" in self.scope["state"]:
+            self._due = now + _DOWNLOAD_SECONDS
+        elif is_reading_slowly or not self._waits_for_client or (self.flow.read_paused and not unsent):
             self._due = now + PATIENCE_SECONDS
         if now < self._due:
-            self._watch = self.loop.call_later(self._due - now + 0.01, self._look)
+            self._watch = self.loop.call_later(min(self._due - now + 0.01, PATIENCE_SECONDS), self._look)
         else:
             self._drop(408, f"The client was too slow, or silent for {PATIENCE_SECONDS} seconds.")
 

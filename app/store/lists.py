@@ -13,6 +13,12 @@ def of_site(connection: Connection, site_id: int) -> list[ListEntry]:
     return [ListEntry(*row) for row in connection.execute(query.order_by(list_entries.c.kind, list_entries.c.value))]
 
 
+def stamp(connection: Connection, site_id: int) -> tuple[object, ...]:
+    """It differs after any change, since an entry is never edited and a new one has a new id and time."""
+    summary = func.count(), func.max(list_entries.c.id), func.sum(list_entries.c.created_at)
+    return tuple(connection.execute(select(*summary).where(list_entries.c.site_id == site_id)).one())
+
+
 def after(connection: Connection, site_id: int, kind: str, value: str, limit: int) -> list[ListEntry]:
     order = list_entries.c["kind", "value"]
     query = select(*list_entries.c[ListEntry._fields]).filter_by(site_id=site_id).where(tuple_(*order) > (kind, value))

@@ -37,14 +37,14 @@ def serve(
     from chaffwall.cli.site_option import open_and_name
     from chaffwall.jobs.worker import Worker
     from chaffwall.services.access import keys
-    from chaffwall.services.operations.leftovers import clear_before_stopping
+    from chaffwall.services.operations.leftovers import clear_and_close
 
     settings = _start_up()
     db = open_and_name(settings, log.info)
     _greet(host, port, keys.issue_first(db, settings), settings.admin_key is not None)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # uvicorn raises it again once it has drained
     with ExitStack() as stack:
-        stack.callback(clear_before_stopping, db, settings)
+        stack.callback(clear_and_close, db, settings)
         os.environ.pop("PROMETHEUS_MULTIPROC_DIR", None)
         if workers > 1:
             parent = _MEMORY_FOLDER if os.access(_MEMORY_FOLDER, os.W_OK) else None
@@ -73,7 +73,7 @@ def serve(
 def worker() -> None:
     from chaffwall.cli.site_option import open_and_name
     from chaffwall.jobs.worker import Worker
-    from chaffwall.services.operations.leftovers import clear_before_stopping
+    from chaffwall.services.operations.leftovers import clear_and_close
 
     settings = _start_up()
     if not settings.job_slots:
@@ -85,7 +85,7 @@ def worker() -> None:
     with Worker(db, settings).working():
         log.info("Waiting for jobs")
         stop.wait()
-    clear_before_stopping(db, settings)
+    clear_and_close(db, settings)
 
 
 def application() -> ASGIApp:

@@ -51,10 +51,11 @@ def scrub(db: Database, _: Settings | None = None) -> None:
     db.scrub()
 
 
-def clear_before_stopping(db: Database, settings: Settings) -> None:
+def clear_and_close(db: Database, settings: Settings) -> None:
     with suppress(Unavailable):
         sweep(db, settings)
     scrub(db)
+    db.close()
 
 
 def erase_from_imports(db: Database, site_id: int, names: Collection[str]) -> None:

@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from chaffwall.classifiers.durations import DAY
 from chaffwall.domain import email_account
 from chaffwall.errors import Refusal
+from chaffwall.ids import new_id
 from chaffwall.services.access import sites
 from chaffwall.services.decisions import making
 from chaffwall.services.operations import jobs, leftovers
@@ -135,7 +136,8 @@ def _unlist(connection: Connection, site: Site, names: Collection[str]) -> None:
     for entry in lists.on_authors(connection, site.id, names):
         lists.drop(connection, site.id, entry.id)
         if entry.action == "block":
-            lists.put(connection, site.id, entry._replace(value=erased_name(entry.value, site.secret)))
+            hashed = erased_name(entry.value, site.secret)
+            lists.put(connection, site.id, entry._replace(id=new_id(), value=hashed, created_at=time.time()))
         revise(connection, site.id)
 
 

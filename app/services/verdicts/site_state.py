@@ -38,6 +38,7 @@ class SiteState(NamedTuple):
     revision: int
     settings: SiteSettings
     lists: Lists | None
+    lists_stamp: tuple[object, ...]  # long lists take a while to build, so a new model or setting keeps them
     live: LiveModel
     thresholds: dict[Kind, CutOffs]
     announces_holds: bool
@@ -96,18 +97,23 @@ class SiteStates:
     def _load(connection: Connection, site_id: int, before: SiteState | None) -> SiteState:
         setup = sites.setup(connection, site_id)
         settings = SiteSettings(**setup.settings)
-        entries = lists.of_site(connection, site_id)
         live = (
             before.live
             if before and before.live.id == setup.model_id
             else load_model(connection, site_id, setup.model_id)
         )
         thresholds = {kind: live.model.thresholds(kind, settings.false_alarm_rate) for kind in KINDS}
-        listed = Lists(entries, sites.get(connection, site_id).secret) if entries else None
+        stamp = lists.stamp(connection, site_id)
+        if before and before.lists_stamp == stamp:
+            listed = before.lists
+        else:
+            entries = lists.of_site(connection, site_id)
+            listed = Lists(entries, sites.get(connection, site_id).secret) if entries else None
         return SiteState(
             setup.revision,
             settings,
             listed,
+            stamp,
             live,
             thresholds,
             announces_holds(connection, site_id),

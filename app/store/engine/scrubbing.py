@@ -25,7 +25,7 @@ _PATIENCE_SECONDS = 5  # for readers, such as a backup, that keep the log from b
 
 def scrub(path: str) -> None:
     file, lock = os.open(path, os.O_RDWR), os.open(f"{path}.lock", os.O_RDWR)
-    database = sqlite3.connect(path, timeout=0.05, isolation_level=None)
+    database = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)
     with _alone(database, path, lock):
         size, pages, has_maps = (_pragma(database, name) for name in ("page_size", "page_count", "auto_vacuum"))
     if has_maps or pages >= _MOST_PAGES:
@@ -59,7 +59,11 @@ def _alone(database: sqlite3.Connection, path: str, lock: int) -> Iterator[None]
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not _pragma(database, "wal_checkpoint(TRUNCATE)"):
+        _pragma(database, "schema_version")  # a first read may have to wait while another process opens or closes it
+        _pragma(database, "busy_timeout = 50")
+        is_read = _pragma(database, "wal_checkpoint(TRUNCATE)")
+        _pragma(database, f"busy_timeout = {_PATIENCE_SECONDS * 1000}")
+        if not is_read:
             break
         fcntl.flock(lock, fcntl.LOCK_UN)
         if time.monotonic() > deadline:

@@ -76,11 +76,12 @@ def test_short_lists_take_a_limit_too(client):
 
 
 @sqlite_only
-def test_a_label_does_not_reload_a_sites_lists(client, monkeypatch):
+def test_neither_a_label_nor_a_setting_reloads_a_sites_lists(client, monkeypatch):
     client.post("/v1/admin/lists", json={"action": "block", "kind": "word", "value": "casino"})
     id_ = client.post("/v1/reviews", json={"content": "Fine", "rating": 4}).json()["id"]
     monkeypatch.setattr(site_state, "Lists", None)
 
     client.put(f"/v1/submissions/{id_}/label", json={"label": "ham"}).raise_for_status()
+    client.patch("/v1/admin/settings", json={"false_alarm_rate": 0.01}).raise_for_status()
 
     assert client.post("/v1/reviews", json={"content": "A casino", "rating": 4}).json()["verdict"] == "spam"

@@ -253,3 +253,18 @@ def test_an_authors_export_streams_and_reads_each_edit_a_fixed_number_of_times(d
         return read["rows"]
 
     assert 0 < rows_read("b", 600) < 2.2 * rows_read("a", 300)
+
+
+@sqlite_only
+def test_an_erasure_under_a_long_read_is_finished_at_the_stop(client, db, settings, tmp_path, caplog):
+    client.post("/v1/comments", json=QUILL)
+    with db.read() as reading:  # as a backup does
+        reading.exec_driver_sql("BEGIN")
+        reading.exec_driver_sql("SELECT count(*) FROM submissions").all()
+        erase(client)
+        assert "still in the database's files" in caplog.text and found_in(tmp_path, *TRACES)
+        reading.exec_driver_sql("COMMIT")
+
+    leftovers.clear_and_close(db, settings)
+
+    assert found_in(tmp_path, *TRACES) == set()
