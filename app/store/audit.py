@@ -18,6 +18,15 @@ def page(connection: Connection, site_id: int, *, cursor: int | None, limit: int
     return paged(connection, query, audit.c.seq, AuditEntry._make, cursor=cursor, limit=limit)
 
 
+def happened_since(connection: Connection, site_id: int, action: str, since: float) -> bool:
+    """It reads back no further than that time."""
+    stops = (audit.c.action == action) | (audit.c.at <= since)
+    at = connection.scalar(
+        select(audit.c.at).where(audit.c.site_id == site_id, stops).order_by(audit.c.seq.desc()).limit(1)
+    )
+    return at is not None and at > since
+
+
 def blank_listed(connection: Connection, site_id: int, values: Collection[str]) -> None:
     """Takes an erased author's id or address out of the entries on lists."""
     listing = audit.c.site_id == site_id, audit.c.action.startswith("list.")

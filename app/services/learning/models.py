@@ -39,7 +39,12 @@ def retraining_is_due(connection: Connection, site: Site) -> bool:
     if labels.last_number(connection, site.id) > setup.trained_through:
         return True
     last = models.latest(connection, site.id, 1)
-    return bool(setup.model_id and last and last[0].feature_version != FEATURE_VERSION)
+    if not (setup.model_id and last):
+        return False
+    has_erased = audit.happened_since(
+        connection, site.id, "author.erase", last[0].created_at
+    )  # its labels leave no trace
+    return has_erased or last[0].feature_version != FEATURE_VERSION
 
 
 def replace_unusable(db: Database, settings: Settings) -> None:

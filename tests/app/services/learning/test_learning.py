@@ -109,6 +109,19 @@ def test_withdrawn_labels_leave_the_model_and_the_starter_returns(blog, db, site
     assert blog.flagged(probe) < 0.2
 
 
+def test_an_erased_authors_labels_leave_the_model_by_the_schedule(blog, db, site):
+    blog.submit(HONEST[:60])
+    give(blog, [record | {"author_id": "u-9"} for record in simulated(20, "spam")])
+    in_use = blog.retrain()["model"]
+    blog.client.post("/v1/admin/authors/export", json={"author_id": "u-9"})
+    assert schedule(blog, db, site)["model"] == in_use != "starter"
+
+    blog.client.post("/v1/admin/authors/erase", json={"author_id": "u-9"})
+
+    assert schedule(blog, db, site)["model"] == "starter"
+    assert len(schedule(blog, db, site)["items"]) == 2
+
+
 def test_a_rollback_holds_until_it_is_lifted(blog, db, site):
     blog.submit(HONEST[:60])
     give(blog, simulated(20, "spam"))
