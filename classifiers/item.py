@@ -8,6 +8,7 @@ from chaffwall.classifiers.activity import NO_ACTIVITY, Activity
 
 Kind: TypeAlias = Literal["comment", "review", "message", "signup"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+PUBLIC_KINDS: tuple[Kind, ...] = ("comment", "review")
 Profile: TypeAlias = Mapping[str, bool | int | float | str | None]
 Progress: TypeAlias = Callable[[str, int, int], None]
 """Told the stage of a long task, the steps done and the steps in all."""

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chaffwall.classifiers import bundle
-from chaffwall.classifiers.item import Item, Kind
+from chaffwall.classifiers.item import PUBLIC_KINDS, Item, Kind
 from chaffwall.classifiers.logistic import Logistic
 from chaffwall.classifiers.panel import HOLD_AT_MOST, Judgement, Panel
 from chaffwall.classifiers.probability import Floats
@@ -82,7 +82,7 @@ class Starter:
 
 
 def _within_bounds(log_odds: float, mask: int, kind: Kind) -> float:
-    is_public = kind in ("comment", "review")
+    is_public = kind in PUBLIC_KINDS
     if mask & cues.GIVEAWAYS:
         is_noise = mask & cues.RANDOM_TEXT and mask & (cues.RANDOM_NAME | cues.GENERATED_NAME)
         is_sure = not is_public and (is_noise or mask & (cues.PROBE | cues.NAME_PITCH))

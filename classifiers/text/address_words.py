@@ -25,6 +25,17 @@ def address_words(folded: str) -> tuple[AddressWord, ...]:
     return tuple(chain.from_iterable(map(_words_in, _RUN.findall(folded))))
 
 
+def advertises_vice(folded: str, by_chance: frozenset[AddressWord] = frozenset()) -> bool:
+    return any(word.subject in VICES and word not in by_chance for word in address_words(folded))
+
+
+def chance_words(name: list[str]) -> frozenset[AddressWord]:
+    """Those that appear only from the middle of a word when a name is run together, as in Olivia Graham."""
+    tails = ["".join(name[start:]) for start in range(len(name))]
+    across = set(address_words("".join(name))) - set(address_words(" ".join(name)))
+    return frozenset(found for found in across if not any(tail.startswith(found.word) for tail in tails))
+
+
 @lru_cache(maxsize=1 << 12)
 def _words_in(run: str) -> list[AddressWord]:
     known, found, place = _by_opening(), [], 0

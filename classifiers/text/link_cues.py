@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.text import cues
+from chaffwall.classifiers.text.address_words import advertises_vice
 from chaffwall.classifiers.text.links import Link, parse_link
 from chaffwall.classifiers.text.name_cues import name_cues, name_words
 
@@ -28,6 +29,11 @@ _PROFILE_HOSTS = re.compile(
     r"(?:twitter|x|github|gitlab|linkedin|instagram|facebook|flickr|blogger|gravatar|goodreads|ravelry|weibo)\.com"
     r"|bsky\.app|about\.me"
 )
+_MEMBERS_PAGES = re.compile(  # anyone's page is a path on these, whether or not it is a person's
+    r"(?:reddit|pinterest|etsy|patreon|ko-fi|soundcloud|spotify|vimeo|deviantart|artstation|dribbble|letterboxd|strava"
+    r"|steamcommunity|google|tumblr|wattpad|zhihu|bilibili|naver|note|xing)\.com"
+    r"|(?:orcid|codeberg|archiveofourown)\.org|(?:behance|researchgate|pixiv|threads)\.net|dev\.to|twitch\.tv|t\.me"
+)
 _REFERRAL = re.compile(r"[?&/](?:ref|refer|referral|refid|ref_id|aff|affid|aff_id|affiliate|invite|promo)[=/]", re.I)
 _PROFILE_PATH = re.compile(r"profile|member|user|author|space|forum|comment|[?&]\w+=|\d{5}", re.I)
 _POINTING_WORDS = re.compile(
@@ -36,18 +42,28 @@ _POINTING_WORDS = re.compile(
 _NOBODYS_SITE = re.compile(
     r"(?:google|gmail|yahoo|hotmail|outlook|aol|mail|yandex|baidu|qq|none|website|example|medium|tiktok|vk)\.[a-z.]{2,6}$"
 )
+# Hosts of other people's blogs that the public suffix list does not name.
+_BLOG_HOSTS = frozenset(
+    {"wordpress.com", "substack.com", "tumblr.com", "livejournal.com", "medium.com", "weebly.com", "ghost.io"}
+)
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp)$", re.I)
+
+
+def site_of(link: Link) -> str:
+    """The address under which all pages have one owner."""
+    return link.host if link.domain in _BLOG_HOSTS else link.domain
 
 
 def leaves_the_site(link: Link, item: Item) -> bool:
     """A link to the site itself does not, unless it only passes through a redirect there."""
     page = parse_link(item.target) if item.target and "://" in item.target else None
-    is_own = link.domain in item.own_domains or (page is not None and link.domain == page.domain)
+    is_own = site_of(link) in item.own_domains or (page is not None and site_of(link) == site_of(page))
     return not is_own or "=http" in link.path
 
 
 def is_reference(link: Link) -> bool:
-    return bool(_REFERENCES.search(link.host[-40:]) or _PICTURE.search(link.path[-5:])) and "=http" not in link.path
+    is_picture = _PICTURE.search(link.path[-5:]) and not advertises_vice(link.host)
+    return bool(is_picture or _REFERENCES.search(link.host[-40:])) and "=http" not in link.path
 
 
 def is_keywords_to_front_page(link: Link) -> bool:
@@ -94,14 +110,13 @@ def is_profile(link: Link) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def promoted_place(author_url: str) -> tuple[str, str] | None:
-    """The domain, and the host or profile, that a name links to. None for what people type for want of a site."""
+    """The site, and the host or profile, that a name links to. None for what people type for want of a site."""
     link = parse_link(author_url)
     if link is None or (not link.path and (is_reference(link) or is_profile(link) or _NOBODYS_SITE.match(link.host))):
         return None
-    is_shared = (
-        is_reference(link) or is_profile(link) or _SHORTENERS.fullmatch(link.host) or _NOBODYS_SITE.match(link.host)
-    )
-    return link.domain, link.host + link.path * bool(is_shared)
+    is_shared = is_reference(link) or is_profile(link) or _MEMBERS_PAGES.fullmatch(link.domain)
+    is_shared = is_shared or _SHORTENERS.fullmatch(link.host) or _NOBODYS_SITE.match(link.host)
+    return site_of(link), link.host + link.path * bool(is_shared)
 
 
 def author_link_cues(link: Link, name: str) -> int:

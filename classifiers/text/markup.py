@@ -29,8 +29,9 @@ _EMBEDDED = re.compile(
     re.IGNORECASE,
 )
 _HIDING = re.compile(
-    r"""<[a-z]++\s[^<>]{0,300}?(?:display\s?:\s?none|visibility\s?:\s?hidden|(?:font-size|opacity)\s?:\s?0(?![.\d]*[1-9])"""
-    r"""|(?:left|top|text-indent)\s?:\s?-\d{3}|font-size\s?:\s?1px|(?<=\s)hidden(?=[\s>]))[^<>]*+>""",
+    r"""<(?!img|input)(?P<tag>[a-z]++)\s[^<>]{0,300}?(?:display\s?:\s?none|visibility\s?:\s?hidden"""
+    r"""|(?:font-size|opacity)\s?:\s?0(?![.\d]*[1-9])|(?:left|top|text-indent)\s?:\s?-\d{3}"""
+    r"""|font-size\s?:\s?1px|(?<=\s)hidden(?=\s*+>|\s++[\w-]++=))[^<>]*+>""",
     re.IGNORECASE,
 )
 _HIDING_REACH = 300
@@ -40,8 +41,12 @@ _QUOTATION = re.compile(
     r"|^[ \t]{0,3}(?:>|&gt;).*+",
     re.IGNORECASE | re.MULTILINE,
 )
+_OPENING_QUOTATION = re.compile(  # as people quote where a form has no markup for it
+    r"""(?:<p>)?(?:["“„«][^"“”«»]{40,}+["“”»]|<(?P<tag>q|i|em)>[^<>]{40,}+</(?P=tag)>)"""
+)
 _BB_LINK = re.compile(
-    r"""\[(?:url|link)=\s?["']?(?P<url>[^\s"'\[\]]++)[^\[\]]*+\](?P<text>(?:[^\[]++|\[/?[biu]\]){0,20}+)""",
+    r"""\[(?:url|link)=\s?["']?(?P<url>[^\s"'\[\]]++)[^\[\]]*+\]"""
+    r"""(?P<text>(?:[^\[]++|\[/?(?:[biu]|color|size|font)\b[^\[\]]*+\]){0,20}+)""",
     re.IGNORECASE,
 )
 _MARKDOWN_LINK = re.compile(
@@ -81,26 +86,41 @@ def strip_markup(source: str) -> tuple[str, list[Anchor]]:
 
 
 def without_quotations(source: str) -> str:
+    if opening := _OPENING_QUOTATION.match(source):
+        source = source[opening.end() :]
     return _QUOTATION.sub("", source) if ">" in source or "quote" in source or "&gt;" in source else source
 
 
 def _anchors(pattern: re.Pattern[str], source: str, markup: Markup) -> list[Anchor]:
-    anchors = []
+    anchors: list[Anchor] = []
+    backticks = previous_end = 0
     for link in pattern.finditer(source):
+        backticks += source.count("`", previous_end, link.start())
         inside = link["text"] or ""
         text = unescape(_BB_TAG.sub("", _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", inside)))).strip()
         style = "image" if link.groupdict().get("image") else markup
         has_picture = "<img" in inside.lower() or source[link.end() : link.end() + 4].lower() == "[img"
         is_blank = link["text"] is not None and not has_picture and not _VISIBLE.search(text)
         is_styled_away = markup == "html" and _is_in_hidden_element(source, link.start(), link.end())
-        is_hidden = style != "image" and (is_blank or is_styled_away)
+        is_code_sample = backticks % 2 == 1
+        is_hidden = style != "image" and (is_blank or is_styled_away) and not is_code_sample
         anchors.append(Anchor(_address(link), text, style, len(source) - link.end() < 24, is_hidden))
+        if len(anchors) > 1 and link.start() - previous_end <= len("</a>"):
+            anchors[-2:] = _as_twins(*anchors[-2:])
+        previous_end = link.end()
     return anchors
+
+
+def _as_twins(first: Anchor, second: Anchor) -> list[Anchor]:
+    """Editors leave an empty copy of a link right beside it."""
+    if first.url == second.url and first.is_hidden != second.is_hidden:
+        return [first._replace(is_hidden=False), second._replace(is_hidden=False)]
+    return [first, second]
 
 
 def _is_in_hidden_element(source: str, start: int, end: int) -> bool:
     hiding = _HIDING.search(source, max(0, start - _HIDING_REACH), end)
-    return hiding is not None and "</" not in source[hiding.end() : start]
+    return hiding is not None and f"</{hiding['tag']}" not in source[hiding.end() : start]
 
 
 def _address(link: re.Match[str]) -> str:

@@ -81,7 +81,7 @@ def _own_words(item: Item, reading: Reading) -> bytes:
     if len(unquoted) == len(item.content):
         return reading.token_hashes
     own = _read_one(Item(content=unquoted, title=item.title))
-    reading.own_words = own.words or reading.words
+    reading.own_words = own.words or len(own.links) or reading.words  # a link alone can be the answer
     return own.token_hashes or reading.token_hashes
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from chaffwall.classifiers.text.link_cues import site_of
 from chaffwall.classifiers.text.links import parse_link
 from chaffwall.classifiers.thresholds import DEFAULT_RATE
 from chaffwall.domain import validated
@@ -49,7 +50,7 @@ class SiteSettings(BaseModel):
         links = [parse_link(address) if isinstance(address, str) else None for address in addresses]
         if None in links:
             raise ValueError("give domains or web addresses, such as blog.example")
-        return tuple(dict.fromkeys(link.domain for link in links if link))
+        return tuple(dict.fromkeys(site_of(link) for link in links if link))
 
     @field_validator("spam_days", mode="before")
     @classmethod

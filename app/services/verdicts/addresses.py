@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from sqlalchemy import Connection
 
+from chaffwall.classifiers.text.link_cues import site_of
 from chaffwall.classifiers.text.links import parse_link
 from chaffwall.domain import Record
 from chaffwall.services.access.sites import MAX_ADDRESSES
@@ -29,4 +30,4 @@ def remember(connection: Connection, site_id: int, domains: Collection[str]) -> 
 
 @lru_cache(maxsize=1024)
 def _domain(url: str) -> str:
-    return link.domain if (link := parse_link(url)) else ""
+    return site_of(link) if (link := parse_link(url)) else ""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from chaffwall.classifiers.item import PUBLIC_KINDS
 from chaffwall.classifiers.reviews.earlier import extend_activity
 from chaffwall.classifiers.text.reading import Reading
 from chaffwall.services.access.sites import MAX_ADDRESSES
@@ -73,7 +74,7 @@ def _newcomers_with_links(
     linked = [
         arrival
         for arrival, reading in zip(arrivals, readings, strict=True)
-        if arrival.item.kind in ("comment", "review") and rules.links_away(arrival.item, reading)
+        if arrival.item.kind in PUBLIC_KINDS and rules.links_away(arrival.item, reading)
     ]
     known = history.with_published(connection, site.id, {arrival.item.account for arrival in linked} - {None})
     return {arrival.id for arrival in linked if arrival.item.account not in known}

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.item import PUBLIC_KINDS, Item
 from chaffwall.classifiers.model import Model
 from chaffwall.classifiers.text.link_cues import leaves_the_site
 from chaffwall.classifiers.text.minhash import is_near_copy
@@ -57,6 +57,8 @@ def of_label(item: Item, reading: Reading, labelled: LabelledText) -> Finding | 
         same_author = is_named and not is_elsewhere
     text = f"A moderator marked the same text as {SAID[labelled.label]}."
     if labelled.label == "ham":
+        if item.kind in PUBLIC_KINDS and labelled.kind not in PUBLIC_KINDS:
+            return None  # a moderator who takes a message has not agreed to publish it
         if item.author_name != labelled.author_name and _ADVERTISING_NAME.search(item.author_name):
             return None  # the approved words may only be there to carry the name
         if item.kind == "review" and not same_author:  # a ring could borrow an approved review's words

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import BigInteger, Connection, Text, bindparam, exists, func, select
 
+from chaffwall.classifiers.item import PUBLIC_KINDS, Kind
 from chaffwall.domain import Label
 from chaffwall.store.engine.dialects import Prepared, among, each
 from chaffwall.store.row import Submission
@@ -24,6 +25,7 @@ class SiteStatus(NamedTuple):
 class LabelledText(NamedTuple):
     fingerprint: int
     label: Label
+    kind: Kind
     account: str | None
     author_name: str | None
     network: str | None
@@ -131,5 +133,5 @@ def with_published(connection: Connection, site_id: int, accounts: Collection[st
     """Those of the accounts that have a comment or a review published."""
     names, row = each(accounts, Text), submissions.c
     published = exists().where(row.site_id == site_id, row.account == names.c.value, row.folder == "published")
-    query = select(names.c.value).where(published.where(row.kind.in_(("comment", "review"))))
+    query = select(names.c.value).where(published.where(row.kind.in_(PUBLIC_KINDS)))
     return set(connection.scalars(query)) if accounts else set()

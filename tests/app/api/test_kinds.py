@@ -115,6 +115,23 @@ def test_a_dry_run_and_a_neighbour_on_a_shared_host_add_no_address(client):
     assert client.get("/v1/admin/settings").json()["addresses"] == ["ines.blogspot.com"]
 
 
+def test_a_blog_on_a_platform_does_not_own_its_neighbours(client):
+    client.post("/v1/comments", json={"content": "Nice", "target_id": "https://ines.substack.com/p/oak"})
+
+    own, other = (verdict(client, content=ADVERT.format(f"{name}.substack.com")) for name in ("ines", "casinobonus"))
+
+    assert own["signals"]["destination"] is None
+    assert other["verdict"] != "ham"
+
+
+def test_approving_a_message_does_not_publish_its_text(client):
+    message = client.post("/v1/messages", json={"content": ADVERT.format("casinobonus.top")}).json()
+    client.put(f"/v1/submissions/{message['id']}/label", json={"label": "ham"})
+
+    assert verdict(client, "messages", content=ADVERT.format("casinobonus.top"))["verdict"] == "ham"
+    assert verdict(client, content=ADVERT.format("casinobonus.top"))["verdict"] != "ham"
+
+
 def test_a_newcomers_link_is_held_only_when_the_site_asks_for_it(client):
     linked = {"content": "The grain chart is on https://en.wikipedia.org/wiki/Oak", "author_id": "ines"}
     assert verdict(client, **linked)["verdict"] == "ham"
