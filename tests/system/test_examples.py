@@ -14,7 +14,7 @@ import httpx
 import pytest
 
 from benchmarks.rig.processes import free_port, listens, wait_until
-from chaffwall.services.verdicts.form_evidence import INSTANT_SECONDS
+from chaffwall.services.verdicts.evidence.form_evidence import INSTANT_SECONDS
 from tests.support import ADMIN_KEY, CHAFFWALL, require, sqlite_only
 
 ROOT = Path(__file__).parents[2]

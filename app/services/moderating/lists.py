@@ -1,4 +1,4 @@
-"""Changes a site's allow and block lists. `chaffwall.services.verdicts.list_matching` applies them."""
+"""Changes a site's allow and block lists. `chaffwall.services.verdicts.evidence.list_matching` applies them."""
 
 import ipaddress
 import re
@@ -12,8 +12,8 @@ from chaffwall.classifiers.text.reading import read
 from chaffwall.domain import storable
 from chaffwall.errors import NotFound, Refusal
 from chaffwall.ids import new_id
-from chaffwall.services.verdicts.blocked_words import words_of
-from chaffwall.services.verdicts.list_matching import Lists
+from chaffwall.services.verdicts.evidence.blocked_words import words_of
+from chaffwall.services.verdicts.evidence.list_matching import Lists
 from chaffwall.store import accounts, akismet, audit, lists, submissions
 from chaffwall.store.access import sites
 from chaffwall.store.access.sites import Site

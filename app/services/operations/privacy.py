@@ -17,7 +17,7 @@ from chaffwall.services.access import sites
 from chaffwall.services.decisions import making
 from chaffwall.services.operations import jobs, leftovers
 from chaffwall.services.shapes import iso_time, stored_shape
-from chaffwall.services.verdicts.list_matching import erased_name
+from chaffwall.services.verdicts.evidence.list_matching import erased_name
 from chaffwall.settings import Settings
 from chaffwall.store import accounts, audit, decisions, labels, lists, privacy, submissions
 from chaffwall.store.access.sites import Site, revise

@@ -9,8 +9,9 @@ from chaffwall.classifiers.item import PUBLIC_KINDS
 from chaffwall.classifiers.reviews.earlier import extend_activity
 from chaffwall.classifiers.text.reading import Reading
 from chaffwall.services.access.sites import MAX_ADDRESSES
-from chaffwall.services.verdicts import addresses, form_evidence, rules, trust
-from chaffwall.services.verdicts.findings import Finding
+from chaffwall.services.verdicts import addresses
+from chaffwall.services.verdicts.evidence import form_evidence, rules, trust
+from chaffwall.services.verdicts.evidence.findings import Finding
 from chaffwall.services.verdicts.plan import Arrival, Plan
 from chaffwall.services.verdicts.site_state import SiteState
 from chaffwall.services.verdicts.text_marks import can_have_copies

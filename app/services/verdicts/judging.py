@@ -16,9 +16,9 @@ from chaffwall.classifiers.reviews.admissions import admission
 from chaffwall.classifiers.reviews.ensemble import MIN_LABELS
 from chaffwall.classifiers.text.reading import Reading, failed_reading, read
 from chaffwall.classifiers.text_models.registry import TEXT_DETECTORS
-from chaffwall.services.verdicts import form_evidence, rules, trust
 from chaffwall.services.verdicts.background import Known, Share, look_up
-from chaffwall.services.verdicts.findings import Finding, decide
+from chaffwall.services.verdicts.evidence import form_evidence, rules, trust
+from chaffwall.services.verdicts.evidence.findings import Finding, decide
 from chaffwall.services.verdicts.plan import Arrival
 from chaffwall.services.verdicts.recent import Recent, Repeats
 from chaffwall.services.verdicts.site_state import SiteState

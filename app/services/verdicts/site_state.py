@@ -15,7 +15,7 @@ from chaffwall.classifiers.text import FEATURE_VERSION
 from chaffwall.classifiers.thresholds import CutOffs
 from chaffwall.services.access.sites import SiteSettings
 from chaffwall.services.forms import tokens
-from chaffwall.services.verdicts.list_matching import Lists
+from chaffwall.services.verdicts.evidence.list_matching import Lists
 from chaffwall.services.webhooks.outbox import announces_holds
 from chaffwall.store import labels, lists, models
 from chaffwall.store.access import sites

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from chaffwall.services.verdicts.form_evidence import INSTANT_SECONDS
+from chaffwall.services.verdicts.evidence.form_evidence import INSTANT_SECONDS
 from tests.system.wordpress.chaffwall_site import Site
 
 TEXTS = Path(__file__).with_name("honest.txt").read_text().splitlines()

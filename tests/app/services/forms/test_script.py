@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 import pytest
 from playwright.sync_api import expect
 
-from chaffwall.services.verdicts.form_evidence import INSTANT_SECONDS
+from chaffwall.services.verdicts.evidence.form_evidence import INSTANT_SECONDS
 from tests.app.console.browsing import serious_findings
 from tests.support import ADMIN_KEY, Server
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chaffwall.services.verdicts.findings import Finding, decide
+from chaffwall.services.verdicts.evidence.findings import Finding, decide
 
 THRESHOLDS = (0.6, 0.95)
 scores = st.floats(0, 1)

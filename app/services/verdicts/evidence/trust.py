@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.text.reading import Reading, read
 from chaffwall.domain import Record
-from chaffwall.services.verdicts.findings import Finding
+from chaffwall.services.verdicts.evidence.findings import Finding
 from chaffwall.store import labels, submissions
 from chaffwall.store.accounts import Account
 from chaffwall.store.submissions import Filter

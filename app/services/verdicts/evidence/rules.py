@@ -10,7 +10,7 @@ from chaffwall.classifiers.text.link_cues import leaves_the_site
 from chaffwall.classifiers.text.minhash import is_near_copy
 from chaffwall.classifiers.text.reading import Reading
 from chaffwall.domain import SAID, Record
-from chaffwall.services.verdicts.findings import Finding
+from chaffwall.services.verdicts.evidence.findings import Finding
 from chaffwall.services.verdicts.recent import HASTE_SECONDS, Repeats
 from chaffwall.services.verdicts.text_marks import COMMONPLACE_WORDS, DISTINCTIVE_WORDS, is_linked
 from chaffwall.store.accounts import Account

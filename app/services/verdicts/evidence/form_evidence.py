@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from chaffwall.domain import FileRecord, Record, keyed_hash
 from chaffwall.services.forms import tokens
-from chaffwall.services.verdicts.findings import Finding
+from chaffwall.services.verdicts.evidence.findings import Finding
 from chaffwall.store.access.sites import Site
 from chaffwall.store.submissions import used_tokens
 from chaffwall.store.tables import UsedToken

@@ -14,8 +14,8 @@ from chaffwall.classifiers.text.letters import compatible
 from chaffwall.classifiers.text.links import Link
 from chaffwall.classifiers.text.reading import Reading
 from chaffwall.domain import Record, keyed_hash, parse_address
-from chaffwall.services.verdicts.blocked_words import BlockedWords
-from chaffwall.services.verdicts.findings import Finding
+from chaffwall.services.verdicts.evidence.blocked_words import BlockedWords
+from chaffwall.services.verdicts.evidence.findings import Finding
 from chaffwall.store.tables import ListEntry
 
 # A host with any ending: alone, after a scheme, or as a parameter's value. Not a file in a path, nor an e-mail address.
