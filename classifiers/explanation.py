@@ -8,7 +8,7 @@ from chaffwall.classifiers.item import Reason
 from chaffwall.classifiers.probability import Floats
 from chaffwall.classifiers.text import cues
 from chaffwall.classifiers.text.destination import Destination
-from chaffwall.classifiers.text.folding import fold
+from chaffwall.classifiers.text.disguises.folding import fold
 from chaffwall.classifiers.text.reading import Reading
 from chaffwall.classifiers.text.words import COMMON_WORDS, is_unspaced, split_words
 

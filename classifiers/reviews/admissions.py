@@ -11,7 +11,7 @@ from importlib.resources import files
 from itertools import islice
 
 from chaffwall.classifiers.ratings import star_of
-from chaffwall.classifiers.text.letters import plain_letters
+from chaffwall.classifiers.text.disguises.letters import plain_letters
 
 _REASONS = {
     "for_praise": "It speaks of a reward for a good rating",

@@ -17,7 +17,7 @@ from chaffwall.classifiers.text.address_words import (
     advertises_vice,
     chance_words,
 )
-from chaffwall.classifiers.text.folding import fold
+from chaffwall.classifiers.text.disguises.folding import fold
 from chaffwall.classifiers.text.link_cues import (
     author_link_cues,
     is_profile,

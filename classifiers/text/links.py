@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from publicsuffixlist import PublicSuffixList
 
+from chaffwall.classifiers.text.disguises.letters import plain_letters
 from chaffwall.classifiers.text.halving import halves
-from chaffwall.classifiers.text.letters import plain_letters
 from chaffwall.classifiers.text.markup import Markup
 
 Style: TypeAlias = Markup | Literal["written", "bare", "broken"]

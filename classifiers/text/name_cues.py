@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from chaffwall.classifiers.text import cues
-from chaffwall.classifiers.text.folding import fold
+from chaffwall.classifiers.text.disguises.folding import fold
 from chaffwall.classifiers.text.robot_cues import is_pitch, is_probe, is_random
 from chaffwall.classifiers.text.words import split_words
 

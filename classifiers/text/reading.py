@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from xxhash import xxh3_64_intdigest
 
 from chaffwall.classifiers.item import Item
-from chaffwall.classifiers.text.folding import fold, rejoin, settle
-from chaffwall.classifiers.text.letters import plain_letters
+from chaffwall.classifiers.text.disguises.folding import fold, rejoin, settle
+from chaffwall.classifiers.text.disguises.letters import plain_letters
+from chaffwall.classifiers.text.disguises.lookalikes import one_alphabet
 from chaffwall.classifiers.text.links import Link, parse_link, take_hidden_links, take_written_links
-from chaffwall.classifiers.text.lookalikes import one_alphabet
 from chaffwall.classifiers.text.markup import Anchor, strip_markup, without_quotations
 from chaffwall.classifiers.text.minhash import sketch
 from chaffwall.classifiers.text.words import count_words, hash_words, split_words

@@ -6,8 +6,8 @@ from functools import lru_cache
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.text import cues
 from chaffwall.classifiers.text.destination import Destination
-from chaffwall.classifiers.text.folding import fold
-from chaffwall.classifiers.text.letters import unusual_letters
+from chaffwall.classifiers.text.disguises.folding import fold
+from chaffwall.classifiers.text.disguises.letters import unusual_letters
 from chaffwall.classifiers.text.link_cues import is_keywords_to_front_page
 from chaffwall.classifiers.text.links import Link
 from chaffwall.classifiers.text.reading import Reading

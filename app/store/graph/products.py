@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Text, bindparam, case, delete,
 
 from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.graph.wording import TITLE_LENGTH, title_of
-from chaffwall.classifiers.text.letters import plain_letters
+from chaffwall.classifiers.text.disguises.letters import plain_letters
 from chaffwall.store.engine.dialects import Prepared, among, each
 from chaffwall.store.engine.paging import Page, paged
 from chaffwall.store.tables import product_order, submissions, suspect_reviews

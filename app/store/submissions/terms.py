@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from xxhash import xxh3_64_intdigest
 
-from chaffwall.classifiers.text.folding import fold
-from chaffwall.classifiers.text.letters import compatible
+from chaffwall.classifiers.text.disguises.folding import fold
+from chaffwall.classifiers.text.disguises.letters import compatible
 from chaffwall.classifiers.text.markup import strip_markup
 from chaffwall.classifiers.text.words import is_unspaced, split_words
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chaffwall.classifiers.probability import Flags
-from chaffwall.classifiers.text.folding import fold
+from chaffwall.classifiers.text.disguises.folding import fold
 from chaffwall.classifiers.text.words import hash_words, is_unspaced, split_words
 
 CHARACTERS_READ = 500

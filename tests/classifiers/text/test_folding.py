@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chaffwall.classifiers.text.folding import fold
+from chaffwall.classifiers.text.disguises.folding import fold
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chaffwall.classifiers.item import Item
-from chaffwall.classifiers.text.folding import fold
+from chaffwall.classifiers.text.disguises.folding import fold
 from chaffwall.classifiers.text.minhash import BANDS, similarity
 from chaffwall.classifiers.text.reading import read
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import disarm
 import regex
 
-from chaffwall.classifiers.text.folding import fold
+from chaffwall.classifiers.text.disguises.folding import fold
 from chaffwall.classifiers.text.words import UNSPACED
 
 _BREAK = "|"

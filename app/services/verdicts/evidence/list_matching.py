@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import regex
 
 from chaffwall.classifiers.item import Item
-from chaffwall.classifiers.text.letters import compatible
+from chaffwall.classifiers.text.disguises.letters import compatible
 from chaffwall.classifiers.text.links import Link
 from chaffwall.classifiers.text.reading import Reading
 from chaffwall.domain import Record, keyed_hash, parse_address

@@ -3,9 +3,9 @@
 import re
 from string import ascii_letters, digits
 
+from chaffwall.classifiers.text.disguises.letters import plain_letters
+from chaffwall.classifiers.text.disguises.lookalikes import one_alphabet
 from chaffwall.classifiers.text.halving import halves
-from chaffwall.classifiers.text.letters import plain_letters
-from chaffwall.classifiers.text.lookalikes import one_alphabet
 
 _LETTER = r"[^\W_\u0900-\uffff]"  # scripts beyond this range write whole syllables or words as one sign
 _SPELT_OUT = re.compile(

@@ -1,0 +1,1 @@
+"""Styled, borrowed and scattered letters, and how they are undone."""
