@@ -1,6 +1,6 @@
 """The worst-case effect under `nash`, against the best of the paper's defenders, on fresh accounts.
 
-    python -m benchmarks.graph.effect DATA_FOLDER [--seeds 0 1 2] [--sets amazon-instruments]
+    python -m benchmarks.graph.effect DATA_FOLDER [--seeds 0 1 2] [--sets amazon-instruments] [--budget 0.01]
 
 The worst case is over the paper's five attacks. Each of the others must keep at most half of its undefended effect.
 """
@@ -25,12 +25,13 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--sets", nargs="+", default=DATA_SETS)
+    parser.add_argument("--budget", type=float, default=Rules().screened_share, help="the share that is screened")
     arguments = parser.parse_args()
     met = True
     for name in arguments.sets:
         graph, _ = read_graph(arguments.data, name)
         for camouflage, seed in product(get_args(Camouflage), arguments.seeds):
-            result = play(graph, Rules(camouflage), seed=seed)
+            result = play(graph, Rules(camouflage, screened_share=arguments.budget), seed=seed)
             worst = {defender: result.worst_case(defender, PAPER_ATTACKS) or 0.0 for defender in result.effect}
             rival = min((*PAPER_DETECTORS, "equal", "paper"), key=worst.__getitem__)
             met &= worst["nash"] <= TARGET * worst[rival]
