@@ -55,8 +55,9 @@ def lessons_of_site(db: Database, site: Site, trained_through: int) -> Lessons:
         lesson = Lesson(item, is_spam, giver, number > trained_through, _is_about_words(row, decision))
         found.append((Source(row.id, number), lesson))
     if reviews:
-        every = submissions.stream(db, site.id, Filter(kind="review", superseded=False))
-        replay_activity([reviews.get(row.id) or _outline(row) for row in every])
+        every = submissions.stream(db, site.id, Filter(kind="review", with_purged=True))
+        counted = (row for row in every if row.folder == "purged" or not row.superseded)
+        replay_activity([reviews.get(row.id) or _outline(row) for row in counted])
     found.sort(key=lambda pair: pair[0].label_number)
     labelled = (with_profile(db, site, account) for account in described.values() if account.label)
     profiled = sorted((a for a in labelled if a.profile), key=lambda account: account.label_number or 0)

@@ -32,7 +32,7 @@ def with_profile(db: Database, site: Site, account: accounts.Account) -> account
     """Where a site sends profiles only with submissions, the latest stands for the account."""
     if account.profile:
         return account
-    return account._replace(profile=_profile_sent(db.ask(_latest, site, account.account)))
+    return account._replace(profile=_profile_sent(db.ask(_latest, site, account.account, with_purged=True)))
 
 
 def describe(db: Database, site: Site, name: str, states: SiteStates) -> dict[str, Any]:
@@ -81,8 +81,9 @@ def describe(db: Database, site: Site, name: str, states: SiteStates) -> dict[st
     }
 
 
-def _latest(connection: Connection, site: Site, name: str) -> list[Submission]:
-    return submissions.page(connection, site.id, submissions.Filter(account=name), cursor=None, limit=20)[0]
+def _latest(connection: Connection, site: Site, name: str, *, with_purged: bool = False) -> list[Submission]:
+    wanted = submissions.Filter(account=name, with_purged=with_purged)
+    return submissions.page(connection, site.id, wanted, cursor=None, limit=20)[0]
 
 
 def _profile_sent(latest: list[Submission]) -> Profile | None:

@@ -1,5 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
+from chaffwall.services.learning.lessons import lessons_of_site
 from chaffwall.services.operations import purging
 from tests.support import chaffwall, sqlite_only
 
@@ -47,6 +48,21 @@ def test_the_folder_is_empty_everywhere_and_its_copies_are_still_known(client):
     assert post(client, QUIET, author_id="another")["verdict"] == "spam"
     assert post(client, QUIET, author_id="sam", external_id="1")["verdict"] == "spam"
     assert "Emptied the spam folder" in client.get("/v1/admin/audit").text
+
+
+def test_a_purge_leaves_the_lessons_as_they_were(client, db, site):
+    """With the activity that each review met, and the profile of an account that was marked as fake."""
+    for n, label in enumerate(["ham", "spam", "spam", "ham"]):
+        review = {"content": f"Stool {n}", "rating": 5, "target_id": "stool", "author_id": label, "profile": {"age": n}}
+        verdict = client.post("/v1/reviews", json=review).json()
+        client.put(f"/v1/submissions/{verdict['id']}/label", json={"label": label})
+    client.put("/v1/accounts/spam/label", json={"label": "spam"}).raise_for_status()
+    before = lessons_of_site(db, site, 0)
+
+    assert purge(client).json()["purged"] == 2
+
+    assert before.accounts
+    assert lessons_of_site(db, site, 0) == before
 
 
 def test_age_counts_from_when_it_was_written(client):
