@@ -60,6 +60,12 @@ def add(client, action, kind, value):
             {"content": "https://search.example/url?q=https%3A%2F%2Fbanned.example%2Foffer"},
             {"content": "https://search.example/url?q=https%3A%2F%2Fdocs.example%2Fbanned.example"},
         ),
+        (
+            "domain",
+            "banned.example",
+            {"content": "https://search.example/amp/s/banned.example/offer"},
+            {"content": "https://search.example/reviews/banned.example/"},
+        ),
         ("network", "::ffff:203.0.113.9", {"ip": "203.0.113.9"}, {"ip": "203.0.113.8"}),
         ("word", "胶水", {"content": "用什么胶水好"}, {"content": "用什么水好"}),
     ],

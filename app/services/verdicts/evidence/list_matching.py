@@ -18,8 +18,11 @@ from chaffwall.services.verdicts.evidence.blocked_words import BlockedWords
 from chaffwall.services.verdicts.evidence.findings import Finding
 from chaffwall.store.tables import ListEntry
 
-# A host with any ending: alone, after a scheme, or as a parameter's value. Not a file in a path, nor an e-mail address.
-_HOST = re.compile(r"(?:(?<=//)|(?<![\w@./-]))(?:[\w-]{1,63}+\.){1,9}(?P<ending>[\w-]{2,63}+)(?!@)(?P<path>/)?")
+# A host with any ending: alone, after a scheme or an AMP redirect, or as a parameter's value. Not a file in a path, nor
+# an e-mail address.
+_HOST = re.compile(
+    r"(?:(?<![\w@./-])|(?<=//)|(?<=/amp/s/))(?:[\w-]{1,63}+\.){1,9}(?P<ending>[\w-]{2,63}+)(?!@)(?P<path>/)?"
+)
 _ESCAPES = re.compile(r"(?:%[0-9a-fA-F]{2})++")  # `unquote` is slow on each "%" that starts none
 _ERASED = "erased:"
 _ENCODINGS = 3  # a redirect may lead to another
