@@ -1,4 +1,4 @@
-"""Numbers and times in words, for pages and sentences alike."""
+"""Numbers, times and kinds in words, for pages and sentences alike."""
 
 from datetime import UTC, datetime
 
@@ -10,3 +10,7 @@ def count(number: int, noun: str = "", plural: str = "") -> str:
 def date(moment: float, pattern: str = "%b %Y") -> str:
     when = datetime.fromtimestamp(moment, UTC)
     return f"{when.day} {when:{pattern}}"
+
+
+def noun_for(kind: str) -> str:
+    return "sign-up" if kind == "signup" else kind

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from chaffwall.classifiers.durations import DAY, HOUR
-from chaffwall.services.wording import count
+from chaffwall.services.wording import count, noun_for
 from chaffwall.store import submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.row import Submission
@@ -15,7 +15,6 @@ from chaffwall.store.submissions import Filter, tallies
 from chaffwall.store.tables import Digest
 
 _QUOTED, _NAME_LENGTH, _TEXT_LENGTH = 5, 40, 140
-_NOUNS = {"signup": "sign-up"}
 # Each chat has markup and mentions of its own. The full-width forms of their signs read alike, and do nothing.
 _HARMLESS = str.maketrans({sign: chr(ord(sign) + 0xFEE0) for sign in "<>&*_`~|[]{}@#\\/$%^="})
 _JOINING = re.compile(r"[.:。．｡](?=\S)")  # these make links and emoji codes
@@ -43,7 +42,7 @@ def message(site: Site, digest: Digest, queue: Waiting) -> tuple[str, str]:
     title = f"Chaffwall: {count(queue.total) if queue.total else 'nothing'} waiting on {site.name}"
     lines = ["The queue is empty."]
     if queue.oldest_at:
-        kinds = ", ".join(count(total, _NOUNS.get(kind, kind)) for kind, total in sorted(queue.by_kind.items()))
+        kinds = ", ".join(count(total, noun_for(kind)) for kind, total in sorted(queue.by_kind.items()))
         lines = [f"Waiting for a moderator: {kinds}. The oldest came {_ago(queue.oldest_at)}."]
     if digest.quotes and queue.newest:
         lines += ["", "The newest:", *map(_quote, queue.newest)]

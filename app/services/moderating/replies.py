@@ -3,11 +3,10 @@
 They name no list entry, score or threshold, which would tell a spammer what to change.
 """
 
-from chaffwall.services.wording import date
+from chaffwall.services.wording import date, noun_for
 from chaffwall.store.accounts import Account
 from chaffwall.store.row import Submission
 
-_NOUNS = {"signup": "sign-up"}
 _CAUSES = {
     "honeypot": "a form field that is hidden from people was filled in, which a browser's autofill can do",
     "list": "something in it, or the address that it came from, is on this site's block list",
@@ -26,9 +25,7 @@ _WORDS = "its wording resembles advertising that this site receives"
 
 
 def reply_to_author(row: Submission, author: Account | None) -> str:
-    opening = (
-        f"We received your {_NOUNS.get(row.kind, row.kind)} of {date(row.created_at or row.received_at, '%B %Y')}."
-    )
+    opening = f"We received your {noun_for(row.kind)} of {date(row.created_at or row.received_at, '%B %Y')}."
     if row.superseded:
         return f"{opening} Your later edit has replaced it."
     if row.removed:
