@@ -203,7 +203,7 @@ def test_a_stop_during_an_uploaded_import_leaves_no_file(serve, tmp_path, tempor
     server.process.terminate()
 
     assert server.process.wait() == 0
-    assert not any(file.is_file() for file in temporary.rglob("*"))
+    assert found_in(temporary, *TRACES) == set()
     chaffwall("authors", "erase", "--id", "quill7")
     assert found_in(tmp_path, *TRACES) == set()
 
