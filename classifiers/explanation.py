@@ -82,7 +82,7 @@ def written_words(plain: str) -> dict[str, list[str]]:
     for word in dict.fromkeys(chunk.strip(_PUNCTUATION) for chunk in plain.split()):
         tokens = split_words(fold(word))
         if any(map(is_unspaced, tokens)):
-            pairs = (tokens[place : place + 2] for place in range(len(tokens)))
+            pairs = (tokens[place : place + 2] for place in range(min(len(tokens), _WORDS_SEARCHED)))
             words |= {"".join(pair): pair for pair in pairs if len(word) < 200 or len(words) < _WORDS_SEARCHED}
         elif tokens:
             words[word] = tokens

@@ -51,6 +51,7 @@ _USUAL_IN_PRIVATE = cues.PHONE | cues.DISGUISED_PHONE | cues.MESSENGER | cues.EM
 _TOPICAL_WORDS, _PITCH_WORDS = 10, 25
 _CONTEXT_READ = 3_000
 _TITLE_WORDS = 12
+_STEMS_SOUGHT = 100  # each costs a pass over the text, and a link's words may be the whole of it
 
 
 def find_cues(item: Item, reading: Reading, destination: Destination) -> int:
@@ -122,6 +123,7 @@ def _relation_cues(links: list[Link], reading: Reading, context: str) -> int:
         anchor = fold(link.text)
         address = fold(f"{link.domain.partition('.')[0]} {link.path[:100].replace('-', ' ')}")
         stems = [word[:5] for word in split_words(f"{address} {anchor}") if len(word) > 3 and word not in COMMON_WORDS]
+        stems = list(dict.fromkeys(stems))[:_STEMS_SOUGHT]
         if any(around.count(stem) > anchor.count(stem) for stem in stems):
             # A short pitch is about its own link too.
             return cues.RELATED_LINK * (reading.words > _PITCH_WORDS or any(stem in page for stem in stems))

@@ -56,6 +56,9 @@ def test_each_limit_refuses_clearly_within_a_cap_on_memory_and_time(serve):
     assert b"at most 65,536 bytes" in endless(server, chunked + b"Cookie: ", filler)
     assert b"at most 65,536 bytes" in endless(server, b"GET /", filler)
 
+    in_a_link = "[url=http://a.example]" + " ".join(f"w{n:04x}" for n in range(16_000))
+    for _ in range(12):
+        assert server.client.post("/v1/comments?dry_run=true", json={"content": in_a_link}).status_code == 200
     for kind, value in (("domain", "a.example"), ("word", "word")):
         server.client.post("/v1/admin/lists", json={"action": "block", "kind": kind, "value": value})
     for unit in (

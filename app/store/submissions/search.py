@@ -154,8 +154,11 @@ def forget(connection: Connection, site_id: int, ids: Collection[str]) -> None:
             stored = dict(connection.execute(whole).all())
         is_gone = np.zeros(BLOCK, bool)
         is_gone[[row.seq % BLOCK for row in texts if row.seq // BLOCK == block]] = True
-        unpacked = ((term, _unpack(places)) for term, places in stored.items())
+        # Most terms are in one row only, and need no arrays.
+        alone = {int(place).to_bytes(_PLACE.itemsize, "little") for place in is_gone.nonzero()[0]}
+        unpacked = ((term, _unpack(places)) for term, places in stored.items() if places not in alone)
         left = {term: _pack(places[~is_gone[places]]) for term, places in unpacked if is_gone[places].any()}
+        left |= {term: b"" for term, places in stored.items() if places in alone}
         _PUT.many(connection, [(site_id, block, term, places) for term, places in left.items() if places])
         _DROP.many(connection, [(site_id, block, term) for term, places in left.items() if not places])
 

@@ -57,6 +57,8 @@ def _may_combine(char: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _plain_letter(char: str) -> str:
+    if "\u4e00" <= char <= "\u9fff":  # Han's usual signs, which are more than the cache holds
+        return char
     category = unicodedata.category(char)
     if char.isspace():
         return " "
