@@ -96,13 +96,14 @@ MENTION_FLOOD = _cue("a flood of mentions with hardly a word")
 NAME_PITCH = _cue("an advertisement in place of a name")
 
 SLIPPED_LINK = _cue("keywords that link to an unrelated site's front page")
+GAME_ASIDE = _cue("an aside that links to an unrelated game")
 
 CUE_COUNT = len(DESCRIPTIONS)
 CONTACT = LINK | AUTHOR_LINK | PHONE | MESSENGER | EMAIL
 WAY_OUT = LINK | MESSENGER | EMAIL  # a phone number in a review is mostly the seller's own
 DISGUISES = DISGUISE | BROKEN_WORDS
 EVIDENCE = sum(1 << bit for bit, sign in enumerate(SIGNS) if sign)
-GIVEAWAYS = HIDDEN_LINK | RANDOM_TEXT | PROBE | MENTION_FLOOD | NAME_PITCH | DISGUISED_PHONE
+GIVEAWAYS = HIDDEN_LINK | RANDOM_TEXT | PROBE | MENTION_FLOOD | NAME_PITCH | DISGUISED_PHONE | GAME_ASIDE
 """Each is enough to hold a submission, whatever its words."""
 OF_NAME = KEYWORD_NAME | ADDRESS_NAME | GENERATED_NAME | RUN_ON_NAME | TRADE_NAME | RANDOM_NAME | NAME_PITCH
 WANTS_SOMETHING = CONTACT | BRAND | TRADE_NAME | ADDRESS_NAME | NAME_PITCH | VICE_ADDRESS | TRADE_EMAIL

@@ -26,14 +26,13 @@ _REFERENCES = re.compile(
     r"|europa\.eu|gov|(?:gov|gouv|gob|gc)\.\w\w)$"
 )
 _PROFILE_HOSTS = re.compile(
-    r"(?:twitter|x|github|gitlab|linkedin|instagram|facebook|flickr|blogger|gravatar|goodreads|ravelry|weibo)\.com"
-    r"|bsky\.app|about\.me"
+    r"(?:twitter|x|github|gitlab|linkedin|instagram|facebook|flickr|blogger|gravatar|goodreads|ravelry|weibo|reddit"
+    r"|pinterest|etsy|patreon|ko-fi|soundcloud|spotify|vimeo|deviantart|artstation|dribbble|letterboxd|strava"
+    r"|steamcommunity|wattpad|zhihu|bilibili|xing)\.com"
+    r"|(?:orcid|codeberg|archiveofourown)\.org|(?:behance|researchgate|pixiv|threads)\.net"
+    r"|bsky\.app|about\.me|dev\.to|twitch\.tv"
 )
-_MEMBERS_PAGES = re.compile(  # anyone's page is a path on these, whether or not it is a person's
-    r"(?:reddit|pinterest|etsy|patreon|ko-fi|soundcloud|spotify|vimeo|deviantart|artstation|dribbble|letterboxd|strava"
-    r"|steamcommunity|google|tumblr|wattpad|zhihu|bilibili|naver|note|xing)\.com"
-    r"|(?:orcid|codeberg|archiveofourown)\.org|(?:behance|researchgate|pixiv|threads)\.net|dev\.to|twitch\.tv|t\.me"
-)
+_PAGE_HOSTS = frozenset({"google.com", "tumblr.com", "naver.com", "note.com", "t.me"})  # anyone's page is a path here
 _REFERRAL = re.compile(r"[?&/](?:ref|refer|referral|refid|ref_id|aff|affid|aff_id|affiliate|invite|promo)[=/]", re.I)
 _PROFILE_PATH = re.compile(r"profile|member|user|author|space|forum|comment|[?&]\w+=|\d{5}", re.I)
 _POINTING_WORDS = re.compile(
@@ -66,10 +65,15 @@ def is_reference(link: Link) -> bool:
     return bool(is_picture or _REFERENCES.search(link.host[-40:])) and "=http" not in link.path
 
 
+def is_keywords(link: Link) -> bool:
+    """It hides behind words that name something, and do not just point to it."""
+    is_worded = link.style != "written" and link.text and not _POINTING_WORDS.search(link.text)
+    return bool(is_worded) and not is_reference(link)
+
+
 def is_keywords_to_front_page(link: Link) -> bool:
     """As search engines reward it. A one-word text is mostly the name of a tool."""
-    is_phrase = link.style != "written" and " " in link.text.strip() and not _POINTING_WORDS.search(link.text)
-    return is_phrase and not link.path and not is_reference(link)
+    return " " in link.text.strip() and not link.path and is_keywords(link)
 
 
 def link_cues(links: list[Link], words: int, name: str, author_link: Link | None) -> int:
@@ -114,7 +118,7 @@ def promoted_place(author_url: str) -> tuple[str, str] | None:
     link = parse_link(author_url)
     if link is None or (not link.path and (is_reference(link) or is_profile(link) or _NOBODYS_SITE.match(link.host))):
         return None
-    is_shared = is_reference(link) or is_profile(link) or _MEMBERS_PAGES.fullmatch(link.domain)
+    is_shared = is_reference(link) or is_profile(link) or link.domain in _PAGE_HOSTS
     is_shared = is_shared or _SHORTENERS.fullmatch(link.host) or _NOBODYS_SITE.match(link.host)
     return site_of(link), link.host + link.path * bool(is_shared)
 

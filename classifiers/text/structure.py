@@ -8,7 +8,7 @@ from chaffwall.classifiers.text import cues
 from chaffwall.classifiers.text.destination import Destination
 from chaffwall.classifiers.text.disguises.folding import fold
 from chaffwall.classifiers.text.disguises.letters import unusual_letters
-from chaffwall.classifiers.text.link_cues import is_keywords_to_front_page
+from chaffwall.classifiers.text.link_cues import is_keywords, is_keywords_to_front_page
 from chaffwall.classifiers.text.links import Link
 from chaffwall.classifiers.text.reading import Reading
 from chaffwall.classifiers.text.robot_cues import robot_cues
@@ -47,8 +47,14 @@ _NEXT_DIGIT = rf"[^a-z0\n]{{0,12}}+(?:0|{_DIGIT_WORD}|o)"
 _LONG_NUMBER = re.compile(rf"0(?:{_NEXT_DIGIT}){{5}}|zero{_NEXT_DIGIT}|five{_NEXT_DIGIT}|seven{_NEXT_DIGIT}".encode())
 _ODD_IN_NUMBER = re.compile(r"[a-z].*\d|[a-z]{3}\W*[a-z]{3}|(?:(?<!\d)\d[^\w,]+){6}|(?:[^\d ()./,:+-]+\d+){2}")
 _BRAND = re.compile(r"(?<![a-z0-9@])[a-z]{3,14}(?:88|77|99|168|138|303|4d|toto|togel)[789]?(?![a-z0-9@])")
+_PASTIME = re.compile(
+    r"\b(?:play(?:s|ing|ed)?\b(?! (?:a?round|with))|games?\b|gaming|unwind|relax\b|bored\b"
+    r"|(?:pass|kill)(?:ing)? (?:the |some )?time|(?:spare|free|down) ?time|(?:a|my|between) breaks?\b)"
+)
+_SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _USUAL_IN_PRIVATE = cues.PHONE | cues.DISGUISED_PHONE | cues.MESSENGER | cues.EMAIL | cues.MONEY | cues.BRAND
 _TOPICAL_WORDS, _PITCH_WORDS = 10, 25
+_LONGEST_ASIDE = 150
 _CONTEXT_READ = 3_000
 _TITLE_WORDS = 12
 _STEMS_SOUGHT = 100  # each costs a pass over the text, and a link's words may be the whole of it
@@ -127,7 +133,15 @@ def _relation_cues(links: list[Link], reading: Reading, context: str) -> int:
         if any(around.count(stem) > anchor.count(stem) for stem in stems):
             # A short pitch is about its own link too.
             return cues.RELATED_LINK * (reading.words > _PITCH_WORDS or any(stem in page for stem in stems))
-    return cues.UNRELATED_LINK | cues.SLIPPED_LINK * any(map(is_keywords_to_front_page, links[:3]))
+    found = cues.UNRELATED_LINK | cues.SLIPPED_LINK * any(map(is_keywords_to_front_page, links[:3]))
+    return found | cues.GAME_ASIDE * (_is_aside_on_a_game(links[0], reading.prose) and not _PASTIME.search(page))
+
+
+def _is_aside_on_a_game(link: Link, prose: str) -> bool:
+    """Games' names say nothing of what they are. But of all the sentences, only the link's speaks of playing."""
+    of_play = [sentence for sentence in _SENTENCE_END.split(prose[:_CONTEXT_READ]) if _PASTIME.search(sentence)]
+    aside = of_play[0] if len(of_play) == 1 else ""
+    return is_keywords(link) and fold(link.text) in aside and len(aside) < min(_LONGEST_ASIDE, len(prose) / 2)
 
 
 def _is_disguised(plain: str) -> bool:

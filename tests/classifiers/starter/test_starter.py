@@ -212,3 +212,27 @@ def test_a_link_to_a_front_page_leaves_an_honest_comment_ham(text):
     site = "https://hollowbrook.org/"
     items = [Item(content=f"{text} {site}"), Item(content=text, author_name="Marta Lind", author_url=site)]
     assert scores(UNTRAINED, items).max() < HOLD
+
+
+ADVICE = "Curling leaves mostly come from heat or uneven watering, so water deeply and mulch. {} It should pass soon."
+
+
+@pytest.mark.parametrize(
+    ("aside", "page", "is_held"),
+    [
+        ("In my breaks I like to play [drift hunters](https://drifthunters.io/).", "Tomato leaves", True),
+        ('To unwind I open <a href="https://snowrider.net/3d">Snowy</a>.', "", True),
+        ("In my breaks I like to play [drift hunters](https://drifthunters.io/).", "Games for rainy days", False),
+        ("You can play around with [Planter](https://planter.garden/beds) first.", "Tomato leaves", False),
+        ("If you are bored, [this post](https://annsplace.net/2024/notes) says more.", "Tomato leaves", False),
+    ],
+)
+def test_an_aside_that_links_to_a_game_is_held_where_games_are_not_the_subject(aside, page, is_held):
+    [score] = Model().scores([Item(content=ADVICE.format(aside), context=page)])
+    assert (score >= Model().thresholds("comment", 0.02).hold) == is_held
+
+
+@pytest.mark.parametrize("page", ["reddit.com/user/ann", "etsy.com/shop/AnnKnits", "strava.com/athletes/1234567"])
+def test_thanks_are_published_with_a_readers_own_profile_on_the_name(page):
+    thanks = Item(content="Thanks for sharing, this was a great read.", author_name="Ann", author_url=f"https://{page}")
+    assert Model().scores([thanks])[0] < 0.5
