@@ -119,8 +119,8 @@ def promoted_place(author_url: str) -> tuple[str, str] | None:
     if link is None or (not link.path and (is_reference(link) or is_profile(link) or _NOBODYS_SITE.match(link.host))):
         return None
     is_shared = is_reference(link) or is_profile(link) or link.domain in _PAGE_HOSTS
-    is_shared = is_shared or _SHORTENERS.fullmatch(link.host) or _NOBODYS_SITE.match(link.host)
-    return site_of(link), link.host + link.path * bool(is_shared)
+    by_path = is_shared or _SHORTENERS.fullmatch(link.host) or _NOBODYS_SITE.match(link.host)
+    return site_of(link), link.host + link.path * bool(by_path)
 
 
 def author_link_cues(link: Link, name: str) -> int:
