@@ -12,14 +12,15 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks import speed_commands, speed_console, speed_http, speed_operations
+from benchmarks import speed_commands, speed_console, speed_features, speed_http, speed_operations
 from benchmarks.rig.bench import Bench
 from benchmarks.rig.processes import enter_loopback_namespace
 
 PARTS = {
     part.__name__: part
     for part in (
-        *(speed_http.routes, speed_http.texts, speed_http.retraining, speed_http.sites, speed_console.console),
+        *(speed_http.routes, speed_http.kinds, speed_http.texts, speed_http.sustained, speed_http.retraining),
+        *(speed_http.sites, speed_features.features, speed_console.console),
         *(speed_commands.start_up, speed_commands.growth, speed_commands.files),
         *(speed_operations.workers, speed_operations.upkeep, speed_operations.soak),
     )

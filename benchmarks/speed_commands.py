@@ -75,7 +75,7 @@ def _report_growth(bench: Bench, costs: dict[str, dict[int, Cost]]) -> None:
     for command, by_size in costs.items():
         for (_, small), (rows, large) in pairwise(by_size.items()):
             what = f"`{command}` on {rows:,} rows ({large.megabytes:,.0f} MB), against a tenth"
-            bench.report(what, large.seconds, small.seconds, "seconds", most=15)
+            bench.report(what, large.seconds, small.seconds, "seconds", most=12)
 
 
 def _simulated_marketplace(folder: Path, reviews: int) -> Path:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from benchmarks.rig.bench import Bench
 from benchmarks.rig.load import measure
+from benchmarks.rig.processes import cpu_seconds
 from benchmarks.rig.service import installation
 
 _RATE = "items per CPU second"
@@ -23,7 +24,13 @@ def routes(bench: Bench, backend: str) -> None:
         peer, single, batch, akismet = bench.compare(
             [bench.peer, server.comments(), server.batches(), server.akismet()], comments
         )
-        bench.report("Comments, 64 connections", single.per_cpu_second, peer.per_cpu_second, _RATE, least=goal(3))
+        bench.report(
+            "Comments, 64 connections",
+            single.per_cpu_second,
+            peer.per_cpu_second,
+            _RATE,
+            least=4 if backend == "sqlite" else 3,
+        )
         bench.report("Their p99", single.p99_ms, peer.p99_ms, "ms", most=goal(1))
         bench.report("Batches of 100", batch.per_cpu_second, peer.per_cpu_second, _RATE, least=goal(6))
         bench.report("Akismet comment-check", akismet.per_cpu_second, peer.per_cpu_second, _RATE, least=goal(1.5))
@@ -46,10 +53,34 @@ def texts(bench: Bench, backend: str) -> None:
         "Random Han characters": ["".join(rng.choices(han, k=60)) for _ in range(2000)],
         "Blog comments with markup": bench.texts("blog-a"),
     }
+    targets = {"20,000 characters": 1.5}
     with bench.trained(backend, "youtube") as site, site.serving() as server:
         for name, some in kinds.items():
             peer, ours = bench.compare([bench.peer, server.comments()], some)
-            bench.report(name, ours.per_cpu_second, peer.per_cpu_second, _RATE)
+            bench.report(name, ours.per_cpu_second, peer.per_cpu_second, _RATE, least=targets.get(name))
+
+
+def kinds(bench: Bench, backend: str) -> None:
+    """Messages, sign-ups and the plugin's checks on an untrained site, against Rspamd."""
+    with installation(bench.scratch / "kinds", backend) as site, site.serving() as server:
+        ours = {"Comments": server.comments(), "Messages": server.messages(), "Sign-ups": server.signups()}
+        ours["Comments from the plugin"] = server.from_forms()
+        peer, *rates = bench.compare([bench.peer, *ours.values()], bench.texts("youtube"))
+    for name, rate in zip(ours, rates, strict=True):
+        bench.report(name, rate.per_cpu_second, peer.per_cpu_second, _RATE)
+
+
+def sustained(bench: Bench, backend: str) -> None:
+    """Comments at 64 connections, with the time until the search index has caught up."""
+    comments, seconds = bench.texts("youtube"), 2 * bench.seconds
+    [peer] = bench.compare([bench.peer], comments)
+    with bench.trained(backend, "youtube") as site, site.serving() as server:
+        server.wait_for_index()
+        before = cpu_seconds(server.processes)
+        rate = measure(server.comments(), comments, connections=64, seconds=seconds)
+        server.wait_for_index()
+        spent = cpu_seconds(server.processes) - before
+    bench.report("Comments, indexed for search", rate.per_second * seconds / spent, peer.per_cpu_second, _RATE)
 
 
 def retraining(bench: Bench, backend: str) -> None:
@@ -80,4 +111,4 @@ def sites(bench: Bench, backend: str) -> None:
         one = server.comments()
         many = replace(one, keys=[server.key("submit", name) for name in names])
         on_one, on_many = bench.compare([one, many], bench.texts("youtube"))
-    bench.report("500 sites, against one", on_many.per_cpu_second, on_one.per_cpu_second, _RATE)
+    bench.report("500 sites, against one", on_many.per_cpu_second, on_one.per_cpu_second, _RATE, least=0.7)

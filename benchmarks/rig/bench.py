@@ -33,6 +33,9 @@ class Bench:
         with gzip.open(self.path(name), "rt", encoding="utf-8") as lines:
             return [json.loads(line) for line in lines]
 
+    def records_in(self, path: Path) -> list[dict[str, Any]]:
+        return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
     def texts(self, name: str) -> list[str]:
         texts = (record.get("content", "") for record in self.records(name))
         return [text for text in texts if 0 < len(text) <= MAX_TEXT]

@@ -1,6 +1,7 @@
 """A Chaffwall installation, used as its users use it: by the command line and over HTTP."""
 
 import json
+import re
 import secrets
 import shutil
 import subprocess
@@ -55,12 +56,32 @@ class Server:
             raise RuntimeError(f"{route} failed: {job['result']}")
         return dict(job["result"])
 
+    def wait_for_jobs(self) -> None:
+        while any(job["state"] in ("queued", "running") for job in self.client.get("/v1/admin/jobs").json()["items"]):
+            time.sleep(0.05)
+
+    def wait_for_index(self) -> None:
+        while re.search(r"^chaffwall_search_lag_seconds\S* (?!0\.0$)", self.client.get("/metrics").text, re.MULTILINE):
+            time.sleep(0.5)
+
     def comments(self) -> Target:
         keys = [self.key("submit")]
         return Target(self.port, "/v1/comments", self.processes, "application/json", _COMMENT, _in_json, keys)
 
     def reviews(self) -> Target:
         return replace(self.comments(), path="/v1/reviews", item=_REVIEW)
+
+    def messages(self) -> Target:
+        return replace(self.comments(), path="/v1/messages")
+
+    def signups(self) -> Target:
+        return replace(self.comments(), path="/v1/signups", item=_COMMENT.replace(',"content":"<TEXT>"', ""))
+
+    def from_forms(self) -> Target:
+        """As the plugin sends them, with the post's title and a token. The token is reused, so all are held."""
+        token = self.client.post("/form-token").raise_for_status().json()["typed"]
+        more = f'{{"form_token":"{token}","site_url":"https://blog.example","context":"On post <PAGE>",'
+        return replace(self.comments(), item=more + _COMMENT[1:], keys=[self.key("plugin")])
 
     def batches(self) -> Target:
         return replace(self.comments(), path="/v1/submissions/batch", items=100, head='{"items":[', tail="]}")
