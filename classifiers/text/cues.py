@@ -83,7 +83,7 @@ BLOGGER_NAME = _cue("a name followed by its blog's", -1)
 UNRELATED_LINK = _cue("a link that has nothing to do with the text around it")
 RELATED_LINK = _cue("a link on the subject", -1)
 FRAME = _cue("another site's page in a frame")
-BRAND = _cue("a brand in styled letters or with lucky numbers")
+BRAND = _cue("a brand in styled capitals or with lucky numbers")
 DISGUISED_PHONE = _cue("a phone number written to pass filters")
 DOTTED_EMAIL = _cue("an e-mail address with dots strewn in it")
 TRADE_EMAIL = _cue("an e-mail address that advertises")
@@ -97,13 +97,16 @@ NAME_PITCH = _cue("an advertisement in place of a name")
 
 SLIPPED_LINK = _cue("keywords that link to an unrelated site's front page")
 GAME_ASIDE = _cue("an aside that links to an unrelated game")
+DISGUISED_BRAND = _cue("a disguised name like a gambling site's")
 
 CUE_COUNT = len(DESCRIPTIONS)
 CONTACT = LINK | AUTHOR_LINK | PHONE | MESSENGER | EMAIL
 WAY_OUT = LINK | MESSENGER | EMAIL  # a phone number in a review is mostly the seller's own
 DISGUISES = DISGUISE | BROKEN_WORDS
 EVIDENCE = sum(1 << bit for bit, sign in enumerate(SIGNS) if sign)
-GIVEAWAYS = HIDDEN_LINK | RANDOM_TEXT | PROBE | MENTION_FLOOD | NAME_PITCH | DISGUISED_PHONE | GAME_ASIDE
+GIVEAWAYS = (
+    HIDDEN_LINK | RANDOM_TEXT | PROBE | MENTION_FLOOD | NAME_PITCH | DISGUISED_PHONE | GAME_ASIDE | DISGUISED_BRAND
+)
 """Each is enough to hold a submission, whatever its words."""
 OF_NAME = KEYWORD_NAME | ADDRESS_NAME | GENERATED_NAME | RUN_ON_NAME | TRADE_NAME | RANDOM_NAME | NAME_PITCH
 WANTS_SOMETHING = CONTACT | BRAND | TRADE_NAME | ADDRESS_NAME | NAME_PITCH | VICE_ADDRESS | TRADE_EMAIL

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.text import cues
+from chaffwall.classifiers.text.brand_cues import brand_cues
 from chaffwall.classifiers.text.destination import Destination
 from chaffwall.classifiers.text.disguises.folding import fold
 from chaffwall.classifiers.text.disguises.letters import unusual_letters
@@ -46,7 +47,6 @@ _OFFERED_NUMBER = re.compile(rf"{_CALL_ME}((?:(?:\d|{_DIGIT_WORD}|o(?![a-np-z]))
 _NEXT_DIGIT = rf"[^a-z0\n]{{0,12}}+(?:0|{_DIGIT_WORD}|o)"
 _LONG_NUMBER = re.compile(rf"0(?:{_NEXT_DIGIT}){{5}}|zero{_NEXT_DIGIT}|five{_NEXT_DIGIT}|seven{_NEXT_DIGIT}".encode())
 _ODD_IN_NUMBER = re.compile(r"[a-z].*\d|[a-z]{3}\W*[a-z]{3}|(?:(?<!\d)\d[^\w,]+){6}|(?:[^\d ()./,:+-]+\d+){2}")
-_BRAND = re.compile(r"(?<![a-z0-9@])[a-z]{3,14}(?:88|77|99|168|138|303|4d|toto|togel)[789]?(?![a-z0-9@])")
 _PASTIME = re.compile(
     r"\b(?:play(?:s|ing|ed)?\b(?! (?:a?round|with))|games?\b|gaming|unwind|relax\b|bored\b"
     r"|(?:pass|kill)(?:ing)? (?:the |some )?time|(?:spare|free|down) ?time|(?:a|my|between) breaks?\b)"
@@ -95,8 +95,6 @@ def _wording_cues(source: str, reading: Reading) -> int:
             found |= cues.PHONE | cues.DISGUISED_PHONE
     if digits > 1 and _NUMBERED_WORD.search(outline):
         found |= cues.NUMBERED_WORD
-    if (found & cues.NUMBERED_WORD or "4d" in prose or "toto" in prose or "togel" in prose) and _BRAND.search(prose):
-        found |= cues.BRAND
     if "@" in prose:
         found |= cues.EMAIL * bool(_EMAIL.search(prose))
     if ("@" in prose or (digits > 1 and _LIKE_AN_ID.search(outline))) and _MESSENGER.search(prose):
@@ -114,6 +112,7 @@ def _wording_cues(source: str, reading: Reading) -> int:
         found |= cues.DISGUISE
     if reading.is_spelt_out:
         found |= cues.BROKEN_WORDS
+    found |= brand_cues(reading, found)
     if plain.islower():
         found |= cues.LOWER_CASE
     elif reading.words > 3 and plain.isupper() and prose.isascii():

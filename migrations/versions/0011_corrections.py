@@ -18,7 +18,7 @@ from alembic import op
 revision = "0011"
 down_revision = "0010"
 
-_CUES, _DROPPED_CUE = 74, 41
+_CUES, _DROPPED_CUE = 75, 41
 
 
 def upgrade() -> None:
