@@ -31,8 +31,10 @@ def advertises_vice(folded: str, by_chance: frozenset[AddressWord] = frozenset()
 
 def chance_words(name: list[str]) -> frozenset[AddressWord]:
     """Those that appear only from the middle of a word when a name is run together, as in Olivia Graham."""
+    if len(name) < 2 or not (joined := address_words("".join(name))):
+        return frozenset()
     tails = ["".join(name[start:]) for start in range(len(name))]
-    across = set(address_words("".join(name))) - set(address_words(" ".join(name)))
+    across = set(joined) - set(address_words(" ".join(name)))
     return frozenset(found for found in across if not any(tail.startswith(found.word) for tail in tails))
 
 

@@ -1,5 +1,6 @@
 """`chaffwall serve` and `chaffwall worker`."""
 
+import ctypes
 import gc
 import logging
 import multiprocessing
@@ -8,6 +9,7 @@ import signal
 import sys
 import tempfile
 import threading
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
@@ -21,6 +23,7 @@ from chaffwall.settings import Settings, load_settings
 
 log = logging.getLogger(__name__)
 
+_TRIM_SECONDS = 5
 _MEMORY_FOLDER = Path("/dev/shm")  # a mapped file on a full disk kills the process that writes to it
 
 
@@ -94,6 +97,7 @@ def application() -> ASGIApp:
     settings = load_settings()
     logs.configure(settings.log_level)
     threading.Thread(target=_stop_with_supervisor, daemon=True).start()
+    threading.Thread(target=_return_freed_memory, daemon=True).start()
     app = create_app(settings)
     # What was imported lives for ever, and requests leave few cycles: looking for them less often saves pauses.
     gc.freeze()
@@ -117,6 +121,13 @@ def _stop_with_supervisor() -> None:
     if supervisor := multiprocessing.parent_process():
         supervisor.join()
         os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what replaced models and large requests have freed, a tenth of a busy worker's memory."""
+    while trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        time.sleep(_TRIM_SECONDS)
+        trim(0)
 
 
 def _greet(host: str, port: int, new_key: str | None, key_in_environment: bool) -> None:

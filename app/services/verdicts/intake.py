@@ -23,6 +23,7 @@ from chaffwall.store.engine.database import ImpatientDatabase, SiteBusy
 
 _CHARACTERS_A_PLACE = 2_000  # a long text takes several places in the queue, which bounds its memory too
 _SMALL_BATCH = 128  # places
+_TURNS_TO_QUEUE = 3  # of the event loop, from an answer through the next request to its place in the queue
 _CONTENDED_SECONDS = 0.25  # how long to stay on the thread after finding the database busy
 _STALLED_SECONDS = 10  # a database that hangs must not take every caller with it
 _LOCK_SECONDS = 0.015  # how long the shared lane waits for a site: most other writes are over by then
@@ -117,6 +118,7 @@ class _Lane:
         self._thread = ThreadPoolExecutor(1, "intake")
         self._impatient = ImpatientDatabase(pipeline.db) if pipeline.db.file else None
         self._contended_until = 0.0
+        self._is_busy = False
         self._busy_since: float | None = None
         self.failed_at = float("-inf")
 
@@ -136,13 +138,23 @@ class _Lane:
         if self._impatient:
             self._impatient.close()
 
+    async def _gather(self) -> None:
+        """Lets the loop answer the last batch, and read what that brings. Else clients split into three convoys."""
+        idle_turns = 0
+        while idle_turns < _TURNS_TO_QUEUE and len(self._queue) < _SMALL_BATCH // 2:
+            queued = len(self._queue)
+            await asyncio.sleep(0)
+            idle_turns = idle_turns + 1 if len(self._queue) == queued else 0
+
     async def _drain(self) -> None:
         while self._queue:
+            if self._is_busy:
+                await self._gather()
             batch, places = [], 0
             while self._queue and places < MAX_BATCH:
                 batch.append(self._queue.popleft())
                 places += batch[-1].places
-            offers = [waiting.offer for waiting in batch]
+            offers, self._is_busy = [waiting.offer for waiting in batch], len(batch) > 1
             answers = self._answers_at_once(offers) if places <= _SMALL_BATCH else None
             if answers is None:
                 self._busy_since = time.monotonic()

@@ -5,6 +5,7 @@ from chaffwall.errors import Unavailable
 from chaffwall.services.access import sites
 from chaffwall.services.verdicts.intake import Intake
 from chaffwall.services.verdicts.pipeline import Offer, Pipeline
+from tests.support import sqlite_only
 
 
 def judge_together(db, offers, limit=1000):
@@ -41,3 +42,26 @@ def test_a_site_that_fills_the_queue_shuts_no_other_out(db, site):
     answers = judge_together(db, offers, limit=3)
 
     assert [isinstance(answer, Unavailable) for answer in answers] == [False, False, False, True, False]
+
+
+@sqlite_only
+def test_clients_that_each_wait_for_their_answer_come_to_share_one_commit(db, site, monkeypatch):
+    pipeline, sizes = Pipeline(db), []
+    judge = pipeline.judge
+    monkeypatch.setattr(pipeline, "judge", lambda offers, *more: sizes.append(len(offers)) or judge(offers, *more))
+
+    async def client(intake, number):
+        for turns in (number % 3, 1, 1, 1, 1):
+            for _ in range(turns):
+                await asyncio.sleep(0)  # as a request takes a turn to be read
+            await intake.judge(Offer(site, [Record(content=f"Remark {number}")], dry_run=True))
+
+    async def serve():
+        intake = Intake(pipeline, 1_000)
+        await asyncio.gather(*(client(intake, number) for number in range(30)))
+        await intake.close()
+
+    asyncio.run(serve())
+
+    assert sum(sizes) == 150
+    assert sizes.count(30) >= 3
