@@ -4,11 +4,12 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated, TypeAlias
+from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 import typer
 
-from chaffwall.classifiers.item import Progress
+if TYPE_CHECKING:
+    from chaffwall.classifiers.item import Progress
 
 JsonOption: TypeAlias = Annotated[bool, typer.Option("--json", help="Print JSON for programs.")]
 
@@ -49,7 +50,7 @@ def _cell(value: object) -> str:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar() -> Iterator["Progress"]:
     """One bar that follows the stages of a task. Without a terminal, each stage is named once instead."""
     from rich.console import Console
     from rich.progress import Progress as Bars
