@@ -19,6 +19,7 @@ _SAID_OF_DESTINATION = cues.LINK | cues.AUTHOR_LINK | cues.TRADE_LINK | cues.TRA
 _WORDS_NAMED = 3
 FAINTEST_PULL = 0.1
 _WORDS_SEARCHED = 400
+_LONGEST_RUN = 5_000  # of signs without a space
 _PUNCTUATION = "!\"#%&'()*+,-./:;<=>?[\\]^_`{|}~¡¿«»“”‘’…—。，！？、"
 
 
@@ -82,7 +83,7 @@ def written_words(plain: str) -> dict[str, list[str]]:
     for word in dict.fromkeys(chunk.strip(_PUNCTUATION) for chunk in plain.split()):
         tokens = split_words(fold(word))
         if any(map(is_unspaced, tokens)):
-            pairs = (tokens[place : place + 2] for place in range(min(len(tokens), _WORDS_SEARCHED)))
+            pairs = (tokens[place : place + 2] for place in range(min(len(tokens), _LONGEST_RUN)))
             words |= {"".join(pair): pair for pair in pairs if len(word) < 200 or len(words) < _WORDS_SEARCHED}
         elif tokens:
             words[word] = tokens

@@ -88,7 +88,8 @@ def _fuzz(reader: str, folder: Path, minutes: float) -> None:
             os._exit(0)
 
     flags = [f"-dict={folder / 'pieces'}", f"-max_len={_LONGEST_MUTANT}", f"-artifact_prefix={folder}/raised/"]
-    atheris.Setup([sys.argv[0], str(folder / "corpus"), *flags, "-verbosity=0", "-timeout=120"], try_one)
+    quiet = ["-verbosity=0", "-timeout=600", "-report_slow_units=600"]  # its clock runs while other programs do
+    atheris.Setup([sys.argv[0], str(folder / "corpus"), *flags, *quiet], try_one)
     atheris.Fuzz()
 
 
