@@ -63,8 +63,10 @@ def _having(site_id: int, *reviews: ColumnElement[bool]) -> Select[*tuple[Any, .
 def page_of_reviews(
     connection: Connection, site_id: int, ring_id: str, *, cursor: int | None, limit: int
 ) -> Page[Submission]:
-    query = select(*COLUMNS).select_from(_REVIEWS).where(ring_reviews.c.site_id == site_id)
-    query = query.where(ring_reviews.c.ring_id == ring_id)
+    # Given a join, SQLite would read the whole site in order, to spare itself a sort.
+    numbers = select(submissions.c.seq).select_from(_REVIEWS).correlate(None)
+    numbers = numbers.where(ring_reviews.c.site_id == site_id, ring_reviews.c.ring_id == ring_id)
+    query = select(*COLUMNS).where(among(submissions.c.seq, numbers))
     return paged_by_size(
         connection, query, submissions.c.seq, Submission._make, cursor=cursor, limit=limit, rising=True
     )
