@@ -121,7 +121,8 @@ def _read_less(earlier: Decision, rows: Spool) -> bool:
     """Whether it found the same texts with no ids and fewer fields, as before the file's header was put right."""
     texts, fields = earlier.detail.get("texts"), set(earlier.detail.get("fields", ()))
     is_same = texts is not None and texts == rows.digest_of_texts
-    return is_same and fields < rows.fields and fields.isdisjoint(("id", "external_id"))
+    is_our_export = "id" in rows.fields  # of that very import, whose rows it repeats
+    return is_same and not is_our_export and fields < rows.fields and "external_id" not in fields
 
 
 def _digest_of(paths: Sequence[Path], secret: bytes) -> str | None:
