@@ -4,6 +4,7 @@ import subprocess
 import pytest
 from sqlalchemy import update
 
+from chaffwall.services.decisions import making
 from chaffwall.services.moderating import search
 from chaffwall.services.operations import privacy
 from chaffwall.store import tables
@@ -67,7 +68,8 @@ def test_blanking_turns_neither_a_retry_nor_an_import_into_an_edit(client, db, s
     assert contents(db)["submissions"] == before
 
 
-def test_an_author_is_exported_whole_and_erased_from_every_table(furnished, client, db, site):
+def test_an_author_is_exported_whole_and_erased_from_every_table(furnished, client, db, site, settings):
+    making.finish_all(db, settings)  # as the erasure would
     author = {"author_id": "member-0", "author_email": "quill@example.org"}
     guest = send(client, **GUEST, external_id="q-1", content="Xylocopa drilled my porch")
     send(client, external_id="q-2", content="Xylocopa again, before I signed in")
@@ -82,9 +84,7 @@ def test_an_author_is_exported_whole_and_erased_from_every_table(furnished, clie
 
     ids = {row["id"] for row in exported["submissions"]}
     assert {guest, edited} < ids and len(ids) == erased["submissions"] == 7
-    assert [account["profile"] for account in exported["accounts"] if account["label"]] == [
-        {"followers": 2, "following": 4800}
-    ]
+    assert [account["profile"] for account in exported["accounts"] if account["label"]] == [{"followers": 3}]
     assert {label["of"] for label in exported["labels"]} == {guest, "member-0"}
     after = contents(db)
     traces = [*ids, "member-0", "Xylocopa", "Quillfeather", GUEST["ip"], exported["accounts"][1]["account"]]

@@ -1,4 +1,7 @@
+from contextlib import suppress
+
 import pytest
+from playwright.sync_api import Error
 
 from tests.app.console.visiting import PASSWORD, add_user, sign_in
 
@@ -39,9 +42,13 @@ def open_console(browser):
         return page
 
     yield start
+    found = list(faults)
     for context in contexts:
+        for page in context.pages:
+            with suppress(Error):  # Chromium can hang for ever if it is closed while a page reloads
+                page.goto("about:blank", timeout=5_000)
         context.close()
-    assert faults == []
+    assert found == []
 
 
 @pytest.fixture

@@ -47,7 +47,8 @@ def test_an_import_is_previewed_mapped_from_menus_and_undone(page, db, site, run
     assert [(row.kind, row.label) for row in stored(db, site)].count(("review", "ham")) == 9
 
     page.on("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("main").get_by_role("button", name="Undo").click()
+    with page.expect_event("load"):
+        page.get_by_role("main").get_by_role("button", name="Undo").click()
     says(page, "10 imported submissions deleted")
     assert stored(db, site) == []
 
