@@ -22,7 +22,7 @@ _LEFT_CHARACTERS = 1_500_000
 _ROWS_A_STEP = 500
 # Decisions, and reasons for a hold, that concern who wrote something or when.
 _GROUPS_OF_AUTHORS = {"ring", "burst", "ties", "account"}
-_NOT_OF_WORDS = {"graph", "ddf", "scan", "look", "ties", "author", "pace", "form"}
+_NOT_OF_WORDS = {"graph", "ddf", "scan", "look", "ties", "author", "pace", "form", "honeypot"}
 
 
 class Source(NamedTuple):

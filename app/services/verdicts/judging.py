@@ -17,7 +17,7 @@ from chaffwall.classifiers.reviews.ensemble import MIN_LABELS
 from chaffwall.classifiers.text.reading import Reading, failed_reading, read
 from chaffwall.classifiers.text_models.registry import TEXT_DETECTORS
 from chaffwall.services.verdicts.background import Known, Share, look_up
-from chaffwall.services.verdicts.evidence import form_evidence, rules, trust
+from chaffwall.services.verdicts.evidence import form_evidence, honeypot, rules, trust
 from chaffwall.services.verdicts.evidence.findings import Finding, decide
 from chaffwall.services.verdicts.plan import Arrival
 from chaffwall.services.verdicts.recent import Recent, Repeats
@@ -106,7 +106,7 @@ def _findings(arrival: Arrival, reading: Reading, state: SiteState, known: Known
     record, item, of_token = arrival.record, arrival.item, known.of_tokens.get(arrival.id)
     found: list[Finding | None] = []
     if record.user_role or record.honeypot:
-        found += (form_evidence.sparing_autofill(record, of_token, each) for each in rules.of_form(record))
+        found += rules.of_staff(record), honeypot.of_honeypot(record, of_token)
     found.append(of_token)
     if state.lists:
         found += state.lists.findings(record, reading)

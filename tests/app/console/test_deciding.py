@@ -117,7 +117,7 @@ def test_undo_takes_back_the_last_press_even_if_it_only_agreed_or_the_page_was_l
 
 
 def test_a_reader_is_found_answered_published_and_trusted(page, db, site):
-    ann = {"author_name": "Jose", "author_email": "ann@example.org", "ip": "203.0.113.5", "honeypot": "Main Street 1"}
+    ann = {"author_name": "Jose", "author_email": "ann@example.org", "ip": "203.0.113.5", "honeypot": "the old mill"}
     [row], _ = submit(db, site, [ann | {"content": "Which flour?"}]), submit(db, site, ["Ann likes example.org"])
     for query in ("ANN@example.org", "203.0.113.5", row.id, "José", "flour"):
         page.goto(f"{SITE}/queue")

@@ -14,7 +14,7 @@ from chaffwall.store.tables import UsedToken
 
 INSTANT_SECONDS = 2  # nobody finds a form, fills it in and sends it sooner
 # Not fitted, and they change only the score: honest readers often lack a token, and seldom have a bad one.
-_WEAK, _STRONG = 1.0, 4.0
+WEAK, _STRONG = 1.0, 4.0
 # Forms are known to carry the script once nearly all that is published has had a token. What moderators release counts,
 # so a site that drops the script, or adds an app, is unknown again after three approvals.
 _LATEST_PUBLISHED, _FEWEST_PUBLISHED, _SHARE_WITH_TOKENS = 20, 10, 0.9
@@ -24,11 +24,11 @@ def _holding(text: str, shift: float) -> Finding:
     return Finding("form", text, shift=shift, holds=True)
 
 
-MISSING = _holding("It came without the form's token, as from a robot or a browser without JavaScript.", _WEAK)
-_EXPIRED = _holding("Its form was opened more than a month ago.", _WEAK)
-_UNTYPED = _holding("Nobody typed or pasted anything in its form.", _WEAK)
-_FORGED = _holding("Its form token was not issued by this server.", _STRONG)
-_REUSED = _holding("Its form token had already been used for something else.", _STRONG)
+MISSING = _holding("It came without the form's token, as from a robot or a browser without JavaScript.", WEAK)
+_EXPIRED = _holding("Its form was opened more than a month ago.", WEAK)
+_UNTYPED = _holding("Nobody typed or pasted anything in its form.", WEAK)
+FORGED = _holding("Its form token was not issued by this server.", _STRONG)
+REUSED = _holding("Its form token had already been used for something else.", _STRONG)
 _INSTANT = _holding(f"It was sent within {INSTANT_SECONDS} seconds of its form being opened.", _STRONG)
 
 
@@ -60,11 +60,11 @@ def weigh(
         record, identity, _, dry_run = sent[id_]
         user = keyed_hash(identity, site.secret)
         if token is None:
-            findings[id_] = MISSING if record.form_token == tokens.MISSING else _FORGED
+            findings[id_] = MISSING if record.form_token == tokens.MISSING else FORGED
         elif now - token.opened_at > tokens.LIFETIME_SECONDS:
             findings[id_] = _EXPIRED
         else:
-            findings[id_] = _REUSED if users.get(token.serial, user) != user else _of_filling(record, token, now)
+            findings[id_] = REUSED if users.get(token.serial, user) != user else _of_filling(record, token, now)
             if token.serial not in users and not dry_run:
                 users[token.serial] = user
                 used.append(UsedToken(site.id, token.serial, user, token.opened_at))
@@ -84,11 +84,3 @@ def _of_filling(record: Record, token: tokens.Token, now: float) -> Finding | No
         return _INSTANT
     # Autofill can complete a sign-up, and a rating needs only a click.
     return _UNTYPED if record.content and not token.has_typed else None
-
-
-def sparing_autofill(record: Record, of_token: Finding | None, finding: Finding) -> Finding:
-    """A password manager may fill the script's honeypot, also for a reader who is quick, or whose token is blocked."""
-    may_be_person = record.form_token and of_token not in (_FORGED, _REUSED)
-    if may_be_person and finding.signal == "honeypot" and finding.settles and "://" not in (record.honeypot or ""):
-        return finding._replace(settles=None, shift=_WEAK, holds=True)
-    return finding

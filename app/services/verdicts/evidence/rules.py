@@ -30,15 +30,10 @@ _NOBODYS_NAME = re.compile(
 _ADVERTISING_NAME = re.compile(r"\w\.[^\W\d]{2}|(?:\d\W{0,2}){7}|(?:\s\S++){4}")  # an address, a number, a slogan
 
 
-def of_form(record: Record) -> Iterable[Finding]:
-    if record.user_role and not STAFF_ROLES.isdisjoint(record.user_role.lower().replace(",", " ").split()):
-        yield Finding("staff", "The author is on the site's staff.", settles="ham")
-    if filled := (record.honeypot or "").strip().casefold():
-        own = (record.author_email, record.author_name, record.author_url, *(record.author_name or "").split())
-        if any(filled == (detail or "").strip().casefold() for detail in own):
-            yield Finding("honeypot", "A hidden field repeats its author's details, as autofill would.", shift=1.0)
-        else:
-            yield Finding("honeypot", "A form field that people cannot see was filled in.", settles="spam")
+def of_staff(record: Record) -> Finding | None:
+    if STAFF_ROLES.isdisjoint((record.user_role or "").lower().replace(",", " ").split()):
+        return None
+    return Finding("staff", "The author is on the site's staff.", settles="ham")
 
 
 def links_away(item: Item, reading: Reading) -> bool:
