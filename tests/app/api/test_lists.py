@@ -3,6 +3,18 @@ import pytest
 from tests.support import chaffwall, sqlite_only
 
 SPAM = "Best online casino, free spins and a big bonus, join now https://spin.example/join"
+WRAPPED = (
+    "https://red--pills-example.translate.goog/buy?_x_tr_sl=auto&_x_tr_tl=en",
+    "https://WWW-red--pills-example.Translate.Goog",
+    "https://pills-example.translate.goog/?_x_tr_sl=auto&_x_tr_hp=red--",
+    "https://search.example/url?q=https%3A%2F%2Fred--pills-example.translate.goog%2F",
+    "https://red--pills-example.cdn.ampproject.org/v/s/red-pills.example/buy",
+    "https://cdn.ampproject.org/c/red-pills.example/buy",
+    "https://www.bing-amp.com/c/s/red-pills.example/buy",
+    "https://www.google.com/amp/red-pills.example/buy",
+    "https://translated.turbopages.org/proxy_u/en-ru.ru.1a-2b/https/red-pills.example/buy",
+    "https://web.archive.org/web/2024/red-pills.example/buy",
+)
 
 
 @pytest.fixture
@@ -94,6 +106,40 @@ def test_an_allowed_domain_is_no_evidence_and_no_excuse(client, judge):
     own_link = judge(content="See https://cheap-deals.example/buy-now")
     assert own_link["score"] == judge(content="See ")["score"]
     assert judge(content=f"{SPAM} https://cheap-deals.example")["verdict"] == "spam"
+
+
+@sqlite_only
+def test_a_block_reaches_through_proxies_and_caches_and_spares_their_other_sites(client, judge):
+    for domain in ("red-pills.example", "пример.example"):
+        add(client, "block", "domain", domain)
+
+    def is_blocked(**record):
+        return judge(**record)["reasons"][0]["signal"] == "list"
+
+    for url in WRAPPED:
+        for record in ({"content": f"See {url}"}, {"content": f'<a href="{url}">See</a>'}, {"author_url": url}):
+            assert is_blocked(**record), record
+        assert not is_blocked(content=f"See {url.replace('red', 'bored')}"), url
+    assert is_blocked(content="https://0-e1afmkfd-example.translate.goog/?_x_tr_enc=0")
+    assert not is_blocked(content="https://red-pills-example.translate.goog")  # that is red.pills.example
+    assert not is_blocked(content="https://red--pills-example.translate.goog/?_x_tr_hp=bo")
+
+
+@sqlite_only
+def test_an_allowed_domain_hides_no_other_site_from_the_model(client, judge):
+    urls = (
+        *WRAPPED,
+        "https://www.google.com/url?q=https%3A%2F%2Fred-pills.example",
+        "https://good.example https://good.example.red-pills.example/buy",
+        "https://good-example.www.bing-amp.com/c/s/good.example/buy",
+    )
+    before = [judge(content=f"See {url}")["score"] for url in urls]
+
+    for domain in ("translate.goog", "ampproject.org", "google.com", "turbopages.org", "archive.org", "good.example"):
+        add(client, "allow", "domain", domain)
+
+    assert [judge(content=f"See {url}")["score"] for url in urls] == before
+    assert judge(content="See https://good-example.translate.goog/buy")["score"] == judge(content="See ")["score"]
 
 
 @sqlite_only

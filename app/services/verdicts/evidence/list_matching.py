@@ -5,6 +5,7 @@ import ipaddress
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from urllib.parse import unquote
 
 import regex
@@ -16,19 +17,19 @@ from chaffwall.classifiers.text.reading import Reading
 from chaffwall.domain import Record, keyed_hash, parse_address
 from chaffwall.services.verdicts.evidence.blocked_words import BlockedWords
 from chaffwall.services.verdicts.evidence.findings import Finding
+from chaffwall.services.verdicts.evidence.wrapped_hosts import wrapped_hosts
 from chaffwall.store.tables import ListEntry
 
-# A host with any ending: alone, after a scheme or an AMP redirect, or as a parameter's value. Not a file in a path, nor
-# an e-mail address.
-_HOST = re.compile(
-    r"(?:(?<![\w@./-])|(?<=//)|(?<=/amp/s/))(?:[\w-]{1,63}+\.){1,9}(?P<ending>[\w-]{2,63}+)(?!@)(?P<path>/)?"
-)
+# A host with any ending: alone, after a scheme, or as a parameter's value. Not a file in a path, nor an e-mail address.
+_HOST = re.compile(r"(?:(?<![\w@./-])|(?<=//))(?:[\w-]{1,63}+\.){1,9}(?P<ending>[\w-]{2,63}+)(?!@)(?P<path>/)?")
 _ESCAPES = re.compile(r"(?:%[0-9a-fA-F]{2})++")  # `unquote` is slow on each "%" that starts none
+_REDIRECTED_TO = re.compile(r"(?i)[=?/](?:https?:)?//([\w.-]++)")
+_LINKS_EXCUSED = 100
 _ERASED = "erased:"
 _ENCODINGS = 3  # a redirect may lead to another
 
 
-def plain_host(host: str) -> str:
+def _plain_host(host: str) -> str:
     """One spelling for a host, however it was encoded: the one that is sent to a name server."""
     host = unquote(host).lower().strip(".")
     with suppress(UnicodeError):
@@ -36,14 +37,20 @@ def plain_host(host: str) -> str:
     return host
 
 
-def _named_hosts(text: str) -> Iterator[str]:
-    """A reading knows only likely endings, and not where a redirect leads. A listed domain needs no such caution."""
+def _decoded(text: str) -> str:
     if "%" in text or "&" in text:
         for _ in range(_ENCODINGS):
             text = _ESCAPES.sub(lambda run: unquote(run[0]), text.replace("&amp;", "&"))
-    for found in _HOST.finditer(compatible(text)):
+    return compatible(text)
+
+
+def _named_hosts(text: str) -> Iterator[str]:
+    """A reading knows only likely endings, and not where a redirect leads. A listed domain needs no such caution."""
+    text = _decoded(text)
+    for found in _HOST.finditer(text):
         if found["path"] or not found["ending"].istitle():  # "I take pills.Live and learn"
             yield found[0].rstrip("/")
+    yield from wrapped_hosts(text)
 
 
 def erased_name(name: str, secret: bytes) -> str:
@@ -56,7 +63,7 @@ class Lists:
         self._authors = {entry.value: entry.action for entry in entries if entry.kind == "author"}
         self._blocked_addresses = {value.lower() for value, action in self._authors.items() if action == "block"}
         self._erased, self._secret = {value for value in self._authors if value.startswith(_ERASED)}, secret
-        self._domains = {plain_host(entry.value): entry for entry in entries if entry.kind == "domain"}
+        self._domains = {_plain_host(entry.value): entry for entry in entries if entry.kind == "domain"}
         networks = {ipaddress.ip_network(entry.value): entry for entry in entries if entry.kind == "network"}
         self._networks = {(n.version, n.prefixlen, int(n.network_address)): entry for n, entry in networks.items()}
         self._masks = sorted({(n.version, n.prefixlen, int(n.netmask)) for n in networks}, reverse=True)
@@ -91,16 +98,21 @@ class Lists:
     def without_allowed(self, item: Item, reading: Reading) -> Item:
         """An allowed domain or word is no evidence, but neither does it excuse the rest: a spammer could add it."""
         content, title = item.content, item.title
-        for url in {link.url for link in reading.links[:100] if self._is_allowed(link)}:
-            content = content.replace(url, "")
+        allowed = {link.url for link in reading.links[:_LINKS_EXCUSED] if self._is_allowed(link)}
+        others = " ".join(link.url for link in reading.links if link.url not in allowed)
+        for url in sorted(allowed, key=len, reverse=True):
+            if url not in others:  # or good.example would be cut out of good.example.spam.example
+                content = content.replace(url, "")
         if self._allowed_words:
             content, title = self._allowed_words.sub("", content), self._allowed_words.sub("", title)
         author_url = "" if reading.author_link and self._is_allowed(reading.author_link) else item.author_url
         return dataclasses.replace(item, content=content, title=title, author_url=author_url)
 
     def _is_allowed(self, link: Link) -> bool:
-        entry = self._domain_entry(link.host)
-        return entry is not None and entry.action == "allow"
+        """A proxy or a redirect must be allowed, and so must the site that it leads to."""
+        url = _decoded(link.url)
+        entries = map(self._domain_entry, chain([link.host], wrapped_hosts(url), _REDIRECTED_TO.findall(url)))
+        return all(entry and entry.action == "allow" for entry in entries)
 
     def _blocked_domain(self, record: Record, reading: Reading) -> ListEntry | None:
         links = list(filter(None, (*reading.links, reading.author_link)))
@@ -111,7 +123,7 @@ class Lists:
 
     def _domain_entry(self, host: str) -> ListEntry | None:
         """The narrowest listed domain that holds the host."""
-        parts = plain_host(host).split(".")[-10:]
+        parts = _plain_host(host).split(".")[-10:]
         return next(filter(None, (self._domains.get(".".join(parts[start:])) for start in range(len(parts)))), None)
 
     def _network_entry(self, ip: str) -> ListEntry | None:
