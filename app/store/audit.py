@@ -18,9 +18,9 @@ def page(connection: Connection, site_id: int, *, cursor: int | None, limit: int
     return paged(connection, query, audit.c.seq, AuditEntry._make, cursor=cursor, limit=limit)
 
 
-def happened_since(connection: Connection, site_id: int, action: str, since: float) -> bool:
+def happened_since(connection: Connection, site_id: int, actions: Collection[str], since: float) -> bool:
     """It reads back no further than that time."""
-    stops = (audit.c.action == action) | (audit.c.at <= since)
+    stops = audit.c.action.in_(actions) | (audit.c.at <= since)
     at = connection.scalar(
         select(audit.c.at).where(audit.c.site_id == site_id, stops).order_by(audit.c.seq.desc()).limit(1)
     )

@@ -16,6 +16,8 @@ from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.models import Training
 
+_ERASING_LABELS = ("author.erase", "submission.delete")  # they leave no trace in the log of labels
+
 
 class ModelHistory(NamedTuple):
     model: str  # the one in use
@@ -41,9 +43,7 @@ def retraining_is_due(connection: Connection, site: Site) -> bool:
     last = models.latest(connection, site.id, 1)
     if not (setup.model_id and last):
         return False
-    has_erased = audit.happened_since(
-        connection, site.id, "author.erase", last[0].created_at
-    )  # its labels leave no trace
+    has_erased = audit.happened_since(connection, site.id, _ERASING_LABELS, last[0].created_at)
     return has_erased or last[0].feature_version != FEATURE_VERSION
 
 

@@ -26,6 +26,7 @@ from chaffwall.store.models import Training
 def retrain_site(work: Work) -> dict[str, Any]:
     """An admin who asks for it lifts a rollback; the schedule never does."""
     db, site = work.db, work.site
+    began = time.time()  # it is dated so, since what is deleted from now on calls for another
     with db.read() as connection:
         through, setup = labels.last_number(connection, site.id), sites.setup(connection, site.id)
         live = load_model(connection, site.id, setup.model_id)
@@ -49,7 +50,7 @@ def retrain_site(work: Work) -> dict[str, Any]:
     newest_seen = max(through, *(source.label_number for source in lessons.sources[-1:]), 0)
     replaces = None if live.id == STARTER else live.id
     training = Training(
-        new_id(), replaces, bool(data), FEATURE_VERSION, newest_seen, result.summary, report, time.time(), bool(data)
+        new_id(), replaces, bool(data), FEATURE_VERSION, newest_seen, result.summary, report, began, bool(data)
     )
     model_id = training.id if data else replaces if has_learned else None
     with db.write(site.id) as connection:

@@ -122,6 +122,18 @@ def test_an_erased_authors_labels_leave_the_model_by_the_schedule(blog, db, site
     assert len(schedule(blog, db, site)["items"]) == 2
 
 
+def test_deleted_submissions_leave_the_model_by_the_schedule(blog, db, site):
+    blog.submit(HONEST[:60])
+    give(blog, simulated(20, "spam"))
+    assert blog.retrain()["promoted"]
+
+    for row in blog.client.get("/v1/submissions?label=spam").json()["items"]:
+        blog.client.delete(f"/v1/submissions/{row['id']}")
+
+    assert schedule(blog, db, site)["model"] == "starter"
+    assert not db.ask(models.retraining_is_due, site)
+
+
 def test_a_rollback_holds_until_it_is_lifted(blog, db, site):
     blog.submit(HONEST[:60])
     give(blog, simulated(20, "spam"))
