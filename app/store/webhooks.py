@@ -3,28 +3,27 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import (
-    Connection,
-    case,
-    delete,
-    select,
-    update,
-)
+from sqlalchemy import Connection, case, delete, select, update
 
 from chaffwall.store.engine.dialects import BulkInsert, among
 from chaffwall.store.engine.paging import Page, paged
 from chaffwall.store.tables import Delivery, EventType, Webhook, deliveries, webhooks
 
+BLOG_PATHS = ("/?rest_route=/chaffwall/v1/webhook", "/wp-json/chaffwall/v1/webhook")
+"""Where a WordPress plugin of ours listens. The first works with any permalinks."""
+
 _D = deliveries.c
 _PENDING = _D.due_at.is_not(None)
-
-
 _WEBHOOKS, _DELIVERIES = select(webhooks), select(deliveries)
 _ENQUEUE = BulkInsert(deliveries, Delivery._fields[:-1])
 
 
 def of_site(connection: Connection, site_id: int) -> list[Webhook]:
     return sorted(Webhook(*row) for row in connection.execute(_WEBHOOKS.where(webhooks.c.site_id == site_id)))
+
+
+def of_blog(connection: Connection, site_id: int, blog: str) -> list[Webhook]:
+    return [hook for hook in of_site(connection, site_id) if hook.url in (blog + path for path in BLOG_PATHS)]
 
 
 def remove(connection: Connection, webhook_id: str) -> None:

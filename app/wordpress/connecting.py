@@ -12,14 +12,13 @@ from chaffwall.errors import Conflict, Refusal
 from chaffwall.services.access import keys
 from chaffwall.services.access.keys import Caller
 from chaffwall.services.webhooks import endpoints
+from chaffwall.store import webhooks
 from chaffwall.store.access import keys as key_store
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.tables import Key
 
 _CODE_PREFIX = "chaffwall1_"
-# The first works with any permalinks. The one-file plugin's manual gave both.
-_WEBHOOK_PATHS = ("/?rest_route=/chaffwall/v1/webhook", "/wp-json/chaffwall/v1/webhook")
 
 
 def issue_code(db: Database, site: Site, actor: str, *, server: str, console: str) -> str:
@@ -43,7 +42,7 @@ def connect(db: Database, caller: Caller, blog: str, webhook_secret: str) -> Non
             raise Conflict(f"This code belongs to {key.options['blog']}. Make a new one for {blog}.")
         key_store.set_options(connection, key.id, {"blog": blog})
     _remove_webhooks(db, caller, blog)
-    webhook = endpoints.add(db, caller.site, blog + _WEBHOOK_PATHS[0], caller.actor, secret=webhook_secret)
+    webhook = endpoints.add(db, caller.site, blog + webhooks.BLOG_PATHS[0], caller.actor, secret=webhook_secret)
     endpoints.ping(db, caller.site, webhook.id)
 
 
@@ -55,9 +54,8 @@ def disconnect(db: Database, caller: Caller, blog: str) -> None:
 
 
 def _remove_webhooks(db: Database, caller: Caller, blog: str) -> None:
-    for webhook in endpoints.of_site(db, caller.site):
-        if webhook.url in (blog + path for path in _WEBHOOK_PATHS):
-            endpoints.remove(db, caller.site, webhook.id, caller.actor)
+    for webhook in db.ask(webhooks.of_blog, caller.site.id, blog):
+        endpoints.remove(db, caller.site, webhook.id, caller.actor)
 
 
 def _plain_address(url: str, field: str) -> str:

@@ -7,12 +7,14 @@ import time
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from sqlalchemy import Connection
+
 from chaffwall.domain import Role
 from chaffwall.errors import Forbidden, NotFound, Refusal, Unauthenticated
 from chaffwall.ids import new_id
 from chaffwall.services.access import sites
 from chaffwall.settings import Settings
-from chaffwall.store import audit
+from chaffwall.store import audit, webhooks
 from chaffwall.store.access import keys
 from chaffwall.store.access import sites as site_store
 from chaffwall.store.access.sites import Site
@@ -81,8 +83,20 @@ def revoke(db: Database, caller: Caller, key_id: str) -> None:
             raise NotFound("This site has no such key.")
         if key.every_site and not caller.every_site:
             raise Forbidden("Only a key for every site can revoke another.")
+        if key.revoked_at:
+            return
         keys.revoke(connection, key_id)
         audit.note(connection, caller.site.id, caller.actor, "key.revoke", id=key_id)
+        if blog := key.options.get("blog"):
+            _stop_telling(connection, caller.site, blog)
+
+
+def _stop_telling(connection: Connection, site: Site, blog: str) -> None:
+    """A blog's webhook came with its key, and goes with it, unless the blog has connected with another."""
+    if not any(key.options.get("blog") == blog and not key.revoked_at for key in keys.of_site(connection, site.id)):
+        for webhook in webhooks.of_blog(connection, site.id, blog):
+            webhooks.remove(connection, webhook.id)
+        site_store.revise(connection, site.id)
 
 
 def authenticate(db: Database, settings: Settings, secret: str, site_name: str | None) -> Caller:

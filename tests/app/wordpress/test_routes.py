@@ -54,6 +54,18 @@ def test_a_code_serves_one_blog_and_replaces_its_earlier_webhooks(client, plugin
     assert hooks() == [f"{BLOG}/other"]
 
 
+def test_revoking_a_blogs_last_key_stops_its_webhook(client, plugin):
+    newer = client.post("/v1/admin/keys", json={"role": "plugin"}).json()
+    older = next(key for key in client.get("/v1/admin/keys").json()["items"] if key["name"] == "WordPress")
+    for headers in (plugin.headers, {"Authorization": f"Bearer {newer['key']}"}):
+        client.put("/v1/plugin/connection", json={"site_url": BLOG, "webhook_secret": SECRET}, headers=headers)
+    client.post("/v1/admin/webhooks", json={"url": f"{BLOG}/other"})
+
+    for key, left in ((older, 2), (newer, 1)):
+        client.delete(f"/v1/admin/keys/{key['id']}").raise_for_status()
+        assert len(client.get("/v1/admin/webhooks").json()["items"]) == left
+
+
 @sqlite_only
 def test_a_code_needs_the_servers_own_address(db, site):
     for address in ("chaffwall.example", "https://chaffwall.example/console"):
