@@ -5,10 +5,13 @@ They name no list entry, score or threshold, which would tell a spammer what to 
 
 from chaffwall.services.wording import date, noun_for
 from chaffwall.store.accounts import Account
-from chaffwall.store.row import Submission
+from chaffwall.store.row import UNREADABLE, Submission
 
 _CAUSES = {
     "honeypot": "a form field that is hidden from people was filled in, which a browser's autofill can do",
+    "form": "our form could not confirm that it was typed on the page, which can happen without JavaScript",
+    "first_link": "it has a link, and a moderator looks at those from anyone who is new here",
+    UNREADABLE: "a fault of ours kept it from being checked",
     "list": "something in it, or the address that it came from, is on this site's block list",
     "removed": "an earlier version of it had been removed",
     "label": "it is very like something that was unwanted here before",
@@ -34,6 +37,9 @@ def reply_to_author(row: Submission, author: Account | None) -> str:
         return f"{opening} A moderator read it and took it for spam, so it is not published."
     if row.verdict == "ham":
         return f"{opening} Our filter let it through."
+    if row.judged == "ham" and any(reason.signal == "site" for reason in row.why):
+        outcome = "A moderator has now published it." if row.label else "It has not been deleted."
+        return f"{opening} Our filter let it through, and it was then kept for a moderator. {outcome}"
     stopped = "held it for a moderator" if row.verdict == "hold" else "set it aside"
     why = f"{opening} Our automatic filter {stopped}, because {_cause(row, author)}."
     if row.label == "ham":
