@@ -253,3 +253,18 @@ def test_a_submit_key_reports_a_mistake_but_overrules_no_moderator(client):
     assert len(client.get("/v1/decisions?kind=report").json()["items"]) == 2
     client.put(f"/v1/submissions/{id_}/label", json={"label": "spam"})
     assert [report(label).status_code for label in ("ham", "spam", "ham")] == [409, 200, 409]
+
+
+def test_a_label_that_was_taken_back_is_no_dispute_with_a_colleague(client):
+    def disputed():
+        return [giver["disputed"] for giver in client.get("/v1/admin/labels/givers").json()["items"]]
+
+    label = f"/v1/submissions/{client.post('/v1/comments', json={'content': 'Which flour?'}).json()['id']}/label"
+    colleague = client.post("/v1/admin/keys", json={"role": "moderator"}).json()["key"]
+    client.put(label, json={"label": "ham"}, headers={"Authorization": f"Bearer {colleague}"})
+    client.put(label, json={"label": "spam"})
+
+    client.delete(label)
+    assert disputed() == [0]
+    client.delete(f"/v1/decisions/{client.get('/v1/decisions').json()['items'][0]['id']}")
+    assert disputed() == [1]
