@@ -46,10 +46,11 @@ def decide(desk: Moderator, body: DecisionIn) -> dict[str, Any]:
             [live] = _described(desk, [submissions.live(desk.db, desk.site, entry.row.id)], queue.EXCERPT)
             drawn = templates.get_template("parts/entries.html").render(desk=desk, entries=[live], cursor=None)
             present["now"][entry.row.id]["live"] = drawn
+    report = history.report(body.action, answer.decided, answer.left_out, entries=len(answer.done))
     return present | {
         "decision": answer.decided.id,
         "done": answer.done,
-        "message": history.report(body.action, answer.decided, answer.left_out) if answer.done else "",
+        "message": report if answer.done else "",
         "offer": _offer(desk, answer.done) if body.action == "spam" else None,
     }
 

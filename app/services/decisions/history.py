@@ -21,7 +21,6 @@ QUICK_UNDO_SECONDS = 12 * HOUR  # a key must not take back what its user has lon
 _VERBS = {
     "spam": "Marked {} as spam",
     "ham": "Marked {} as not spam",
-    "trust": "Published {} and trusted the author",
     "remove": "Removed {}",
     "restore": "Restored {}",
 }
@@ -110,11 +109,12 @@ def latest_own(connection: Connection, site: Site, actor: str, now: float) -> st
     return next((each.id for each in found if now - each.at < QUICK_UNDO_SECONDS), None)
 
 
-def report(action: Action, decided: Decided, left_out: Collection[str] = ()) -> str:
-    """What a decision really did."""
-    changed = 1 if action == "trust" and decided.changed else decided.changed
-    parts = [_VERBS[action].format(count(changed, "submission")) + "."] if changed else []
-    if (agreed := decided.covered - decided.changed) and not (action == "trust" and changed):
+def report(action: Action, decided: Decided, left_out: Collection[str] = (), *, entries: int = 1) -> str:
+    """What a decision on that many entries of a page really did."""
+    if action == "trust" and decided.changed:
+        return _trusted(is_one=entries == 1)
+    parts = [_VERBS[action].format(count(decided.changed, "submission")) + "."] if decided.changed else []
+    if agreed := decided.covered - decided.changed:
         parts.append(f"{agreed:,} already stood so, and your agreement is recorded.")
     if left_out:
         parts.append(f"Left out {len(left_out):,} that {'differs' if len(left_out) == 1 else 'differ'} from the rest.")
@@ -143,8 +143,17 @@ def _sentence(decision: Decision, names: Mapping[str | None, str]) -> str:
         return f"Withdrew {count(covered, 'label')} given by {names[decision.detail['giver']]}."
     if action == "withdraw":
         return f"Withdrew the label of {'an account' if kind == 'account' else 'a submission'}."
+    if action == "trust":
+        return _trusted(is_one=kind == "submission")
     if kind == "account":
         return _ACCOUNT_VERBS[action].format(count(covered, "account")) + "."
     what = count(1 if kind in ("submission", "report") else covered, "submission")
     what += f" of {_GROUPS[kind]}" if kind in _GROUPS else ""
     return _VERBS[action].format(what) + (", on the site itself." if kind == "report" else ".")
+
+
+def _trusted(*, is_one: bool) -> str:
+    """Such a decision counts submissions and accounts together, so its counts say nothing here."""
+    if is_one:
+        return "Published 1 submission and trusted the author."
+    return "Published a selection and trusted its authors."

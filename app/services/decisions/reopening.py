@@ -3,6 +3,7 @@
 The reasons that these add have the signals `scan` (a hold that a scan may lift) and `look`.
 """
 
+import math
 from collections.abc import Collection, Sequence
 from typing import TypeAlias
 
@@ -25,7 +26,8 @@ def may_question(row: Submission) -> bool:
     """Whether it is published, and neither a person nor the site's own rules have vouched for it."""
     if row.verdict != "ham" or row.label or row.removed or row.superseded:
         return False
-    return _LET_THROUGH_BY_SITE.isdisjoint(reason.signal for reason in row.why) or row.judged != "ham"
+    was_settled = row.hold_score == -math.inf  # a reason of trust may also say why it did not count
+    return not was_settled or _LET_THROUGH_BY_SITE.isdisjoint(reason.signal for reason in row.why)
 
 
 def reopened(row: Submission, reasons: Sequence[Reason], signals: dict[str, float | None]) -> Submission:

@@ -2,6 +2,9 @@
 
 import pytest
 
+from chaffwall.services.decisions import history, reopening
+from chaffwall.services.moderating import labels
+from tests.app.console.visiting import submit
 from tests.support import sqlite_only
 
 PRAISE = "Great post, thanks!"
@@ -53,6 +56,26 @@ def test_an_account_marked_as_real_passes_but_cannot_flood(client, post, author)
 
     assert is_trusted(verdicts[0])
     assert verdicts[-1]["verdict"] != "ham"
+
+
+@sqlite_only
+def test_typing_a_trusted_guests_address_does_not_put_a_review_beyond_scans(client, db, site, post):
+    client.put(f"/v1/submissions/{post(PRAISE, **ANN)['id']}/trust")
+    review = {"content": "The kettle boils quickly.", "rating": 5, "author_email": ANN["author_email"]}
+
+    own, impostors = submit(db, site, [review | {"ip": ANN["ip"]}, review | {"ip": "198.51.100.9", "target_id": "2"}])
+
+    assert (reopening.may_question(own), reopening.may_question(impostors)) == (False, True)
+
+
+@sqlite_only
+def test_trusting_a_selection_does_not_count_its_accounts_as_submissions(client, db, site):
+    rows = submit(db, site, [{"content": f"Remark {n}", "author_id": f"u{n}"} for n in range(3)], verdict="hold")
+
+    decided = labels.give(db, site, [row.id for row in rows], "trust", "user:ada")
+
+    said = client.get(f"/v1/decisions/{decided.id}").json()["text"]
+    assert said == history.report("trust", decided, entries=3) == "Published a selection and trusted its authors."
 
 
 @sqlite_only
