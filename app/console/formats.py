@@ -1,7 +1,6 @@
 """Values as a moderator reads them."""
 
 import re
-import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
@@ -9,13 +8,11 @@ from typing import Any
 import orjson
 from markupsafe import Markup
 
-from chaffwall.classifiers.durations import DAY, HOUR, MINUTE
 from chaffwall.files.advice import on_the_page
-from chaffwall.services.wording import count, date
+from chaffwall.services.wording import ago, count, date, noun_for
 
 # Direction overrides can make a text, or the page around it, read as something else. Control signs hide.
 _STEERING = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_SPANS = (("year", 365 * DAY), ("month", 30 * DAY), ("day", DAY), ("hour", HOUR), ("minute", MINUTE))
 
 
 def as_text(value: object) -> object:
@@ -38,12 +35,6 @@ def decimal(number: float | None, decimals: int = 2) -> str:
     return "–" if number is None else f"{number:.{decimals}f}"
 
 
-def ago(moment: float) -> str:
-    seconds = time.time() - moment
-    spans = (f"{count(int(seconds // length), unit)} ago" for unit, length in _SPANS if seconds >= length)
-    return next(spans, "just now" if seconds > -60 else date(moment))
-
-
 def iso(moment: float) -> str:
     return datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds")
 
@@ -58,12 +49,8 @@ def sentence(refusal: str) -> str:
     return refusal if cause == refusal else cause[0].upper() + cause[1:]
 
 
-def who(actor: str) -> str:
-    return actor.removeprefix("user:")
-
-
 FILTERS: dict[str, Callable[..., Any]] = {
-    **{function.__name__: function for function in (count, percent, chance, decimal, ago, date, iso, clip, who)},
+    **{function.__name__: function for function in (count, percent, chance, decimal, ago, date, iso, clip, noun_for)},
     "on_the_page": on_the_page,
     "from_json": orjson.loads,
 }

@@ -77,7 +77,8 @@ def show_suspects(desk: Moderator, cursor: Cursor = None) -> Response:
     rows = queue.rows_of(desk.db, desk.site, [event.subject_id for event, _ in found if event.subject == "submission"])
     entries = {entry.row.id: entry for entry in queue.describe(desk.db, desk.site, desk.runtime.states, rows)}
     given = givers.of_site(desk.db, desk.site)
-    return desk.page("suspects.html", suspects=found, entries=entries, givers=given, cursor=after)
+    names = desk.db.ask(names_of, desk.site, {event.actor for event, _ in found})
+    return desk.page("suspects.html", suspects=found, entries=entries, givers=given, names=names, cursor=after)
 
 
 @router.post("/models/revoke")

@@ -21,5 +21,4 @@ def show_overview(desk: Moderator, days: Annotated[int, Query(ge=1, le=364)] = 3
         stalls=desk.db.ask(stalls.warnings, desk.site.id),
         days=days,
         settings=sites.settings_of(desk.db, desk.site),
-        origin=str(desk.request.base_url).rstrip("/"),
     )

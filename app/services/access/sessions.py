@@ -12,6 +12,7 @@ from chaffwall.ids import new_id
 from chaffwall.services.access import keys, passwords
 from chaffwall.services.access import users as user_service
 from chaffwall.services.access.keys import digest_of
+from chaffwall.services.wording import count
 from chaffwall.settings import Settings
 from chaffwall.store import audit
 from chaffwall.store.access import sessions, users
@@ -127,4 +128,4 @@ def _refuse_excess(attempt: Attempt, earlier: list[Attempt]) -> None:
     blocking = [sorted(other.at for other in alike)[-limit] for alike, limit in limits if len(alike) >= limit]
     if blocking:
         minutes = math.ceil((max(blocking) + WINDOW_SECONDS - attempt.at) / 60)
-        raise TooFast(f"Too many failed attempts. Try again in {minutes} minute{'s' * (minutes != 1)}.")
+        raise TooFast(f"Too many failed attempts. Try again in {count(minutes, 'minute')}.")

@@ -1,13 +1,11 @@
 """What a digest says."""
 
 import re
-import time
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from chaffwall.classifiers.durations import DAY, HOUR
-from chaffwall.services.wording import count, noun_for
+from chaffwall.services.wording import ago, count, noun_for
 from chaffwall.store import submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.row import Submission
@@ -43,7 +41,7 @@ def message(site: Site, digest: Digest, queue: Waiting) -> tuple[str, str]:
     lines = ["The queue is empty."]
     if queue.oldest_at:
         kinds = ", ".join(count(total, noun_for(kind)) for kind, total in sorted(queue.by_kind.items()))
-        lines = [f"Waiting for a moderator: {kinds}. The oldest came {_ago(queue.oldest_at)}."]
+        lines = [f"Waiting for a moderator: {kinds}. The oldest came {ago(queue.oldest_at)}."]
     if digest.quotes and queue.newest:
         lines += ["", "The newest:", *map(_quote, queue.newest)]
     return title, "\n".join([*lines, "", digest.queue_url])
@@ -59,10 +57,3 @@ def inert(text: str, length: int) -> str:
 def _quote(row: Submission) -> str:
     name, text = inert(row.author_name or "", _NAME_LENGTH), inert(row.content or row.title or "", _TEXT_LENGTH)
     return f"• {name or 'Someone'}" + (f": “{text}”" if text else "")
-
-
-def _ago(moment: float) -> str:
-    seconds = time.time() - moment
-    if seconds < HOUR:
-        return "within the hour"
-    return f"{count(int(seconds // DAY), 'day') if seconds >= DAY else count(int(seconds // HOUR), 'hour')} ago"
