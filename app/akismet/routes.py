@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from chaffwall.akismet import checks, reports
+from chaffwall.akismet import checks, statistics
 from chaffwall.akismet.calls import Call, Endpoint, keyed, text
 
 
@@ -48,14 +48,14 @@ _CHANGING: dict[str, Endpoint] = {
 _ASKING: dict[str, Endpoint] = {
     "/1.1/verify-key": keyed(_verify_key, tries_key=True),
     "/1.1/get-subscription": keyed(_get_subscription, tries_key=True),
-    "/1.1/get-stats": keyed(reports.get_stats, tries_key=True),
+    "/1.1/get-stats": keyed(statistics.get_stats, tries_key=True),
     "/1.1/deactivate": keyed(_deactivate, tries_key=True),
     "/1.1/token": keyed(_token),
     "/1.1/test": _test,
     "/1.2/compatible-plugins": _compatible_plugins,
-    "/1.2/get-key-stats": keyed(reports.get_key_stats, tries_key=True),
-    "/1.2/usage-limit": keyed(reports.usage_limit),
-    "/1.2/key-sites": keyed(reports.key_sites),
+    "/1.2/get-key-stats": keyed(statistics.get_key_stats, tries_key=True),
+    "/1.2/usage-limit": keyed(statistics.usage_limit),
+    "/1.2/key-sites": keyed(statistics.key_sites),
 }
 
 router = APIRouter(include_in_schema=False)

@@ -7,6 +7,8 @@ from chaffwall.domain import FileRecord
 from chaffwall.files.layouts import ANY_TABLE, KNOWN, OWN, OWN_COLUMNS, Layout, plain
 from chaffwall.files.remarks import quoted
 
+MOST_LISTED = 30  # names in a message
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:
@@ -14,6 +16,7 @@ class Plan:
     columns: dict[str, tuple[str, ...]]  # by field, under the file's own names
     unused: tuple[str, ...]
     rivals: tuple[str, ...]  # columns that could each be the text
+    profile_fields: tuple[str, ...]  # such as profile.followers
     as_given: bool  # every column that is read already has its field's name
 
     @property
@@ -49,7 +52,8 @@ def plan_for(names: Sequence[str], mapping: Mapping[str, str]) -> Plan:
         and all(found == (field,) and field in FileRecord.model_fields for field, found in columns.items())
         and not FileRecord.model_fields.keys() & unused
     )
-    return Plan(layout, columns, unused, rivals, as_given)
+    profile_fields = tuple(field for field in columns if field.startswith("profile."))
+    return Plan(layout, columns, unused, rivals, profile_fields, as_given)
 
 
 def _layout_of(names: Mapping[str, str]) -> Layout:
@@ -59,4 +63,4 @@ def _layout_of(names: Mapping[str, str]) -> Layout:
 
 
 def listed(names: Sequence[str]) -> str:
-    return ", ".join(map(quoted, names[:30])) + (" and more" if len(names) > 30 else "")
+    return ", ".join(map(quoted, names[:MOST_LISTED])) + (" and more" if len(names) > MOST_LISTED else "")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from dateutil import parser
@@ -15,6 +16,7 @@ from chaffwall.files.remarks import quoted
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
+_LONGEST = 100  # characters
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _YEAR_FIRST = re.compile(r"(\d{4})[./年] ?(\d\d?)[./月] ?(\d\d?)[.日]?")
 _SPREADSHEET_TIME = re.compile(r"(\d{4}-\d\d-\d\d),? (0?\d|1[0-2])(:\d\d(?::\d\d)?) ?([AP]M)?", re.IGNORECASE)
@@ -33,6 +35,7 @@ class DateReader:
     def __init__(self, order: DateOrder | None, all_dates: Callable[[], Iterable[object]]) -> None:
         self._order = order
         self._all_dates = all_dates
+        self._moment = lru_cache(maxsize=4096)(self._parse)  # a day without a time comes again and again
 
     def __call__(self, value: object) -> datetime | None:
         if isinstance(value, datetime):
@@ -42,11 +45,16 @@ class DateReader:
         text = str(value).strip()
         if text == "0" or text.startswith("0000-00-00"):
             return None
-        with suppress(ValueError, ArithmeticError):
-            if len(text) < 100:
-                return _from_number(text) if _NUMBER.fullmatch(text) else self._from_text(text)
+        if len(text) < _LONGEST and (moment := self._moment(text)):
+            return moment
         known = f" in {self._order} order" if self._order and _DAY_AND_MONTH.search(text) else ""
         raise ValueError(f"{quoted(text)} is not a whole date{known}; write it as 2024-12-31 23:59:00+01:00")
+
+    def _parse(self, text: str) -> datetime | None:
+        try:
+            return _from_number(text) if _NUMBER.fullmatch(text) else self._from_text(text)
+        except (ValueError, ArithmeticError):
+            return None
 
     def _from_text(self, text: str) -> datetime:
         if found := _YEAR_FIRST.match(text):
@@ -72,7 +80,7 @@ class DateReader:
 
     def _settle(self, found: re.Match[str]) -> DateOrder:
         if self._order is None:
-            others = (_DAY_AND_MONTH.search(str(value)[:100]) for value in self._all_dates())
+            others = (_DAY_AND_MONTH.search(str(value)[:_LONGEST]) for value in self._all_dates())
             self._order = _order_shown(found) or next(filter(None, map(_order_shown, others)), None)
         if self._order is None:
             if found[2] != ".":  # nobody writes month.day.year

@@ -10,9 +10,9 @@ from chaffwall.classifiers.item import Progress, no_progress
 from chaffwall.domain import FileRecord
 from chaffwall.errors import Refusal
 from chaffwall.files import advice
+from chaffwall.files.formats.csv_rows import csv_rows
 from chaffwall.files.formats.isso import isso_rows
 from chaffwall.files.formats.json_rows import json_rows
-from chaffwall.files.formats.tables import csv_rows
 from chaffwall.files.formats.workbooks import workbook_rows
 from chaffwall.files.formats.xml_rows import xml_rows
 from chaffwall.files.options import FileOptions

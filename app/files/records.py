@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, TypeAlias
 
 from pydantic import ValidationError
 
 from chaffwall.domain import FileRecord
 from chaffwall.errors import Refusal, TooLarge
 from chaffwall.files import advice, values
-from chaffwall.files.columns import Plan, listed, plan_for
+from chaffwall.files.columns import MOST_LISTED, Plan, listed, plan_for
 from chaffwall.files.dates import DateReader
 from chaffwall.files.layouts import ANY_TABLE, OWN, Fields, plain
 from chaffwall.files.options import FileOptions
@@ -18,9 +18,12 @@ from chaffwall.files.remarks import Remark, Row, Skipped, Unrecognised, place, q
 
 GIVE_UP_AFTER = 100  # rows, if none of them has a column that we know
 
+_Read: TypeAlias = Callable[[Any], Any]
+_Step: TypeAlias = tuple[str, str, _Read]  # a field, a column that may hold it, and how to read that
+
 _OUR_ID = re.compile("[0-9a-f]{24}")
 _SUBSTANCE = frozenset({"content", "title", "rating", "target_id", "author_id"})
-_READERS: dict[str, Callable[[Any], Any]] = {
+_READERS: dict[str, _Read] = {
     **dict.fromkeys(("content", "title", "context", "honeypot"), values.text_of),
     **dict.fromkeys(("external_id", "target_id", "author_id", "parent"), values.id_of),
     **dict.fromkeys(("verified", "removed"), values.flag_of),
@@ -45,25 +48,25 @@ class RecordReader:
         self._unknown_statuses: dict[str, None] = {}
 
     def records(self, *, typed: bool) -> Iterator[FileRecord | Remark]:
-        """`typed` values come from JSON, and may need no conversion."""
-        typed = typed and not self._spam_values
+        """`typed` values come from JSON: they may be nested, or need no conversion."""
+        may_be_as_given = typed and not self._spam_values
         recognised, passed_over, names = False, 0, list[str]()
         for row in self._rows():
             if isinstance(row, Remark):
                 yield row
                 continue
             line, cells = row
-            plan = self._plan(tuple(cells))
-            if typed and plan.as_given and (record := _as_given(cells)):
+            plan, steps = self._plan(tuple(cells))
+            if may_be_as_given and plan.as_given and (record := _as_given(cells)):
                 recognised = True
                 yield record
                 continue
-            if plan.layout is not OWN and dict in map(type, cells.values()):
+            if typed and plan.layout is not OWN and dict in map(type, cells.values()):
                 cells = flat(cells)
-                plan = self._plan(tuple(cells))
-            if plan.usable or recognised:
+                plan, steps = self._plan(tuple(cells))
+            if recognised or plan.usable:
                 recognised = True
-                yield self._read(line, cells, plan)
+                yield self._read(line, cells, plan, steps)
                 continue
             passed_over, names = passed_over + 1, list(cells)
             if passed_over == GIVE_UP_AFTER:
@@ -93,16 +96,22 @@ class RecordReader:
                 f"hidden review; if they are spam, {advice.GIVE_SPAM_AS_SPAM}",
             )
 
-    def _new_plan(self, names: tuple[str, ...]) -> Plan:
+    def _new_plan(self, names: tuple[str, ...]) -> tuple[Plan, list[_Step]]:
         plan = plan_for(names, self._mapping)
         self._mapped |= plan.columns.keys() & self._mapping.keys()
-        return plan
+        steps = [(field, name, self._reader(field, name)) for field, found in plan.columns.items() for name in found]
+        return plan, steps
 
-    def _read(self, line: int, cells: Fields, plan: Plan) -> FileRecord | Skipped:
+    def _reader(self, field: str, column: str) -> _Read:
+        if field == "label":
+            return partial(self._outcome, plain(column))
+        return values.profile_value_of if field.startswith("profile.") else self._readers.get(field, values.line_of)
+
+    def _read(self, line: int, cells: Fields, plan: Plan, steps: Iterable[_Step]) -> FileRecord | Skipped:
         try:
-            if plan.layout is ANY_TABLE:
+            if plan.layout is ANY_TABLE and (plan.rivals or plan.unused):
                 self._check_text_column(cells, plan)
-            record: FileRecord = _validate(self._fields(cells, plan))
+            record: FileRecord = _validate(self._fields(cells, plan, steps))
         except ValidationError as error:
             fault = error.errors(include_url=False, include_input=False)[0]
             cause = fault["msg"].removeprefix("Value error, ")
@@ -118,7 +127,7 @@ class RecordReader:
     def _check_text_column(self, cells: Fields, plan: Plan) -> None:
         if plan.rivals:
             raise Refusal(f"the text may be in any of {listed(plan.rivals)}. {advice.NAME_TEXT}.")
-        if len(self._unused) <= 30:
+        if len(self._unused) <= MOST_LISTED:
             self._unused |= dict.fromkeys(plan.unused)
         if "content" not in plan.columns and "content" not in self._mapping:
             for column in plan.unused:
@@ -128,32 +137,24 @@ class RecordReader:
                         f"{advice.NAME_TEXT}, or {advice.NO_TEXT}."
                     )
 
-    def _fields(self, cells: Fields, plan: Plan) -> Fields:
+    def _fields(self, cells: Fields, plan: Plan, steps: Iterable[_Step]) -> Fields:
         fields: Fields = {}
-        profile: Fields = {}
         layout = plan.layout
-        for field, columns in plan.columns.items():
-            for column in columns:
-                value = cells[column]
-                if value is None or value == "" or (value in layout.null and field != "content"):
-                    continue
-                try:
-                    if field == "label":
-                        value = self._outcome(column, value)
-                    elif field.startswith("profile."):
-                        profile[field.removeprefix("profile.")] = values.profile_value_of(value)
-                        break
-                    else:
-                        value = self._readers.get(field, values.line_of)(value)
-                except ValueError as error:
-                    raise ValueError(f"{column}: {error}") from None
-                if value is not None and value != "":
-                    fields[field] = value
-                    break
-        if profile and isinstance(fields.setdefault("profile", {}), dict):
-            fields["profile"] = fields["profile"] | profile
+        for field, column, read in steps:
+            value = cells[column]
+            if value is None or value == "" or field in fields or (value in layout.null and field != "content"):
+                continue
+            try:
+                value = read(value)
+            except ValueError as error:
+                raise ValueError(f"{column}: {error}") from None
+            if value is not None and (value != "" or field in plan.profile_fields):
+                fields[field] = value
+        if plan.profile_fields:
+            _gather_profile(fields, plan.profile_fields)
         if fields.get("label") == "removed":
-            fields |= {"removed": bool(fields.pop("label"))}
+            del fields["label"]
+            fields["removed"] = True
         if "id" in fields and not _OUR_ID.fullmatch(fields["id"]):
             fields.setdefault("external_id", fields.pop("id"))
         if layout.finish:
@@ -165,10 +166,9 @@ class RecordReader:
         return fields
 
     def _outcome(self, column: str, value: object) -> values.Status | None:
-        name = _plain(column)
-        outcome = values.outcome_of(value, column=name, spam_values=self._spam_values)
-        self._hidden_as_spam += name == "curated" and outcome == "removed"
-        if outcome is None and len(self._unknown_statuses) <= 30 and not values.is_plainly_undecided(value):
+        outcome = values.outcome_of(value, column=column, spam_values=self._spam_values)
+        self._hidden_as_spam += column == "curated" and outcome == "removed"
+        if outcome is None and len(self._unknown_statuses) <= MOST_LISTED and not values.is_plainly_undecided(value):
             self._unknown_statuses[values.word(value)] = None
         return outcome
 
@@ -176,10 +176,13 @@ class RecordReader:
         for row in self._rows():
             if not isinstance(row, Remark):
                 cells = flat(row[1])
-                yield from (cells[column] for column in self._plan(tuple(cells)).columns.get("created_at", ()))
+                yield from (cells[column] for column in self._plan(tuple(cells))[0].columns.get("created_at", ()))
 
 
-_plain = lru_cache(maxsize=64)(plain)
+def _gather_profile(fields: Fields, names: Iterable[str]) -> None:
+    profile = {name.removeprefix("profile."): fields.pop(name) for name in names if name in fields}
+    if profile and isinstance(fields.setdefault("profile", {}), dict):
+        fields["profile"] = fields["profile"] | profile
 
 
 def _as_given(cells: Fields) -> FileRecord | None:
@@ -197,10 +200,10 @@ def _as_given(cells: Fields) -> FileRecord | None:
 
 def flat(cells: Fields) -> Fields:
     """{"user": {"id": 7}} has the column user.id."""
-    flat: Fields = {}
+    columns: Fields = {}
     for name, value in cells.items():
         if type(value) is dict and name != "profile":
-            flat |= {f"{name}.{inner}": part for inner, part in value.items()}
+            columns |= {f"{name}.{inner}": part for inner, part in value.items()}
         else:
-            flat[name] = value
-    return flat
+            columns[name] = value
+    return columns

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 from unicodedata import normalize
 
@@ -52,14 +53,20 @@ _BY_COLUMN: dict[str, dict[str, Status | None]] = {
 
 def word(value: object) -> str:
     """One spelling for a word of a small vocabulary, or for a number."""
-    text = normalize("NFKC", text_of(value)[:200]).strip().casefold().rstrip(".")
+    return _spelling(text_of(value)[:200])
+
+
+@lru_cache(maxsize=256)
+def _spelling(text: str) -> str:
+    text = normalize("NFKC", text).strip().casefold().rstrip(".")
     if _DECIMAL.fullmatch(text):
         return text_of(float(text.replace(",", ".")))
     return text[:1] + text[1:].replace("_", " ").replace("-", " ")
 
 
 def kind_of(value: object) -> str:
-    return _KIND_NAMES.get(word(value), word(value))
+    name = word(value)
+    return _KIND_NAMES.get(name, name)
 
 
 def text_of(value: object) -> str:
@@ -71,12 +78,14 @@ def text_of(value: object) -> str:
 
 
 def line_of(value: object) -> str:
-    return value if isinstance(value, Exact) else text_of(value).strip()
+    if type(value) is str:
+        return value.strip()
+    return value if isinstance(value, Exact) else text_of(value)
 
 
 def id_of(value: object) -> str:
     text = line_of(value)
-    if isinstance(value, Exact):
+    if text.isalnum() or isinstance(value, Exact):
         return text
     if _ROUNDED.fullmatch(text):
         raise ValueError(f"a spreadsheet rounded this id to {text}; format the column as text and save it again")
@@ -89,9 +98,9 @@ def rating_of(value: object) -> float | None:
         return None
     if not text.strip("★☆⭐\ufe0f"):
         return text.count("★") + text.count("⭐") or None
-    if not (found := _STARS.fullmatch(text)):
+    if not (found := _STARS.fullmatch(text)) or (stars := float(found[1].replace(",", "."))) > 5:
         raise ValueError(f"{quoted(value)} is not a number of stars from 1 to 5")
-    return float(found[1].replace(",", ".")) or None  # WooCommerce writes 0 for no rating
+    return stars or None  # WooCommerce writes 0 for no rating
 
 
 def flag_of(value: object) -> bool | None:

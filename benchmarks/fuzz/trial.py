@@ -23,6 +23,7 @@ from chaffwall.files.options import FileOptions
 from chaffwall.files.preview import columns_of
 from chaffwall.files.reading import read_records
 from chaffwall.files.sources import MAX_UNPACKED
+from chaffwall.garbage import seldom_collected
 from chaffwall.services.access import sites
 from chaffwall.services.moderating import lists, queue, search, submissions
 from chaffwall.services.shapes import stored_shape
@@ -46,10 +47,10 @@ def stretched(data: bytes, start: int, length: int, size: int) -> bytes:
 class _Complaints(logging.Handler):
     """The service survives a reader's fault and logs it. Here that is a failure."""
 
+    first: BaseException | None = None
+
     def emit(self, record: logging.LogRecord) -> None:
         self.first = self.first or (record.exc_info and record.exc_info[1]) or AssertionError(record.getMessage())
-
-    first: BaseException | None = None
 
 
 class Trial:
@@ -108,6 +109,7 @@ class Trial:
         derived_id(mention.record, self._site)
         return [mention.record]
 
+    @seldom_collected()  # as in `import` and `check`
     def _read_file(self, data: bytes) -> list[FileRecord]:
         self._file.write_bytes(data)
         if not len(data) % 8:  # which saves reading every input twice

@@ -14,8 +14,8 @@ from chaffwall.api.callers import Admin, Db
 from chaffwall.api.schemas import JobOut
 from chaffwall.domain import Id
 from chaffwall.errors import Refusal
-from chaffwall.files.export import ExportFormat
 from chaffwall.files.options import FileOptions, parse_pairs
+from chaffwall.files.writing import ExportFormat
 from chaffwall.services.transfer import exports, uploads
 
 router = APIRouter(prefix="/v1/admin", tags=["Importing and exporting"])

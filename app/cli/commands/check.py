@@ -17,6 +17,7 @@ from chaffwall.domain import Record, storable, validated
 from chaffwall.errors import Refusal
 from chaffwall.files.options import FileOptions
 from chaffwall.files.remarks import Skipped
+from chaffwall.garbage import seldom_collected
 from chaffwall.services.shapes import verdict_shape
 from chaffwall.services.verdicts.pipeline import Offer, Pipeline
 from chaffwall.settings import load_settings
@@ -38,6 +39,7 @@ def check(
     if bool(files) == (text is not None) or (files and rating is not None):
         raise Refusal('Give either a FILE or --text "…". --rating goes with --text.')
 
+    @seldom_collected()
     def show(records: Iterable[Record | Skipped]) -> None:
         if kind:
             records = (row if isinstance(row, Skipped) else row.model_copy(update={"kind": kind}) for row in records)

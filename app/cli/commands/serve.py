@@ -17,7 +17,7 @@ from typing import Annotated
 import typer
 from starlette.types import ASGIApp
 
-from chaffwall import logs
+from chaffwall import garbage, logs
 from chaffwall.errors import Refusal
 from chaffwall.settings import Settings, load_settings
 
@@ -99,9 +99,8 @@ def application() -> ASGIApp:
     threading.Thread(target=_stop_with_supervisor, daemon=True).start()
     threading.Thread(target=_return_freed_memory, daemon=True).start()
     app = create_app(settings)
-    # What was imported lives for ever, and requests leave few cycles: looking for them less often saves pauses.
-    gc.freeze()
-    gc.set_threshold(20_000)
+    gc.freeze()  # what was imported lives for ever
+    gc.set_threshold(garbage.ALLOCATIONS)
     return app
 
 

@@ -9,8 +9,8 @@ from chaffwall.cli.file_options import FilesArgument, reads_files, report
 from chaffwall.cli.output import JsonOption, print_json, print_table, printable, progress_bar
 from chaffwall.cli.site_option import ACTOR, SiteOption, open_site
 from chaffwall.errors import Refusal
-from chaffwall.files.export import ExportFormat
 from chaffwall.files.options import FileOptions
+from chaffwall.files.writing import ExportFormat
 from chaffwall.services.operations.jobs import Work
 from chaffwall.services.transfer import exports
 from chaffwall.services.transfer.imports import import_files

@@ -43,6 +43,8 @@ def _array_named(name: str) -> re.Pattern[str]:
 
 def _lines(source: Source) -> Iterator[Row | Remark]:
     for line, text in enumerate(source.lines(), 1):
+        if text.isspace():
+            continue
         try:
             value = orjson.loads(text)
         except orjson.JSONDecodeError:
@@ -52,7 +54,7 @@ def _lines(source: Source) -> Iterator[Row | Remark]:
             if not (text := text.strip().strip("\ufeff,")):
                 continue
             try:
-                value = _LENIENT.decode(text)
+                value = _LENIENT.decode(text) if text.startswith("{") else None
             except (ValueError, RecursionError) as error:
                 yield Skipped(source.name, line, _fault(error))
                 continue

@@ -16,7 +16,6 @@ from chaffwall.files.formats.tables import (
     column_names,
     find_header,
     implied_header,
-    tidied,
     titles_remark,
     under_header,
 )
@@ -57,7 +56,7 @@ def _sheet_rows(source: Source, name: str, rows: Iterator[Cells], mapping: Mappi
     else:
         header = names[at := find_header(name, names, mapping)]
         yield from titles_remark(name, at)
-    yield from under_header(name, header, tidied(source, header, chain(top[at + 1 :], rows), mapping), mapping)
+    yield from under_header(source, name, header, chain(top[at + 1 :], rows), mapping)
 
 
 def _dumped(source: Source) -> Iterator[tuple[str, int, list[object]]]:

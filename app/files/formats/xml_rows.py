@@ -12,7 +12,7 @@ from chaffwall.files.sources import BLOCK, MAX_ROW, STRAY, Source
 
 MAX_DEPTH = 100
 
-ROOT = re.compile(r"<(?:\w{1,20}:)?(rss|disqus)[\s>]")
+_ROOT = re.compile(r"<(?:\w{1,20}:)?(rss|disqus)[\s>]")
 _STRUCTURE = re.compile(r"<!\[CDATA\[|\]\]>|<!--|-->|<(?:\w{1,20}:)?(item|post_id|comment|post)(?=[\s>])")
 _CLOSERS = {"<![CDATA[": "]]>", "<!--": "-->"}
 _AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(?:#(\d{1,7});|#x([0-9a-fA-F]{1,6});|(\w{1,32};))?")
@@ -20,7 +20,7 @@ _AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(?:#(\d{1,7});|#x([0-9a-f
 
 def xml_rows(source: Source, mapping: Mapping[str, str]) -> Iterator[Row | Remark]:
     head = source.head()
-    root = ROOT.search(head)
+    root = _ROOT.search(head)
     if root is None or (root[1] == "rss" and not re.search(r"wordpress\.org/export|<wp:", head)):
         raise Unrecognised(f"{source.name} is XML or HTML, but not an export of WordPress or Disqus.")
     if "<!ENTITY" in head[: root.start()]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from chaffwall.classifiers.item import Progress, no_progress
-from chaffwall.files.export import ExportFormat, chunks
+from chaffwall.files.writing import ExportFormat, chunks
 from chaffwall.services.shapes import exported_shape
 from chaffwall.store import accounts, audit, submissions
 from chaffwall.store.access.sites import Site

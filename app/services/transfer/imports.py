@@ -19,6 +19,7 @@ from chaffwall.files.reading import read_records
 from chaffwall.files.remarks import Remark
 from chaffwall.files.sources import MAX_UNPACKED
 from chaffwall.files.spool import Spool
+from chaffwall.garbage import seldom_collected
 from chaffwall.services.decisions import making
 from chaffwall.services.operations.jobs import Work
 from chaffwall.services.transfer import uploads
@@ -56,6 +57,7 @@ def preview_upload(work: Work) -> dict[str, Any]:
             return found | {"error": storable(str(refusal))}
 
 
+@seldom_collected()
 def import_files(
     work: Work,
     files: Sequence[tuple[Path, str]],

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from chaffwall.domain import FileRecord
-from chaffwall.files.export import chunks
+from chaffwall.files.writing import chunks
 
 AWKWARD = [*"=+-@\t\r\n'\" ,;\x11\x85\u2028\ufeff＝", "NULL", "7.0", "1.5E+10", "n/a", "Total", "id"]
 texts = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=3), max_size=4).map("".join)
