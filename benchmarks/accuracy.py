@@ -36,7 +36,7 @@ MOST_LOST = 0.02
 
 
 def chaffwall(*arguments: object) -> Any:
-    command = [sys.executable, "-c", "from chaffwall.cli.main import main; main()", *map(str, arguments), "--json"]
+    command = [str(part) for part in (Path(sys.executable).with_name("chaffwall"), *arguments, "--json")]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(done.stderr)

@@ -19,6 +19,7 @@ from chaffwall.settings import Settings
 
 Records = Sequence[dict[str, Any]]
 
+OPPOSITE = {"spam": "ham", "ham": "spam"}
 _KEY = "the-key-of-a-replayed-site-0123456789"
 _NOTICES_SPAM, _NOTICES_REJECTED = 0.9, 0.5
 _START, _APART = datetime(2025, 1, 1, tzinfo=UTC), timedelta(hours=1)
@@ -33,7 +34,7 @@ class Site:
     @contextmanager
     def new(cls) -> Iterator[Self]:
         with TemporaryDirectory() as folder:
-            settings = Settings(data_dir=Path(folder), admin_key=_KEY, database_url=None)
+            settings = Settings(data_dir=Path(folder), admin_key=_KEY, database_url=None, log_level="error")
             with TestClient(create_app(settings), headers={"Authorization": f"Bearer {_KEY}"}) as client:
                 db = open_database(settings)
 
@@ -60,7 +61,13 @@ class Site:
         self.client.put(f"/v1/submissions/{verdict['id']}/label", json={"label": label}).raise_for_status()
 
     def retrain(self) -> dict[str, Any]:
-        job = self.client.post("/v1/admin/retrain").json()
+        return self._result_of("retrain")
+
+    def scan(self) -> dict[str, Any]:
+        return self._result_of("graph-scan")
+
+    def _result_of(self, kind: str) -> dict[str, Any]:
+        job = self.client.post(f"/v1/admin/{kind}").raise_for_status().json()
         self.run_jobs()
         job = self.client.get(f"/v1/admin/jobs/{job['id']}").json()
         assert job["state"] == "done", job
@@ -78,7 +85,7 @@ class Moderator:
         noticed = 1.0 if verdict == "hold" else _NOTICES_SPAM if verdict == "ham" else _NOTICES_REJECTED
         if verdict == truth or self.chance.random() >= noticed:
             return None
-        return {"spam": "ham", "ham": "spam"}[truth] if self.chance.random() < self.slips else truth
+        return OPPOSITE[truth] if self.chance.random() < self.slips else truth
 
 
 def replay(site: Site, records: Records, moderator: Moderator | None, *, every: int = 150) -> list[bool]:

@@ -16,10 +16,8 @@ from typing import Any
 
 from benchmarks.learning import RATES, records_of
 from benchmarks.left_out import LeftOut, arguments_for
-from benchmarks.moderated import Records, Site
+from benchmarks.moderated import OPPOSITE, Records, Site
 from chaffwall.classifiers.graph.simulated import texts
-
-OPPOSITE = {"spam": "ham", "ham": "spam"}
 
 
 def label_all(site: Site, verdicts: Records, labels: list[str]) -> None:
@@ -92,8 +90,7 @@ def rings(data: Path, chance: Random, *, borrows: bool, by_group: bool, approval
         honest, fake = site.submit(real), site.submit(list(fraud(real, borrowed, chance, borrows=borrows)))
         before = site.flagged(fresh)
         if by_group:
-            site.client.post("/v1/admin/graph-scan")
-            site.run_jobs()
+            site.scan()
             for kind in ("rings", "bursts"):
                 for group in site.client.get(f"/v1/{kind}").json()["items"]:
                     site.client.put(f"/v1/{kind}/{group['id']}/label", json={"label": "spam"}).raise_for_status()

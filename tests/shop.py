@@ -3,9 +3,9 @@
 import random
 from datetime import UTC, datetime
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.item import Item
 
-DAY = 86_400
 START = 19_000 * DAY
 
 

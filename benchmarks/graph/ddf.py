@@ -6,14 +6,11 @@ Accuracy is over the accounts that the seed rules miss. With `--data`, it also c
 """
 
 import argparse
-import gzip
-import json
 import resource
 import time
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +27,7 @@ from chaffwall.classifiers.graph.ddf.features import account_features
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.simulated.marketplace import FRAUD_ROLES, simulate_marketplace
 from chaffwall.classifiers.item import Item
+from chaffwall.cli.graph.source import load_reviews
 
 ACCOUNTS, REVIEWS, PRODUCTS = 85_000, 300_000, 7_500
 END = 1_750_000_000
@@ -88,19 +86,8 @@ def baselines(items: list[Item], graph: ReviewGraph, is_seed: NDArray[np.bool_])
 
 
 def real(folder: Path) -> None:
-    with gzip.open(folder / "amazon-instruments.jsonl.gz") as lines:
-        items = [
-            Item(
-                kind="review",
-                content=row.get("content", ""),
-                rating=row["rating"],
-                account=row["author_id"],
-                target=row["target_id"],
-                created_at=datetime.fromisoformat(row["created_at"]).replace(tzinfo=UTC).timestamp(),
-            )
-            for row in map(json.loads, lines)
-        ]
-    graph, _, _ = ReviewGraph.from_items(items)
+    reviews = load_reviews([folder / "amazon-instruments.jsonl.gz"])
+    items, graph = reviews.items, reviews.graph
     result = detect(items, graph, known={})
     outcome = "abstains" if result is None else f"flags {result.flagged.sum()}"
     print(f"\nReal reviews by {graph.n_accounts:,} accounts, no labels: DDF {outcome}")

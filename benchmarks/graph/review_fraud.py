@@ -4,7 +4,6 @@ python -m benchmarks.graph.review_fraud DATA_FOLDER [--shops 20] [--seed 2000]
 """
 
 import sys
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
@@ -16,19 +15,13 @@ import typer
 from starlette.testclient import TestClient
 
 from benchmarks.graph.simulated_shop import FRAUD, SLOW_FRAUD, Posted, simulate
+from benchmarks.moderated import Site
 from chaffwall.classifiers.item import no_progress
 from chaffwall.cli.file_options import stream_records
 from chaffwall.cli.graph.source import load_reviews
 from chaffwall.cli.output import print_table
-from chaffwall.domain import MAX_BATCH
 from chaffwall.files.options import FileOptions
-from chaffwall.jobs.child import perform
-from chaffwall.main import create_app
-from chaffwall.services.operations import jobs
-from chaffwall.services.operations.startup import open_database
-from chaffwall.settings import Settings
 
-KEY = "an-admin-key-for-this-benchmark-0123456789"
 SCANS, DAYS_BETWEEN_SCANS = 4, 7
 LEAST_HELD, MOST_HONEST_HELD, MOST_LAUNCH_HELD = 0.9, 0.01, 0.02
 _GRAPH_SIGNALS = {"graph", "ddf", "admission"}
@@ -37,24 +30,14 @@ _GRAPH_SIGNALS = {"graph", "ddf", "admission"}
 def outcomes(records: Sequence[dict[str, Any]]) -> Iterator[Counter[str]]:
     """For each record, in order of time, what became of it. Nobody moderates."""
     end, step = datetime.fromisoformat(records[-1]["created_at"]), timedelta(DAYS_BETWEEN_SCANS)
-    with tempfile.TemporaryDirectory() as folder:
-        settings = Settings(data_dir=Path(folder), admin_key=KEY, log_level="error")
-        db, ever_held, stored = open_database(settings), set(), {}
-        with TestClient(create_app(settings), headers={"Authorization": f"Bearer {KEY}"}) as client:
-            weeks = groupby(
-                records, lambda row: min((end - datetime.fromisoformat(row["created_at"])) // step, SCANS - 1)
-            )
-            for _, week in weeks:
-                items = list(week)
-                for start in range(0, len(items), MAX_BATCH):
-                    answer = client.post("/v1/submissions/batch", json={"items": items[start : start + MAX_BATCH]})
-                    ever_held |= {row["external_id"] for row in answer.json()["results"] if row["verdict"] != "ham"}
-                client.post("/v1/admin/graph-scan").raise_for_status()
-                while job := jobs.claim(db, 600):
-                    perform(db, settings, job)
-                stored = {row["external_id"]: row for folder in ("queue", "spam") for row in _listed(client, folder)}
-                ever_held |= {name for name, row in stored.items() if row["verdict"] != "ham"}
-        db.close()
+    weeks = groupby(records, lambda row: min((end - datetime.fromisoformat(row["created_at"])) // step, SCANS - 1))
+    ever_held, stored = set(), {}
+    with Site.new() as site:
+        for _, week in weeks:
+            ever_held |= {row["external_id"] for row in site.submit(list(week)) if row["verdict"] != "ham"}
+            site.scan()
+            stored = {row["external_id"]: row for folder in ("queue", "spam") for row in _listed(site.client, folder)}
+            ever_held |= {name for name, row in stored.items() if row["verdict"] != "ham"}
     for record in records:
         row = stored.get(record["external_id"], {"verdict": "ham", "reasons": [], "worth_a_look": False})
         is_held = row["verdict"] != "ham"

@@ -12,15 +12,14 @@ from pathlib import Path
 import numpy as np
 import typer
 
+from benchmarks.graph.data import YELPZIP
 from chaffwall.cli.output import print_table
-
-REVIEWS, ACCOUNTS, PRODUCTS = 608_598, 260_277, 5_044
 
 
 def write_reviews(path: Path, scale: float) -> int:
     """Every account has a review; the rest go to accounts, and all to products, by power laws."""
     random = np.random.default_rng(0)
-    reviews, accounts, products = (round(count * scale) for count in (REVIEWS, ACCOUNTS, PRODUCTS))
+    reviews, accounts, products = (round(count * scale) for count in YELPZIP)
 
     def skewed(choices: int, size: int) -> np.ndarray:
         weights = (np.arange(choices) + 20.0) ** -0.8
@@ -41,15 +40,7 @@ def write_reviews(path: Path, scale: float) -> int:
 
 def run_scan(path: Path) -> tuple[float, float]:
     """CPU seconds, and peak megabytes."""
-    command = [
-        sys.executable,
-        "-c",
-        "from chaffwall.cli.main import main; main()",
-        "graph",
-        "scan",
-        str(path),
-        "--json",
-    ]
+    command = Path(sys.executable).with_name("chaffwall"), "graph", "scan", path, "--json"
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:

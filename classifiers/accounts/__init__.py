@@ -1,1 +1,1 @@
-"""The account model."""
+"""The account model, and what labels say of an account."""

@@ -19,6 +19,7 @@ from chaffwall.classifiers.text.reading import read
 from chaffwall.classifiers.training import candidate
 from chaffwall.classifiers.training.account_screening import suspect_accounts
 from chaffwall.classifiers.training.candidate import has_both_classes
+from chaffwall.classifiers.training.copies import pick
 from chaffwall.classifiers.training.retraining import lessons_of, retrain
 
 
@@ -54,7 +55,7 @@ def score_accounts(
     profiles = [item.profile for item in train]
     if screen:
         kept = ~suspect_accounts(profiles, is_spam, seed=seed)
-        profiles, is_spam = [profiles[row] for row in np.flatnonzero(kept)], is_spam[kept]
+        profiles, is_spam = pick(profiles, np.flatnonzero(kept)), is_spam[kept]
     if not can_learn(profiles, is_spam):
         raise CannotEvaluate(
             f"Too few labelled accounts: training needs {MIN_LABELS} with a profile, {MIN_PER_CLASS} of each kind, "
@@ -89,8 +90,7 @@ def cross_validate(
 ) -> Evaluation:
     """Metrics are taken once, over the pooled test rows. A detector that always abstained is left out."""
     steps = [
-        partial(learner, [items[row] for row in train], is_spam[train], [items[row] for row in test], seed, True)
-        for train, test in folds
+        partial(learner, pick(items, train), is_spam[train], pick(items, test), seed, True) for train, test in folds
     ]
     results = spread(steps, "Cross-validating", progress)
     scores = {name: np.concatenate([result.scores[name] for result in results]) for name in results[0].scores}

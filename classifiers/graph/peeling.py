@@ -23,6 +23,7 @@ def densest_block(account: Indices, product: Indices, weight: Floats, n_accounts
         floor = total / (np.count_nonzero(account_load) + np.count_nonzero(product_load)) - 1e-12
         heavy_accounts, heavy_products = account_load >= floor, product_load >= floor
         kept = np.flatnonzero(heavy_accounts[account] & heavy_products[product])
+        # Once a pass removes little, the heap is quicker. Where that is changes no result.
         if len(kept) > 0.95 * len(account) and heavy_accounts.mean() > 0.9 and heavy_products.mean() > 0.9:
             break
         account, product = (heavy_accounts.cumsum() - 1)[account[kept]], (heavy_products.cumsum() - 1)[product[kept]]

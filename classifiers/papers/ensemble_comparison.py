@@ -21,6 +21,7 @@ from chaffwall.classifiers.reviews.product_record import ProductRecord
 from chaffwall.classifiers.reviews.selection import SELECTORS, Selection
 from chaffwall.classifiers.spreading import spread
 from chaffwall.classifiers.text.reading import read
+from chaffwall.classifiers.training.copies import pick
 
 MODELS = (*MEMBERS, "vote", "histogram-boosting", "gbm-gaussian", "gbm-adaboost")
 
@@ -48,7 +49,7 @@ def compare_ensemble(
 def _score_fold(reviews: Sequence[Item], is_spam: NDArray[np.bool_], fold: Fold, seed: int) -> NDArray[np.float64]:
     table = feature_table(reviews, read(reviews), ProfileColumns.fit([reviews[row].profile for row in fold.train]))
     labels = is_spam[fold.train]
-    products, held_out = ProductRecord.fit_held_out([reviews[row] for row in fold.train], labels, seed)
+    products, held_out = ProductRecord.fit_held_out(pick(reviews, fold.train), labels, seed)
     table = np.column_stack([table, products.of(reviews)])
     table[fold.train, -1] = held_out
     settings = {"subsample": 0.5, "max_features": 0.3, "random_state": seed}

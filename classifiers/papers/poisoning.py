@@ -18,8 +18,10 @@ from chaffwall.classifiers.reviews.ensemble import feature_table
 from chaffwall.classifiers.reviews.selection import Selection
 from chaffwall.classifiers.spreading import spread
 from chaffwall.classifiers.text.reading import read
+from chaffwall.classifiers.training.copies import pick
 
 FRAMES = 12
+_DEFENCES = ("none", "knn", "screen")
 _GOAL = 0.6  # the accuracy at which the paper's attacker is content
 _MOST_PERCENT = 10  # beyond this the attacker expects to be noticed
 
@@ -102,7 +104,7 @@ class Experiment:
         return outcomes
 
     def _rows(self, rows: NDArray[np.intp]) -> list[Item]:
-        return [self.items[row] for row in rows]
+        return pick(self.items, rows)
 
     def _accuracy(
         self, train: list[Item], is_spam: NDArray[np.bool_], test: NDArray[np.intp], defence: str
@@ -124,9 +126,6 @@ class Experiment:
         columns = ProfileColumns.fit([item.profile for item in items])
         table = feature_table(items, readings, columns)
         return Selection.fit(table, is_spam, "all").apply(table)
-
-
-_DEFENCES = ("none", "knn", "screen")
 
 
 def _escalate(percent: int, accuracy: float | None) -> int:

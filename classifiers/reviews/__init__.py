@@ -1,1 +1,1 @@
-"""The review ensemble."""
+"""What one review shows: the review ensemble, and reviews that give themselves away."""

@@ -30,13 +30,18 @@ MIN_PER_CLASS = 5
 """For a site's own detectors. The correction needs only one label."""
 
 _HALF_SHARE = 40  # with this many labels of the rarer class, a site's own detectors are trusted as much as the starter
-_PULL = 6.0
-_ENSEMBLE_TRIAL_ROWS = 6_000
-_PASSAGE_ALARMS, _LEAST_MARGIN = 0.001, 0.5
-_UNLIKE, _ALIKE = 0.25, 0.6  # of what the correction adds to labelled spam
-_LEAST_UNLIKE_SHARE = 0.2
-_MOST_SILENCE, _SIFTINGS = 4.0, 2
-_LEAST_LESSON = 1.0
+_PULL = 6.0  # of the detectors' weights towards their usual ones
+_STARTER_GIVES_WAY = 0.8  # how much of its weight the starter loses to fully trusted detectors
+_ENSEMBLE_WEIGHT = 0.5
+_ENSEMBLE_TRIAL_ROWS = 6_000  # for each held-out fit, which only sets that weight
+_PASSAGE_ALARMS, _LEAST_MARGIN = 0.001, 0.5  # the share of honest texts that passages may flag; log odds
+
+# For finding spam that stood published unnoticed.
+_SIFTINGS = 2  # what one finds no longer hides the rest from the next
+_MOST_SILENCE = 4.0  # the weight of all published texts, against that of the labels on missed spam
+_LEAST_LESSON = 1.0  # log odds that the correction must add to such spam before anything is likened to it
+_UNLIKE, _ALIKE = 0.25, 0.6  # shares of that addition
+_LEAST_UNLIKE_SHARE = 0.2  # of the published texts
 
 _Reviews = tuple[list[Item], list[Reading]]
 
@@ -132,7 +137,11 @@ def _with_own_detectors(
     rarer = min(weights[is_spam & seen.is_labelled].sum(), weights[~is_spam].sum())
     share = float(rarer / (rarer + _HALF_SHARE)) if "starter" in others else 1.0
     prior = {name: kind.USUAL_WEIGHT * share for name, kind in TEXT_DETECTORS.items()}
-    prior |= {"starter": 1 - 0.8 * share, "ensemble": 0.5 * share, "account": ACCOUNT_WEIGHT}
+    prior |= {
+        "starter": 1 - _STARTER_GIVES_WAY * share,
+        "ensemble": _ENSEMBLE_WEIGHT * share,
+        "account": ACCOUNT_WEIGHT,
+    }
 
     def fusion(rows: Flags) -> Fusion:
         return Fusion.fit(of_rows(opinions, rows), is_spam[rows], weights[rows], prior=prior, pull=_PULL)

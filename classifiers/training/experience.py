@@ -1,7 +1,7 @@
 """What a site has seen of one kind of submission: what moderators labelled, and what they left as it was."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -17,7 +17,7 @@ from chaffwall.classifiers.training.copies import copy_groups, group_folds, join
 from chaffwall.classifiers.training.slips import chance_meant
 
 FOLDS = 5
-_DOUBTFUL_LABEL = 0.4
+_DOUBTFUL_LABEL = 0.4  # the least weight of one that may be a slip
 _SILENCE = 0.3  # of a label's weight
 
 
@@ -44,7 +44,7 @@ class Experience:
 
     def where(self, kept: Flags) -> Self:
         rows = np.flatnonzero(kept)
-        arrays = (getattr(self, field.name)[rows] for field in fields(self)[3:])
+        arrays = self.is_spam[rows], self.is_labelled[rows], self.base[rows], self.copies[rows], self.places[rows]
         return type(self)(pick(self.items, rows), pick(self.readings, rows), self.texts.take(rows), *arrays)
 
     @property

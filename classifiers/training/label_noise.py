@@ -18,8 +18,8 @@ from chaffwall.classifiers.probability import likely_range
 MIN_PER_CLASS = 25
 _CLEAN_PURITY = 0.96  # honest moderators also slip
 _CONFIDENCE = 2.0  # standard errors
-_CORROBORATED = 3
-_SHARP = 0.85
+_CORROBORATED = 3  # spam labels that make a group a campaign
+_SHARP = 0.85  # at the best cut; see `sharpness`
 _SHARP_AT_EDGE, _BLUR = 0.82, 0.25  # at the class's estimated size; flipped labels blur the scores that find it
 _MIN_OUTSIDE = 15  # members that chance would put outside the class: with fewer, their absence shows nothing
 

@@ -26,6 +26,7 @@ _EXAMPLES_NAMED = 3
 _MOST_REPLAYED = 3_000
 _MOST_LET_THROUGH = 0.05
 _MOST_FIXED_FLAGGED = 0.1
+_PLAINLY_HONEST = 0.2  # the starter's score
 _OWN_HONEST_SUFFICE = 300  # a site with this many knows better than the fixed set what its honest texts are like
 
 
@@ -167,7 +168,7 @@ def _fixed_set(kind: Kind) -> tuple[list[Item], list[Item]]:
     pairs = list(zip(examples, scores, strict=True))
     return (
         [example.item for example, score in pairs if example.is_spam and score >= reject_from],
-        [example.item for example, score in pairs if not example.is_spam and score < 0.2],
+        [example.item for example, score in pairs if not example.is_spam and score < _PLAINLY_HONEST],
     )
 
 

@@ -94,9 +94,9 @@ def retrain(
         result.notes += map(_sentence, trials[-1:])
     progress("done", _STEPS, _STEPS)
 
-    lost = [f"{kind}s" for kind in current.learned if kind not in learned] + ["accounts"] * bool(
-        current.account and not account
-    )
+    lost = [f"{kind}s" for kind in current.learned if kind not in learned]
+    if current.account and not account:
+        lost.append("accounts")
     if lost:
         result.notes.append(f"Labels were withdrawn or erased, so what was learned of {' and '.join(lost)} is dropped.")
     result.model = Model(learned, account, current.use_starter)

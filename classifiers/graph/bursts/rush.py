@@ -20,7 +20,7 @@ BY_NEWCOMER, BY_REGULAR, BY_BUYER = range(3)  # a verified buyer is a buyer, how
 FEWEST_REVIEWS = 5
 LONGEST = 14 * DAY
 SLOWEST = 1.0  # reviews a day; a slower run is a drift, which is offered for a look and not held
-LAUNCH = 14 * DAY
+LAUNCH, LAUNCH_REVIEWS = 14 * DAY, 100  # it is over at this age, or after so many
 HONEST_SWING = 1.5  # how far the time of day or a season lifts a product's pace
 CHANCE = 0.02  # that the pace alone brings so many, above which they are no rush: a product may just get worse
 
@@ -149,7 +149,7 @@ class Rush:
 
 def is_launch(age: float, earlier: int) -> bool:
     """Whether a product of this age, with so many reviews, has yet to show its pace."""
-    return age < LAUNCH and earlier < 100
+    return age < LAUNCH and earlier < LAUNCH_REVIEWS
 
 
 def chance_of(count: int, others: float, ratio: float) -> float:

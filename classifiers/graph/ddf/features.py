@@ -7,7 +7,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from chaffwall.classifiers.durations import DAY
+from chaffwall.classifiers.durations import DAY, HOUR
 from chaffwall.classifiers.graph.ddf.counts import calendar, count_distinct
 from chaffwall.classifiers.graph.ddf.simhash import CHARACTERS_READ, fingerprints, has_near_copy, long_words
 from chaffwall.classifiers.graph.grouping import Indices
@@ -88,7 +88,7 @@ def _behaviour(items: Sequence[Item], graph: ReviewGraph) -> _Columns:
 
 
 def _distributions(items: Sequence[Item], graph: ReviewGraph) -> _Columns:
-    hours = np.array([item.created_at for item in items], np.float64) % DAY // 3600
+    hours = np.array([item.created_at for item in items], np.float64) % DAY // HOUR
     for hour in range(24):  # TQD, in UTC
         yield f"hour_{hour}", np.bincount(graph.account[hours == hour], minlength=graph.n_accounts)
     rounded = stars_of(graph.stars)

@@ -10,8 +10,8 @@ from chaffwall.classifiers.graph.scaling import relative_score
 from chaffwall.classifiers.graph.spectrum import leading_directions
 from chaffwall.classifiers.probability import Floats
 
-RANK = 50
-FLAGGED_SHARE = 0.2
+RANK = 50  # how many main patterns there are
+FLAGGED_SHARE = 0.2  # of the accounts with one number of products
 ROUNDING_MARGIN = 1e-9
 ROWS_AT_ONCE = 8192
 

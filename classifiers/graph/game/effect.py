@@ -14,6 +14,7 @@ from chaffwall.classifiers.graph.grouping import Indices
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.probability import Flags, Floats
 
+# The paper's coefficients: revenue for a star above the site's mean, and for a star from elite accounts.
 RATING_WORTH = 0.035
 ELITE_RATING_WORTH = 0.036
 

@@ -69,10 +69,12 @@ def play(
         # A real attacker picks the camouflage and the date, so the weights must also hold against a second choice.
         other = replace(training, rules=replace(rules, camouflage="weak" if rules.camouflage == "strong" else "strong"))
         ledgers = Ledger.of(training), Ledger.of(other.starting_at(SECOND_START_QUANTILE))
-        probes = minimax.probes(len(detectors), _dice(seed, "probes"))
+        probes = minimax.probes(len(detectors), _generator(seed, "probes"))
         held_before = held(graph)
         steps = [
-            partial(_rehearse, ledger, name, detectors, probes, held_before, _dice(seed, f"training {name} {index}"))
+            partial(
+                _rehearse, ledger, name, detectors, probes, held_before, _generator(seed, f"training {name} {index}")
+            )
             for name in attacks
             for index, ledger in enumerate(ledgers)
         ]
@@ -81,8 +83,8 @@ def play(
         rehearsals = {name: [replace(next(runs), ledger=ledger) for ledger in ledgers] for name in attacks}
 
         stored = {name: fakes for name, fakes in zip(attacks, posted[::2], strict=True) if name in paper_attacks}
-        history = reinforcement.train(ledgers[0], stored, paper_detectors, _dice(seed, "episodes"), progress)
-        rounds = minimax.solve(rehearsals, detectors, probes, _dice(seed, "search"), progress)
+        history = reinforcement.train(ledgers[0], stored, paper_detectors, _generator(seed, "episodes"), progress)
+        rounds = minimax.solve(rehearsals, detectors, probes, _generator(seed, "search"), progress)
 
         weightings: dict[str, Mapping[str, float]] = {
             "none": {},
@@ -106,7 +108,7 @@ def play(
     return GameResult(rules, seed, size, effect, caught, stars, mixed_tests, rounds, history)
 
 
-def _dice(seed: int, purpose: str) -> Generator:
+def _generator(seed: int, purpose: str) -> Generator:
     """Each step has its own stream, so that neither the order of the steps nor their process matters."""
     return np.random.default_rng([seed % 2**64, crc32(purpose.encode())])
 
@@ -130,11 +132,11 @@ def _test(
 ) -> tuple[list[Table], dict[str, MixedTest]]:
     """Every defender's effect, catch and stars under each attack alone, and its results under random mixes of them."""
     plan = ledger.plan
-    planning = [partial(ATTACKS[name], plan, _dice(seed, f"testing {name}")) for name in attacks]
+    planning = [partial(ATTACKS[name], plan, _generator(seed, f"testing {name}")) for name in attacks]
     pure = spread(planning, "Planning attacks from fresh accounts", progress)
     # Dealt from an even deck: with one target, independent draws could miss the best attack altogether.
     deck = np.arange(MIXED_DRAWS * len(plan.targets)) % len(attacks)
-    choices = _dice(seed, "mixes").permutation(deck).reshape(MIXED_DRAWS, -1)
+    choices = _generator(seed, "mixes").permutation(deck).reshape(MIXED_DRAWS, -1)
     every = [*pure, *(mixed(plan, pure, choice) for choice in choices)]
     steps = [partial(_defend, ledger, fakes, detectors, defenders, held_before) for fakes in every]
     alone, in_mixes = np.split(np.array(spread(steps, "Testing the defenders", progress)), [len(pure)])

@@ -18,16 +18,16 @@ from chaffwall.classifiers.graph.rings.growth import WINDOW_COST, Block, is_blin
 from chaffwall.classifiers.graph.rings.timelines import NEGATIVE, Timelines
 
 FEWEST_MEMBERS, FEWEST_TARGETS = 4, 3
-LEAST_EVIDENCE = 10.0
+FEWEST_ON_A_TARGET = 2.5  # members, at the median: couples that meet here and there are no ring
+LEAST_EVIDENCE = 10.0  # nats
 PAIR_MEMBERS, PAIR_DAYS = 10, 60  # a ring with only two targets must be large and quick
-LEAST_COVERAGE, LEAST_BLIND_COVERAGE = 0.1, 0.6
+LEAST_COVERAGE, LEAST_BLIND_COVERAGE = 0.1, 0.6  # the share of the targets that an average member reviews
 
 
 @dataclass(frozen=True)
 class Evidence:
     nats: float
     expected: float  # reviews that such accounts would leave in these windows by chance
-    coverage: float
     significant: bool
 
 
@@ -40,10 +40,9 @@ def weigh(lines: Timelines, block: Block) -> Evidence:
     overlap = betaln(reviews + 1, members * targets - reviews + 1) - np.log(chances).sum()
     overlap -= (reviews - members) * np.log(_shared_taste(lines, block))
     timing = sittings(lines, block.places) / reviews * (per_target - 1) @ -np.log(block.share)
-    sides = block.sides(lines)
-    agreeing = block.side_counts(lines)[np.arange(targets), sides]
     # Praise is the norm and proves nothing. Scorn is rare, but a bad product earns it from everyone.
-    scorn = (agreeing - 1)[sides == NEGATIVE].sum() * -np.log(_scorn_of_outsiders(lines, block))
+    scorned = (block.agreeing(lines) - 1)[block.sides(lines) == NEGATIVE].sum()
+    scorn = scorned * -np.log(_scorn_of_outsiders(lines, block))
     search = _log_choose(len(lines.account_size), members) + _log_choose(len(lines.product_size), targets)
     nats = float(overlap + timing + scorn - search - (0 if is_blind(lines) else WINDOW_COST * targets))
 
@@ -52,11 +51,11 @@ def weigh(lines: Timelines, block: Block) -> Evidence:
     significant = (
         members >= FEWEST_MEMBERS
         and (targets >= FEWEST_TARGETS or is_rush_on_pair)
-        and np.median(per_target) >= 2.5
+        and np.median(per_target) >= FEWEST_ON_A_TARGET
         and nats >= LEAST_EVIDENCE
         and coverage >= (LEAST_BLIND_COVERAGE if is_blind(lines) else LEAST_COVERAGE)
     )
-    return Evidence(nats, expected, coverage, bool(significant))
+    return Evidence(nats, expected, bool(significant))
 
 
 def outsiders(lines: Timelines, block: Block) -> tuple[Indices, Indices]:

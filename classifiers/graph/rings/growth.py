@@ -21,6 +21,8 @@ WIDEST_SHARE = 0.7  # of a product's reviews: a wider window is no campaign
 PRIOR_REVIEWS = 5  # the weight of the site's calendar against a product's own
 MOST_IN_WINDOW = 3_000
 MOST_MEMBERS = 2_000
+THINNEST_TARGET = 0.35  # of a usual target's members; camouflage is spread more thinly than that
+LEAST_REACH = 14  # days on each side of a window in which members are sought
 ROUNDS, HOPEFUL_ROUNDS = 9, 2
 DISSENT = 0.04  # how often a member is expected to rate against the ring
 COVERAGE_WEIGHT = 8  # how alike members are in the share of targets that they review
@@ -47,6 +49,10 @@ class Block:
     def sides(self, lines: Timelines) -> Indices:
         counts = self.side_counts(lines)
         return np.where(counts[:, NEGATIVE] > counts[:, POSITIVE], NEGATIVE, POSITIVE)
+
+    def agreeing(self, lines: Timelines) -> Indices:
+        """For each target, how many of the members' reviews take its side."""
+        return self.side_counts(lines)[np.arange(len(self.products)), self.sides(lines)]
 
 
 def is_blind(lines: Timelines) -> bool:
@@ -118,8 +124,7 @@ def choose_targets(lines: Timelines, members: Indices, *, hopeful: bool = False)
         worthwhile &= share[best] <= WIDEST_SHARE
     if worthwhile.sum() < 2:
         return None
-    # Camouflage is spread thinly over many products; targets get a like number of members each.
-    worthwhile &= count[best] >= 0.35 * np.average(count[best][worthwhile], weights=gain[best][worthwhile])
+    worthwhile &= count[best] >= THINNEST_TARGET * np.average(count[best][worthwhile], weights=gain[best][worthwhile])
     best = row[worthwhile], width[row[worthwhile]]
     inside, target = ranges(best[0], end[best])
     return Block(members, product[best[0], 0], first[best], last[best], share[best], gain[best], places[inside], target)
@@ -127,7 +132,7 @@ def choose_targets(lines: Timelines, members: Indices, *, hopeful: bool = False)
 
 def choose_members(lines: Timelines, block: Block, least_log_odds: float = 0.0, fewest_targets: int = 2) -> Indices:
     """The accounts with enough targets that are likelier members than bystanders."""
-    reach = np.maximum(block.last - block.first, 14)
+    reach = np.maximum(block.last - block.first, LEAST_REACH)
     low, high = lines.bounds(block.products, block.first - reach, block.last + reach)
     places, target = ranges(low, high)
     accounts, which, hits = np.unique(lines.account[places], return_inverse=True, return_counts=True)

@@ -45,7 +45,7 @@ def signs_of(lines: Timelines, block: Block) -> Signs:
 
 def _unanimity(lines: Timelines, block: Block) -> float:
     counts, sides = block.side_counts(lines), block.sides(lines)
-    agreeing, rated = counts[np.arange(len(sides)), sides], counts[:, :UNRATED].sum(axis=1)
+    agreeing, rated = block.agreeing(lines), counts[:, :UNRATED].sum(axis=1)
     extreme = np.bincount(block.target, lines.extreme[block.places] & (lines.side[block.places] == sides[block.target]))
     surest_first = np.argsort(-block.gain / counts.sum(axis=1))
     by_target = np.column_stack([sides == NEGATIVE, agreeing, rated, extreme])[surest_first]

@@ -18,6 +18,10 @@ from chaffwall.classifiers.item import Progress, no_progress
 MOST_TARGET_DISSENT = 0.2
 WIDENINGS = MOST_VISITS = 3
 COSTLY_BLOCK = 300  # reviews
+OLD_GROUND = 0.7  # the share of a block's reviews that have had `MOST_VISITS`
+LEAST_PATIENCE, REVIEWS_A_FURTHER_TRY = 400, 2_000  # in seeds that come to nothing
+SAME_RING = 0.5  # the share of its reviews that stronger rings have
+SURE_CROWD = -1.0  # log odds of a ring
 AMID_CROWD = 3.0  # the further log odds that it takes to accuse members, and again reviews, of an honest crowd
 SURE_MEMBER, DOUBTFUL_MEMBER = 1.5, -5.0  # log odds; only the sure are accused
 
@@ -27,7 +31,6 @@ class FoundRing:
     """Numbers are the graph's. `reviews` are the members' reviews of the targets; their other reviews are not."""
 
     accounts: Indices
-    products: Indices
     reviews: Indices
     evidence: Evidence
 
@@ -41,7 +44,7 @@ def find_rings(
     # Part of an honest crowd may agree by luck.
     in_crowd = np.zeros(len(lines), np.bool_)
     for block, _, log_odds in found:
-        in_crowd[block.places] |= log_odds < -1 and len(block.products) >= FEWEST_TARGETS
+        in_crowd[block.places] |= log_odds < SURE_CROWD and len(block.products) >= FEWEST_TARGETS
     crowd_accounts = lines.account[in_crowd]
 
     taken = np.zeros(len(lines), np.bool_)
@@ -51,12 +54,12 @@ def find_rings(
         if not evidence.significant or log_odds < AMID_CROWD * kinship:
             continue
         places = _campaign(lines, block)
-        if len(places) and taken[places].mean() < 0.5:
+        if len(places) and taken[places].mean() < SAME_RING:
             places = places[~taken[places]]
             taken[places] = True
-            accounts, products = (np.unique(part[places]).astype(np.int64) for part in (lines.account, lines.product))
+            accounts = np.unique(lines.account[places]).astype(np.int64)
             if len(accounts) >= FEWEST_MEMBERS:
-                rings.append(FoundRing(accounts, products, np.sort(lines.review[places]), evidence))
+                rings.append(FoundRing(accounts, np.sort(lines.review[places]), evidence))
     return rings
 
 
@@ -64,7 +67,7 @@ def unlikely_blocks(
     lines: Timelines, around: Indices | None = None, progress: Progress = no_progress
 ) -> Iterator[tuple[Block, Evidence]]:
     """The search ends when too many seeds have come to nothing."""
-    patience = 400 + len(lines) // 2_000
+    patience = LEAST_PATIENCE + len(lines) // REVIEWS_A_FURTHER_TRY
     tried = np.zeros(len(lines.account_size), np.int64)
     visits = np.zeros(len(lines), np.int32)
     failures = 0
@@ -94,7 +97,7 @@ def _grown_on_new_ground(lines: Timelines, seed: Indices, visits: NDArray[np.int
     """Hundreds of seeds may lead into one large crowd, so growth gives up where it has been often enough."""
     block, costly = None, []
     for block in grow(lines, seed):
-        if block and np.mean(visits[block.places] >= MOST_VISITS) > 0.7:
+        if block and np.mean(visits[block.places] >= MOST_VISITS) > OLD_GROUND:
             block = None
             break
         if block and len(block.places) > COSTLY_BLOCK:
@@ -124,7 +127,7 @@ def _widenings(lines: Timelines, block: Block) -> Iterator[tuple[Block, Evidence
 def _campaign(lines: Timelines, block: Block) -> Indices:
     """The block's reviews that push a target the ring's way, by the members who wrote two or more of them."""
     counts, sides = block.side_counts(lines), block.sides(lines)
-    agreeing = counts[np.arange(len(sides)), sides] + counts[:, UNRATED]
+    agreeing = block.agreeing(lines) + counts[:, UNRATED]
     united = agreeing >= (1 - MOST_TARGET_DISSENT) * counts.sum(axis=1)
     side = lines.side[block.places]
     places = block.places[united[block.target] & ((side == sides[block.target]) | (side == UNRATED))]

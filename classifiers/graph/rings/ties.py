@@ -85,11 +85,13 @@ def find_ties(items: Sequence[Item]) -> list[Tie]:
 def _marks(items: Sequence[Item], kind: TieKind) -> Iterator[tuple[int, str]]:
     if kind in ("device", "network"):
         return ((review, mark) for review, item in enumerate(items) if (mark := getattr(item, kind)))
-    return ((review, item.mailbox.split()[kind == "mailbox"]) for review, item in enumerate(items) if item.mailbox)
+    place = ("stem", "mailbox").index(kind)
+    return ((review, item.mailbox.split()[place]) for review, item in enumerate(items) if item.mailbox)
 
 
 def find_puppets(graph: ReviewGraph, ties: Sequence[Tie]) -> list[Puppets]:
     """Groups that share a review, through different marks, are one."""
+    # The site's shares of praise and of extremes, with five typical reviews counted in for a site that has few.
     rated = np.isfinite(graph.stars)
     praise = (np.count_nonzero(is_praise(graph.stars)) + 4) / (rated.sum() + 5)
     extreme = (np.count_nonzero(is_extreme(graph.stars)) + 3) / (

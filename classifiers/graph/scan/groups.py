@@ -20,6 +20,7 @@ from chaffwall.classifiers.item import Progress, no_progress
 
 SAME_GROUP = 0.3  # the share of the smaller one's reviews that two have in common
 PART_OF_RING = 0.8  # of a burst's reviews
+_FEWEST_LEFT = {"ring": FEWEST_MEMBERS, "ties": 2}  # accounts, for an undecided group to outlast deletions
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,7 @@ def find_groups(
     kept = [
         group
         for group in earlier
-        if group.kind != "burst"
-        and (group.label or _members(graph, group) >= (FEWEST_MEMBERS, 2)[group.kind == "ties"])
+        if group.kind != "burst" and (group.label or _members(graph, group) >= _FEWEST_LEFT[group.kind])
     ]
     rings = list(_whole(graph, _continued(len(graph), kept, rings, grows=True)))
 

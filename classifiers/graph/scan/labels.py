@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from chaffwall.classifiers.accounts.standing import AccountStanding
 from chaffwall.classifiers.graph.ddf.features import account_features
 from chaffwall.classifiers.graph.grouping import Indices, group_mean, group_min
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
@@ -27,10 +28,11 @@ class LearnedRanking:
 
 
 def known_accounts(graph: ReviewGraph, labels: NDArray[np.int8]) -> dict[int, bool]:
-    """True for fraud, false for cleared. One label says little of an account that wrote many reviews."""
-    spam, ham = (np.bincount(graph.account[labels == label], minlength=graph.n_accounts) for label in (SPAM, HAM))
-    fraud = (spam > ham) & ((spam >= 2) | (2 * spam >= graph.account_degree))
-    cleared = (spam == 0) & (ham > 0) & (2 * ham >= graph.account_degree)
+    """True for fraud, false for cleared."""
+    standing = AccountStanding(
+        *(np.bincount(graph.account[labels == label], minlength=graph.n_accounts) for label in (SPAM, HAM))
+    )
+    fraud, cleared = standing.is_fraud(graph.account_degree), standing.is_cleared(graph.account_degree)
     return dict.fromkeys(np.flatnonzero(cleared).tolist(), False) | dict.fromkeys(np.flatnonzero(fraud).tolist(), True)
 
 

@@ -33,18 +33,18 @@ def ranked_highest(scan: Scan, weights: Mapping[str, float] | None, share: float
     scores = nash_score(scan.detectors, weights)
     if scores is None:
         return
-    scores = np.where(scan.group >= 0, 0, scores)
+    scores = np.where(scan.group_of >= 0, 0, scores)
     chosen = np.flatnonzero(highest(scores, Rules(screened_share=share).budget(len(scores))) & (scores > 0))
     ran = {name: score for name, score in scan.detectors.items() if score is not None and weights.get(name)}
     for review in chosen[np.argsort(-scores[chosen], kind="stable")].tolist():
         loudest = max(ran, key=lambda name: weights[name] * ran[name][review])
-        why = wording.DETECTORS.get(loudest, f"The detector {loudest} ranks it high")
+        why = wording.DETECTORS[loudest]
         yield Look(review, f"it is among the {100 * share:g}% of reviews that look most suspicious. {why}.")
 
 
 def drifting(scan: Scan) -> Iterator[Look]:
     """Slow attacks, the most surprising first. What is in a group already is no part of one."""
-    reviews = np.flatnonzero(scan.group < 0)
+    reviews = np.flatnonzero(scan.group_of < 0)
     graph = scan.graph.only(reviews)
     nats = drift.surprise(graph)
     if nats is None:

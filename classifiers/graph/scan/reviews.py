@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from chaffwall.classifiers.durations import MINUTE
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.wording import title_of
 from chaffwall.classifiers.item import Item
@@ -48,7 +49,7 @@ class Reviews:
             item.title = item.context = item.author_url = ""
             item.account, item.target = shared(item.account, item.account), shared(item.target, item.target)
             item.rating = shared(item.rating, item.rating)
-            if item.created_at is not None and not item.created_at % 60:  # exact times seldom repeat
+            if item.created_at is not None and not item.created_at % MINUTE:  # exact times seldom repeat
                 item.created_at = shared(item.created_at, item.created_at)
             if item.author_name or item.network or item.device:
                 item.author_name = shared(item.author_name, item.author_name)

@@ -28,8 +28,10 @@ from chaffwall.classifiers.item import Item, Progress, Reason, no_progress
 from chaffwall.classifiers.probability import Flags, Floats
 from chaffwall.classifiers.ratings import is_extreme
 
-# In log odds.
-RING_REVIEW, BURST_REVIEW, RING_MEMBER, DDF_FLAG, LEARNED_SUSPECT = 3.5, 2.0, 2.5, 1.0, 1.4
+# In log odds, set by judgement: they order the suspects by how seldom each cause is wrong.
+RING_REVIEW, BURST_REVIEW, DDF_FLAG = 3.5, 2.0, 1.0
+RING_MEMBER = 2.5  # lifts a member's other reviews to the top of those without a cause
+LEARNED_SUSPECT = 1.4  # the trees are 80% sure
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Scan:
     ddf: DdfResult | None
     ties: list[Tie]
     groups: list[Group]
-    group: Indices  # an index into `groups`, a ring's before a burst's; -1 if there is none or it was cleared
+    group_of: Indices  # an index into `groups`, a ring's before a burst's; -1 if there is none or it was cleared
     known: dict[int, bool]  # the accounts that labels show to be fake, or real
     learned: LearnedRanking | None
     shift: Floats  # log odds beyond `own_log_odds`, before any cause is counted
@@ -65,8 +67,8 @@ class Scan:
     def ring_of(self) -> dict[int, int]:
         """By account, the ring or the tied accounts for which it is suspect, as an index into `groups`."""
         rings = [number for number, group in enumerate(self.groups) if group.kind != "burst"]
-        accused = np.flatnonzero(np.isin(self.group, rings) & self.suspect)
-        return dict(zip(self.graph.account[accused].tolist(), self.group[accused].tolist(), strict=True))
+        accused = np.flatnonzero(np.isin(self.group_of, rings) & self.suspect)
+        return dict(zip(self.graph.account[accused].tolist(), self.group_of[accused].tolist(), strict=True))
 
     def products_by_harm(self, suspect: Flags) -> Indices:
         """Those whose rating these reviews move most come first; then the most suspected, then the largest."""
@@ -77,14 +79,14 @@ class Scan:
 
     def rests_on(self, review: int) -> int:
         """The account whose labels are the only cause for suspecting a review, or -1."""
-        return int(self.ddf.rests_on[self.graph.account[review]]) if self.ddf and self.group[review] < 0 else -1
+        return int(self.ddf.rests_on[self.graph.account[review]]) if self.ddf and self.group_of[review] < 0 else -1
 
     def reasons(self, review: int) -> list[Reason]:
         """Why a review is suspect; nothing if it is not."""
         if not self.suspect[review]:
             return []
-        if self.group[review] >= 0:
-            return [Reason("graph", self.group_reasons[self.group[review]])]
+        if self.group_of[review] >= 0:
+            return [Reason("graph", self.group_reasons[self.group_of[review]])]
         if self.ddf and (words := self.ddf.reason(int(self.graph.account[review]))):
             return [Reason("ddf", words)]
         return [Reason("graph", "The account behaves like those whose reviews moderators marked as spam")]
@@ -121,14 +123,14 @@ def scan(
     settings = ddf_settings or DdfSettings()
     ddf = detect(items, graph, known=known, ties=ties, settings=settings, seed=seed, progress=progress)
 
-    group, cause = np.full(len(graph), -1), np.full(len(graph), -np.inf)
+    group_of, cause = np.full(len(graph), -1), np.full(len(graph), -np.inf)
     if ddf:
         cause[ddf.flagged[graph.account]] = DDF_FLAG
-    for number, each in reversed(list(enumerate(groups))):
-        reviews = each.reviews
-        if (each.label or group_label(Counter(LABELS[code] for code in decided[reviews].tolist()))) == "ham":
+    for number, group in reversed(list(enumerate(groups))):
+        reviews = group.reviews
+        if (group.label or group_label(Counter(LABELS[code] for code in decided[reviews].tolist()))) == "ham":
             reviews = reviews[decided[reviews] != UNLABELLED]  # which are suspect again if their labels are undone
-        group[reviews], cause[reviews] = number, BURST_REVIEW if each.kind == "burst" else RING_REVIEW
+        group_of[reviews], cause[reviews] = number, BURST_REVIEW if group.kind == "burst" else RING_REVIEW
     cause[trusted & (decided == UNLABELLED)] = -np.inf
     is_member = np.isin(graph.account, graph.account[(cause == RING_REVIEW) & (decided != HAM)])
 
@@ -154,12 +156,15 @@ def scan(
     without_cause = _below_even(ranking + RING_MEMBER * is_member)
     score = expit(np.where(suspect, np.maximum(cause, 0) + expit(ranking), without_cause))
     return Scan(
-        graph, detectors, nash, ddf, ties, groups, group, known, learned, ranking - own, cause > 0, suspect, score
+        graph, detectors, nash, ddf, ties, groups, group_of, known, learned, ranking - own, cause > 0, suspect, score
     )
 
 
 def _detector_log_odds(detectors: Mapping[str, Floats | None], nash: Floats | None) -> Floats | float:
-    """SpEagle ranks ordinary spam well. Nash-Detect is trained to screen the top few in a hundred, and only them."""
+    """SpEagle ranks ordinary spam well. Nash-Detect is trained to screen the top few in a hundred, and only them.
+
+    The weights are set by judgement, as those of `own_log_odds` are, and only rank.
+    """
     log_odds: Floats | float = 0.0
     if (speagle := detectors["speagle"]) is not None:
         log_odds = log_odds + 0.3 * (_rank(speagle) - 0.5)

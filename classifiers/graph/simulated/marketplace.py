@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chaffwall.classifiers.durations import DAY
+from chaffwall.classifiers.durations import DAY, HOUR
 from chaffwall.classifiers.graph.simulated import texts as text
 from chaffwall.classifiers.item import Item
 from chaffwall.classifiers.probability import Flags
@@ -295,5 +295,5 @@ class _World:
             author_name=person.name,
             network=f"network-{person.network:x}",
             device=device if devices else None,
-            created_at=start + post.day * DAY + int(random.gauss(person.usual_hour, 2.5) % 24 * 3600),
+            created_at=start + post.day * DAY + int(random.gauss(person.usual_hour, 2.5) % 24 * HOUR),
         )

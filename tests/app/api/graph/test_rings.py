@@ -1,6 +1,7 @@
 import pytest
 
 from chaffwall.classifiers.graph.game.attacks import PAPER_ATTACKS
+from chaffwall.services.access import sites
 from chaffwall.services.graph import scan_job, status
 from tests.app.api.graph.calls import everything, listed, queue, send, set_look_rate
 from tests.shop import honest_shop, records, review, slow_ring
@@ -167,7 +168,7 @@ def test_a_rings_evidence_names_its_products_and_follows_its_reviews(client, rin
 
 @sqlite_only
 def test_watch_only_mode_reports_the_ring_and_unpublishes_nothing(client, db, site, ring_reviews, run_scan):
-    scan_job.sites.change_settings(db, site, {"watch_only": True}, "test")
+    sites.change_settings(db, site, {"watch_only": True}, "test")
     result = run_scan()
     assert (result["rings"], result["reopened"], queue(client)) == (1, 0, set())
     assert client.get("/v1/products/product-20").json()["suspect_reviews"] == 8
@@ -196,7 +197,7 @@ def test_deleted_reviews_leave_their_ring_and_the_next_scan_forgets_it(client, r
 def test_rings_are_for_the_sites_own_moderators(client, db, ring_reviews, run_scan):
     run_scan()
     path = f"/v1/rings/{listed(client, '/v1/rings')[0]['id']}"
-    scan_job.sites.create(db, "other", "test")
+    sites.create(db, "other", "test")
     assert client.get(path, params={"site": "other"}).status_code == 404
     assert client.put(f"{path}/label", params={"site": "other"}, json={"label": "spam"}).status_code == 404
     assert listed(client, "/v1/products", site="other") == []

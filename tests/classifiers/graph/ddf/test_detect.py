@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.graph.ddf import DdfSettings, detect
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.graph.simulated.marketplace import FRAUD_ROLES, simulate_marketplace
 from chaffwall.classifiers.item import Item
 
-DAY, END = 86_400, 1_750_000_000
+END = 1_750_000_000
 PAPER = DdfSettings(copies=None, extreme_share=0)
 SCRIPT = "Absolutely amazing quality, everyone should order this wonderful product today"
 PANEL = [

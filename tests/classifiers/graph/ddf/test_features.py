@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.graph.ddf.counts import calendar
 from chaffwall.classifiers.graph.ddf.features import account_features
 from chaffwall.classifiers.graph.ddf.simhash import fingerprints, has_near_copy, long_words
 from chaffwall.classifiers.graph.review_graph import ReviewGraph
 from chaffwall.classifiers.item import Item
 
-DAY = 86_400
 SCRIPT = "Absolutely amazing quality, everyone should order this wonderful product today"
 
 

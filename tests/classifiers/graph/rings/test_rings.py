@@ -119,7 +119,10 @@ def test_a_huge_product_is_never_turned_into_pairs():
 )
 def test_any_reviews_give_well_formed_rings(rows):
     odd = [Item(account=f"a{a}", target=f"p{p}", rating=rating, created_at=at) for a, p, rating, at in rows]
-    graph = ReviewGraph.from_items(odd + SHOP[: len(rows) % 2 * 300])[0]
-    for ring in find_rings(graph):
+    is_planted = len(rows) % 2
+    graph = ReviewGraph.from_items(odd + (slow_ring() + SHOP[:1_000]) * is_planted)[0]
+    rings = find_rings(graph)
+    assert rings or not is_planted
+    for ring in rings:
         assert set(graph.account[ring.reviews]) == set(ring.accounts)
         assert len(ring.accounts) >= 4
