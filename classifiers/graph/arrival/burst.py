@@ -44,7 +44,7 @@ def find_burst(item: Item, scanned_pace: float | None = None) -> Burst | None:
     ratings = [given for _, given, _ in latest[:count]]
     run = len(list(takewhile(star.__eq__, ratings)))
     if run >= SHORTEST_RUN and 4 * ratings[run:].count(star) < count - run:
-        count, seconds = run, rush.duration(latest[run - 1][0], now, run)
+        count, seconds = run, rush.duration(latest[run - 1][0], now, run, activity.first_at)
     elif sum(_SIDE[given] == side for given in ratings) < ONE_SIDED * count:
         return None
     reviews = Counter((given, _AUTHOR[bits]) for _, given, bits in latest[:count])
@@ -71,7 +71,7 @@ def _quickest_start(
         opens = times[count - 1]
         if count < len(times) and times[count] == opens:
             continue
-        seconds = rush.duration(opens, times[0], count)
+        seconds = rush.duration(opens, times[0], count, first_at)
         # With all the recent reviews in it, and no scan, a slow rush may just be the product's new pace.
         if seconds > (DAY if count > RECENT and scanned_pace is None else rush.LONGEST):
             break

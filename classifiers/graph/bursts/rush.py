@@ -10,7 +10,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from chaffwall.classifiers.durations import DAY, HOUR
 from chaffwall.classifiers.ratings import is_praise, is_scorn
@@ -162,11 +162,26 @@ def chance_of(count: int, others: float, ratio: float) -> float:
     return math.exp(ways + count * math.log(share) + shape * math.log1p(-share)) / (1 - fall)
 
 
-def duration(first: float, last: float, count: int) -> float:
+def duration(first: float, last: float, count: int, reference: float) -> float:
     """The seconds that reviews took. They fall short of their period by about one gap, and a bare date is a day."""
-    if first % DAY == 0 and last % DAY == 0:
+    if are_dates(first, last, reference):
         return last - first + DAY
     return max((last - first) * count / max(count - 1, 1), 1.0)
+
+
+def are_dates(first: Any, last: Any, reference: Any) -> Any:
+    """Whether a period's ends, or arrays of them, are dates without a time.
+
+    Those come as midnight, in UTC or in the shop's own zone. The second kind is known by lying whole days from
+    `reference`, the time of another of the product's reviews.
+    """
+    is_local = _is_whole_days(abs(first - reference)) & ((first == last) | _is_whole_days(last - first))
+    return (first % DAY == 0) & (last % DAY == 0) | is_local
+
+
+def _is_whole_days(seconds: Any) -> Any:
+    """Give or take the hour of summer time."""
+    return (seconds > HOUR) & (seconds % HOUR == 0) & ((seconds + HOUR) % DAY <= 2 * HOUR)
 
 
 def _shares(counts: Sequence[float], otherwise: Sequence[float]) -> list[float]:

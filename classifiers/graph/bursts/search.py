@@ -72,6 +72,8 @@ class _Lines:
         # One rising key for all products, so far apart that no period reaches from one into another.
         self.key = self.time + graph.product * (np.ptp(np.append(self.time, latest)) + 3 * LONG_RUN)
         self.start = np.searchsorted(graph.product, graph.product)
+        self.end = np.searchsorted(graph.product, graph.product, side="right")
+        self.reference = self.time[np.where(self.time > self.time[self.start], self.start, self.end - 1)]
 
     def bursts(self) -> Iterator[tuple[Indices, Burst]]:
         for positive, on_side in ((False, is_scorn), (True, is_praise)):
@@ -99,7 +101,9 @@ class _Lines:
         while len(first := first[first + length <= len(allies)]):
             first = first[keys[first + length - 1] - keys[first] <= rush.LONGEST]
             seconds = keys[first + length - 1] - keys[first]
-            seconds = np.where(self.time[allies[first]] % DAY, np.maximum(seconds, 1), seconds + DAY)
+            opens = self.time[allies[first]]
+            are_dates = rush.are_dates(opens, opens + seconds, self.reference[allies[first]])
+            seconds = np.where(are_dates, seconds + DAY, np.maximum(seconds, 1))
             # A long run of a steady seller's reviews is slow, and a look at every few of them is enough.
             is_quick = (length > rush.HONEST_SWING * long_run[first] * seconds) & (first % (length // 10 + 1) == 0)
             quick, seconds = first[is_quick], seconds[is_quick]
@@ -140,22 +144,24 @@ class _Lines:
         high = int(keys.searchsorted(keys[first] + rush.LONGEST, side="right"))
         for _ in range(2):
             count = last - first + 1
-            pace = max(count / rush.duration(self.time[allies[first]], self.time[allies[last]], count), 2 * usual)
+            pace = max(count / self._duration(allies[first], allies[last], count), 2 * usual)
             gain = np.arange(high - low) * math.log(pace / usual) - (keys[low:high] - keys[low]) * (pace - usual)
             first = low + int(gain[: middle - low + 1].argmin())
             last = middle + int(gain[middle - low :].argmax())
         return first, last
 
+    def _duration(self, first: int, last: int, count: int) -> float:
+        return rush.duration(self.time[first], self.time[last], count, self.reference[first])
+
     def _judged(self, first: int, last: int, positive: bool) -> tuple[Indices, Burst] | None:
         low, high = int(self.key.searchsorted(self.key[first])), int(self.key.searchsorted(self.key[last], "right"))
-        seconds = rush.duration(self.time[first], self.time[last], high - low)
+        seconds = self._duration(first, last, high - low)
         [others], [stretch] = self._busiest_around(self.key, np.array([first]), np.array([last]), np.array([seconds]))
         start = self.start[first]
         is_launch = rush.is_launch(self.time[first] - self.time[start], low - start)
         usual = np.arange(max(start, low - USUAL_REVIEWS), low)
         if len(usual) < USUAL_REVIEWS:  # then those who came later speak for the product too
-            end = np.searchsorted(self.product, self.product[first], side="right")
-            usual = np.append(usual, np.arange(high, min(end, high + USUAL_REVIEWS - len(usual))))
+            usual = np.append(usual, np.arange(high, min(self.end[first], high + USUAL_REVIEWS - len(usual))))
         kinds = list(zip(self.star[low:high].tolist(), self.author[low:high].tolist(), strict=True))
         stars = np.bincount(self.star[usual], minlength=6)[1:].tolist()
         authors = (np.bincount(self.author[usual], minlength=3) + self.site_authors).tolist()
