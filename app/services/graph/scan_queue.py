@@ -17,7 +17,7 @@ from chaffwall.store.graph.reviews import waiting
 from chaffwall.store.row import Submission
 
 MOST_WAITING = 200  # looks; a large site's first scan would otherwise bury what is held
-MOST_WITH_CAUSE = 500
+MOST_WAITING_WITH_CAUSE = 500  # however many others wait
 
 
 def reopen(work: Work, reviews: Reviews, result: Scan) -> int:
@@ -51,26 +51,29 @@ def release(work: Work, reviews: Reviews, result: Scan) -> int:
 def offer(work: Work, reviews: Reviews, looks: Sequence[Look], ranked: Sequence[Look]) -> int:
     """`looks` have causes of their own, and come first. Older offers make way for better ones, and never return."""
     reasons: dict[str, str] = {}
-    for look in (*looks[:MOST_WITH_CAUSE], *ranked):
+    for look in (*looks, *ranked):
         reasons.setdefault(reviews.ids[look.review], look.reason)
     earlier = work.db.ask(waiting, work.site.id, "ham")
     outdated = [id_ for id_ in earlier if id_ not in reasons]  # oldest first
-    urgent = {reviews.ids[look.review] for look in looks[:MOST_WITH_CAUSE]}
+    with_cause = {reviews.ids[look.review] for look in looks}
     room = MOST_WAITING - len(earlier) + len(outdated)
+    room_with_cause = MOST_WAITING_WITH_CAUSE - len(with_cause.intersection(earlier))
 
     def add(_: Connection, rows: list[Submission]) -> list[Change]:
-        nonlocal room
+        nonlocal room, room_with_cause
         changes = []
         for row in filter(reopening.may_offer, rows):
-            if room > 0 or row.id in urgent:
+            if (room_with_cause if row.id in with_cause else room) > 0:
                 changes.append((row, reopening.offered(row, reasons[row.id])))
                 room -= 1
+                room_with_cause -= row.id in with_cause
         return changes
 
     def withdraw(_: Connection, rows: list[Submission]) -> list[Change]:
         return [(row, reopening.withdrawn(row, for_good=True)) for row in rows if row.folder == "queue"]
 
     offered = change_reviews(work, reasons, add)
-    surplus = len(earlier) + offered - min(len(reasons), MOST_WAITING + len(urgent))
+    most = MOST_WAITING + min(len(with_cause), MOST_WAITING_WITH_CAUSE)
+    surplus = len(earlier) + offered - min(len(reasons), most)
     change_reviews(work, outdated[: max(surplus, 0)], withdraw)
     return offered

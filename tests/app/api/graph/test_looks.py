@@ -55,6 +55,19 @@ def test_a_slow_attack_is_offered_on_a_shop_too_small_for_any_budget(client, run
 
 
 @sqlite_only
+def test_slow_attacks_that_have_been_decided_make_way_for_the_next(client, run_scan, monkeypatch):
+    monkeypatch.setattr(scan_queue, "MOST_WAITING_WITH_CAUSE", 5)
+    slow = records([review(f"new-{n}", "lamp", 399 - 4 * n, 1.0) for n in reversed(range(8))], "slow")
+    set_look_rate(client, 0.001)
+    send(client, SHOP[:100] + records(steady_product(1 / 30, until=360)) + slow)
+
+    assert (run_scan()["offered"], run_scan()["offered"]) == (5, 0)
+    for id_ in offered(client):
+        client.put(f"/v1/submissions/{id_}/label", json={"label": "ham"}).raise_for_status()
+    assert run_scan()["offered"] == 3
+
+
+@sqlite_only
 def test_a_review_that_gives_itself_away_is_held_and_a_comment_is_not(client):
     text = "Got a $20 gift card for a five star review."
     verdict = client.post("/v1/reviews", json={"content": text, "rating": 5}).json()
