@@ -13,7 +13,6 @@ from chaffwall.domain import Label
 from chaffwall.errors import NotFound
 from chaffwall.services.decisions import groups
 from chaffwall.services.decisions.making import Decided
-from chaffwall.services.decisions.standing import live_versions
 from chaffwall.store import decisions, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
@@ -73,8 +72,7 @@ def members(db: Database, site: Site, ring_id: str) -> list[groups.Member]:
     with db.read() as connection:
         _require(connection, site, ring_id)
         ids = [review.id for review in rings.reviews_of(connection, site.id, [ring_id])[ring_id]]
-        live = live_versions(connection, site, list(submissions.by_id(connection, site.id, ids).values()))
-    return list(dict.fromkeys(map(groups.Member.of, live)))
+        return list(map(groups.Member.of, submissions.by_id(connection, site.id, ids).values()))
 
 
 def decide(
@@ -118,7 +116,7 @@ def _describe(connection: Connection, site: Site, rows: Sequence[RingRow]) -> li
     votes = [review.vote for own in by_ring.values() for review in own]
     accounts, targets = {vote.account for vote in votes if vote.account}, {vote.product for vote in votes}
     totals = {name: counts.total() for name, counts in written(connection, site.id, accounts).items()}
-    tallies = products.tallies(connection, site.id, targets)
+    tallies = products.tallies(connection, site.id, targets, with_removed=True)
     ratings = {target: sum(tally.values(), Counter[float | None]()) for target, tally in tallies.items()}
     titles, standing = products.titles(connection, site.id, targets), standing_decisions(connection, site.id, rows)
     described = []
@@ -132,7 +130,7 @@ def _describe(connection: Connection, site: Site, rows: Sequence[RingRow]) -> li
             decision.id if decision else None,
             row.strength,
             len(own),
-            labels[None],
+            sum(not (review.label or review.removed) for review in own),
             *tell([review.vote for review in own], row.cause, totals, ratings, titles),
             datetime.fromtimestamp(row.found_at, UTC),
             datetime.fromtimestamp(row.seen_at, UTC),

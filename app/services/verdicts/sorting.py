@@ -42,10 +42,12 @@ def sort_out(
             plan.slots.append(answer)
             continue
         item = record.to_item(site.secret)
-        if item.created_at is None and not isinstance(record, FileRecord):
-            item.created_at = now
         before = ahead[-1] if ahead else stored[-1] if stored else None
         is_edit = before is not None and record.external_id is not None
+        if before and is_edit and item.created_at is None and item.kind == "review":  # or edits would make a burst
+            item.created_at = before.item.created_at if isinstance(before, Arrival) else before.created_at
+        if item.created_at is None and not isinstance(record, FileRecord):
+            item.created_at = now
         edits_removed = is_edit and any(row.removed for row in stored)
         version = before.version + 1 if before else 1
         arrival = Arrival(record, item, row_id, identity, digest, version, is_edit, offer.dry_run, edits_removed)

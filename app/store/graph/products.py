@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from operator import itemgetter
 from typing import Any, Literal, TypeAlias
 
-from sqlalchemy import ColumnElement, Connection, Text, bindparam, case, delete, exists, func, insert, select
+from sqlalchemy import ColumnElement, Connection, Text, bindparam, case, delete, exists, func, insert, select, true
 
 from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.graph.wording import TITLE_LENGTH, title_of
@@ -33,12 +33,18 @@ DAY_WRITTEN = func.floor(func.coalesce(_S.created_at, _S.received_at) / DAY)
 
 
 def tallies(
-    connection: Connection, site_id: int, targets: Collection[str], by: ColumnElement[Any] = _S.target_id
+    connection: Connection,
+    site_id: int,
+    targets: Collection[str],
+    by: ColumnElement[Any] = _S.target_id,
+    *,
+    with_removed: bool = False,
 ) -> dict[Any, Tally]:
     """The products' reviews, for each value of `by`."""
     reviews = (
         select(by.label("part"), _STATE.label("state"), _S.rating)
-        .where(_S.site_id == site_id, among(_S.target_id, targets), _S.kind == "review", ~_S.superseded, ~_S.removed)
+        .where(_S.site_id == site_id, among(_S.target_id, targets), _S.kind == "review", ~_S.superseded)
+        .where(true() if with_removed else ~_S.removed)
         .subquery()
     )
     found: dict[Any, Tally] = {}

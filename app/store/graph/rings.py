@@ -14,9 +14,18 @@ from chaffwall.store.row import Submission
 from chaffwall.store.submissions.queries import COLUMNS
 from chaffwall.store.tables import RingRow, ring_reviews, rings, submissions
 
-_REVIEWS = ring_reviews.join(
-    submissions, (submissions.c.site_id == ring_reviews.c.site_id) & (submissions.c.id == ring_reviews.c.submission_id)
+_SCANNED = submissions.alias("scanned")  # the version of a review that the last scan read
+_AS_SCANNED = ring_reviews.join(
+    _SCANNED, (_SCANNED.c.site_id == ring_reviews.c.site_id) & (_SCANNED.c.id == ring_reviews.c.submission_id)
 )
+# One that has been edited since counts in its live version.
+_IS_ITS_LIVE_VERSION = (
+    (submissions.c.site_id == _SCANNED.c.site_id)
+    & (submissions.c.identity == _SCANNED.c.identity)
+    & ~submissions.c.superseded
+    & (_SCANNED.c.superseded | (submissions.c.version == _SCANNED.c.version))
+)
+_REVIEWS = _AS_SCANNED.join(submissions, _IS_ITS_LIVE_VERSION)
 
 
 class Wanted(NamedTuple):
@@ -28,6 +37,7 @@ class Wanted(NamedTuple):
 class RingReview(NamedTuple):
     id: str
     label: Label | None
+    removed: bool
     vote: Vote
 
 
@@ -38,7 +48,7 @@ def get(connection: Connection, site_id: int, ring_id: str) -> RingRow | None:
 
 def page(connection: Connection, site_id: int, wanted: Wanted, *, cursor: int | None, limit: int) -> Page[RingRow]:
     """Those that still have a review."""
-    given = ((submissions.c.account, wanted.account), (submissions.c.target_id, wanted.target_id))
+    given = ((_SCANNED.c.account, wanted.account), (_SCANNED.c.target_id, wanted.target_id))
     query = _having(site_id, *(column == value for column, value in given if value is not None))
     any_review = select(ring_reviews.c.ring_id).select_from(_REVIEWS)
     query = query.where(
@@ -51,12 +61,12 @@ def page(connection: Connection, site_id: int, wanted: Wanted, *, cursor: int | 
 
 def every(connection: Connection, site_id: int, accounts: Collection[str] | None = None) -> list[RingRow]:
     """The strongest first; with `accounts`, only theirs."""
-    query = _having(site_id) if accounts is None else _having(site_id, among(submissions.c.account, accounts))
+    query = _having(site_id) if accounts is None else _having(site_id, among(_SCANNED.c.account, accounts))
     return [RingRow(*row) for row in connection.execute(query.order_by(rings.c.position))]
 
 
 def _having(site_id: int, *reviews: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
-    ids = select(ring_reviews.c.ring_id).select_from(_REVIEWS).where(submissions.c.site_id == site_id)
+    ids = select(ring_reviews.c.ring_id).select_from(_AS_SCANNED).where(_SCANNED.c.site_id == site_id)
     return select(rings).where(rings.c.site_id == site_id, *(rings.c.id.in_(ids.where(some)) for some in reviews))
 
 
@@ -74,23 +84,27 @@ def page_of_reviews(
 
 def holding(connection: Connection, site_id: int, submission_ids: Collection[str]) -> set[str]:
     """The ids of the rings that these submissions are part of."""
+    scanned = select(_SCANNED.c.id).where(
+        _IS_ITS_LIVE_VERSION, submissions.c.site_id == site_id, among(submissions.c.id, submission_ids)
+    )
     query = select(ring_reviews.c.ring_id).where(
-        ring_reviews.c.site_id == site_id, among(ring_reviews.c.submission_id, submission_ids)
+        ring_reviews.c.site_id == site_id, among(ring_reviews.c.submission_id, scanned)
     )
     return set(connection.scalars(query))
 
 
 def reviews_of(connection: Connection, site_id: int, ring_ids: Collection[str]) -> defaultdict[str, list[RingReview]]:
     """By ring, in order of time. Deleted reviews are gone from their rings at once."""
+    columns = submissions.c["id", "label", "removed", "account", "target_id", "rating", "created_at"]
     query = (
-        select(ring_reviews.c.ring_id, *submissions.c["id", "label", "account", "target_id", "rating", "created_at"])
+        select(ring_reviews.c.ring_id, *columns)
         .select_from(_REVIEWS)
         .where(ring_reviews.c.site_id == site_id, among(ring_reviews.c.ring_id, ring_ids))
         .order_by(submissions.c.created_at, submissions.c.seq)
     )
     by_ring = defaultdict(list)
-    for ring_id, id_, label, *vote in connection.execute(query):
-        by_ring[ring_id].append(RingReview(id_, label, Vote(*vote)))
+    for ring_id, id_, label, removed, *vote in connection.execute(query).unique():  # a scan may read two versions
+        by_ring[ring_id].append(RingReview(id_, label, removed, Vote(*vote)))
     return by_ring
 
 

@@ -83,7 +83,8 @@ def tell(
 def _evidence(
     votes: Sequence[Vote], cause: str, members: Sequence[Member], targets: Sequence[Target], timeline: Sequence[Day]
 ) -> list[str]:
-    guests = sum(vote.account is None for vote in votes)
+    # The same guests may have reviewed each of the products.
+    guests = max(Counter(vote.product for vote in votes if vote.account is None).values(), default=0)
     who = " and ".join(counted(n, noun) for n, noun in ((len(members), "account"), (guests, "guest")) if n)
     what = f"the same {len(targets)} products" if len(targets) > 1 else targets[0].title
     when = ""

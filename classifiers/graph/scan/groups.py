@@ -36,9 +36,10 @@ class Group:
         """For each of its reviews."""
         if self.kind == "burst":
             return self.cause.rstrip(".")
+        if self.kind == "ties":  # its guests cannot be counted here: each of their reviews has an account of its own
+            authors = "accounts that give the same ratings and seem to be one person's"
+            return f"One of {len(self.reviews)} reviews by {authors}. {self.cause}"
         accounts, products = (len(np.unique(part[self.reviews])) for part in (graph.account, graph.product))
-        if self.kind == "ties":
-            return f"One of {accounts} accounts that give the same ratings and seem to be one person's. {self.cause}"
         return f"One of {accounts} accounts that keep reviewing the same {products} products together"
 
 

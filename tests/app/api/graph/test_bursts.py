@@ -1,3 +1,6 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 import pytest
 
 from chaffwall.store import decisions
@@ -96,3 +99,43 @@ def test_a_product_is_found_by_words_of_its_name_or_by_its_id(client, run_scan):
     first = client.get("/v1/products?limit=1").json()
     assert len(listed(client, "/v1/products", cursor=first["next_cursor"])) == 20
     assert client.get("/v1/products/none").status_code == 404
+
+
+def test_a_cleared_burst_stays_cleared_when_its_reviews_are_edited(client, run_scan):
+    send(client, SHOP + lamp(0.05) + bomb(20))
+    run_scan()
+    [burst] = listed(client, "/v1/bursts")
+    client.put(f"/v1/bursts/{burst['id']}/label", json={"label": "ham"}).raise_for_status()
+    send(client, records((review(f"later-{n}", "lamps/1", 410 + 9 * n) for n in range(5)), "later"))
+
+    send(client, bomb(20, content="It flickers."))
+    run_scan()
+
+    assert ([found["id"] for found in listed(client, "/v1/bursts")], queue(client)) == ([burst["id"]], set())
+
+
+def test_old_reviews_that_are_edited_together_without_their_dates_are_no_burst(client, run_scan):
+    old = records((review(f"buyer-{n}-of-lamp", "lamps/1", 12 * n, 5.0 - (n % 5 == 0)) for n in range(30)), "old")
+    send(client, SHOP + old)
+
+    send(client, [row | {"created_at": None, "context": "Brass lamp"} for row in old[10:]])
+
+    assert (run_scan()["bursts"], queue(client)) == (0, set())
+
+
+@pytest.mark.parametrize("zone", ["Europe/London", "America/New_York", "Asia/Kolkata"])
+def test_dates_that_come_as_the_shops_own_midnight_make_no_bursts_and_hide_none(client, run_scan, zone):
+    def at_midnight(rows):
+        days = (datetime.fromisoformat(row["created_at"][:10]).replace(tzinfo=ZoneInfo(zone)) for row in rows)
+        return [row | {"created_at": day.isoformat()} for row, day in zip(rows, days, strict=True)]
+
+    honest = records(steady_product(6, "lamps/1", 430) + steady_product(6, "lamps/1", 460), "lamp")  # into summer time
+    honest.sort(key=lambda row: row["created_at"])
+    honest = [row | {"author_id": row["external_id"]} for row in honest]
+    assert {row["verdict"] for row in send(client, at_midnight(honest))} == {"ham"}
+    assert run_scan()["bursts"] == 0
+
+    attack = records((review(f"new-{n}", "lamps/1", 461, 1.0) for n in range(30)), "b")
+    fakes = send(client, at_midnight(attack))
+    run_scan()
+    assert queue(client) == {row["id"] for row in fakes}

@@ -236,3 +236,39 @@ def test_the_game_is_replayed_only_when_the_graph_has_changed_enough(client, db,
     set_look_rate(client, 0.02)
     assert run_scan()["game"].startswith("Played")
     assert client.get("/v1/graph").json()["game"]["rules"]["screened_share"] == 0.02
+
+
+@pytest.mark.parametrize(("label", "held"), [(None, 32), ("spam", 32), ("ham", 0)])
+def test_a_ring_keeps_its_id_and_its_decision_when_its_reviews_are_edited(client, ring_reviews, run_scan, label, held):
+    run_scan()
+    [ring] = listed(client, "/v1/rings")
+    if label:
+        client.put(f"/v1/rings/{ring['id']}/label", json={"label": label}).raise_for_status()
+    edits = send(client, [row | {"content": "Still good."} for row in HISTORY if row["author_id"].startswith("member")])
+
+    for _ in range(2):
+        assert [(found["id"], found["label"]) for found in listed(client, "/v1/rings")] == [(ring["id"], label)]
+        assert [row["id"] for row in listed(client, f"/v1/rings/{ring['id']}/reviews")] == [row["id"] for row in edits]
+        assert len(queue(client)) == held
+        run_scan()
+
+
+def test_a_decision_between_an_edit_and_the_next_scan_leaves_nothing_undecided(client, ring_reviews, run_scan):
+    run_scan()
+    path = f"/v1/rings/{listed(client, '/v1/rings')[0]['id']}"
+    send(client, [row | {"content": "Still good."} for row in HISTORY if row["author_id"].startswith("member")])
+
+    client.put(f"{path}/label", json={"label": "ham"}).raise_for_status()
+
+    assert (client.get(path).json()["undecided"], queue(client)) == (0, set())
+    assert try_member(client)["verdict"] == "ham"
+
+
+def test_a_rings_removed_reviews_are_not_undecided_and_leave_its_evidence_true(client, ring_reviews, run_scan):
+    run_scan()
+    [before] = listed(client, "/v1/rings")
+
+    for id_ in ring_reviews[:16]:
+        client.put(f"/v1/submissions/{id_}/removal").raise_for_status()
+
+    assert listed(client, "/v1/rings") == [before | {"undecided": 16}]

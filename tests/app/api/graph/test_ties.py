@@ -70,3 +70,13 @@ def test_an_authors_ties_are_exported_without_the_others_names_and_erased(client
     assert export.json()["accounts"][0]["mailbox_hashes"] and "ann-1" not in export.text
     client.post("/v1/admin/authors/erase", json={"author_id": "ann-0"}).raise_for_status()
     assert [tie["author_id"] for tie in client.get("/v1/accounts/ann-1").json()["ties"]] == ["ann-2"]
+
+
+def test_three_guests_on_one_device_are_counted_as_three(client, run_scan):
+    rows = by_three(lambda _: range(5), "device_id")
+    fakes = send(client, SHOP + [row | {"author_id": None, "author_name": row["author_id"]} for row in rows])
+
+    run_scan()
+
+    assert listed(client, "/v1/rings")[0]["evidence"][0].startswith("3 guests wrote 15 reviews")
+    assert "One of 15 reviews by" in client.get(f"/v1/submissions/{fakes[-1]['id']}").text
