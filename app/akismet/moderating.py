@@ -13,6 +13,7 @@ from chaffwall.services.access.keys import Caller
 from chaffwall.services.decisions import making
 from chaffwall.services.decisions.standing import Mark, record_changes, require
 from chaffwall.services.moderating import labels
+from chaffwall.services.operations import purging
 from chaffwall.services.runtime import Runtime
 from chaffwall.services.verdicts.identity import DOUBLE_CLICK_SECONDS
 from chaffwall.services.verdicts.pipeline import Offer, Outcome
@@ -20,7 +21,7 @@ from chaffwall.store.access.sites import Site
 from chaffwall.store.decisions import new_decision
 from chaffwall.store.engine.database import Database
 from chaffwall.store.row import Submission, stored_reasons
-from chaffwall.store.tables import Decision
+from chaffwall.store.tables import Action
 
 _SEVERITY = {"ham": 0, "hold": 1, "spam": 2}
 
@@ -63,16 +64,34 @@ async def hold_unread(runtime: Runtime, site: Site, outcome: Outcome) -> Submiss
 
 async def report(runtime: Runtime, caller: Caller, mention: Mention, label: Label) -> Reported:
     """Labels the version with this text, which is stored first if it was never checked."""
-    versions, record = await asyncio.to_thread(runtime.db.ask, find, caller.site, mention, is_repeat=True)
+    db, site = runtime.db, caller.site
+    versions, record = await asyncio.to_thread(db.ask, find, site, mention, is_repeat=True)
     row = next((version for version in reversed(versions) if same_text(record, version)), None)
-    decision = new_decision(caller.site.id, "report", label, caller.actor)
+    if row and row.folder == "purged":
+        if row.label == label == "spam":
+            return Reported(is_news=False, was_foreseen=row.judged != "ham")
+        # It was kept only for what its label teaches, which the site now contradicts.
+        await asyncio.to_thread(purging.forget, db, site, [version.id for version in versions])
+        row = None
     if row is None:
         labelled = FileRecord.model_construct(**dict(record), label=label)
-        status, row = await _judge(runtime, Offer(caller.site, (labelled,), decision=decision._replace(state="made")))
+        decision = new_decision(site.id, "report", label, caller.actor)._replace(state="made")
+        status, row = await _judge(runtime, Offer(site, (labelled,), decision=decision))
         if status != "retry":
             return Reported(is_news=True, was_foreseen=False)
-    await asyncio.to_thread(_label, runtime.db, caller.site, decision, row.id, label)
+    await asyncio.to_thread(decide, db, caller, row.id, label, restores=label == "ham")  # the site has published it
     return Reported(row.label != label, (row.judged == "ham") == (label == "ham"))
+
+
+def decide(db: Database, caller: Caller, submission_id: str, action: Action, *, restores: bool) -> None:
+    """Records what a site's moderator did. With `restores`, the submission also stops being removed."""
+    site = caller.site
+
+    def choose(connection: Connection) -> list[Mark]:
+        rows = require(connection, site, [submission_id])
+        return labels.marks_on(connection, action, rows) + (labels.restoring(connection, rows) if restores else [])
+
+    making.decide(db, site, new_decision(site.id, "report", action, caller.actor), choose, may_be_repeat=True)
 
 
 async def _judge(runtime: Runtime, offer: Offer) -> Outcome:
@@ -102,12 +121,3 @@ def _tighten(db: Database, site: Site, submission_id: str, fresh: Submission) ->
         after = row.changed(verdict=fresh.verdict, score=fresh.score, signals=fresh.signals, reasons=fresh.reasons)
         record_changes(connection, site, [(row, after)], cause="recheck")
     return after
-
-
-def _label(db: Database, site: Site, decision: Decision, submission_id: str, label: Label) -> None:
-    def choose(connection: Connection) -> list[Mark]:
-        rows = require(connection, site, [submission_id])
-        restoring = labels.restoring(connection, rows) if label == "ham" else []  # the site has published it
-        return labels.marks_on(connection, label, rows) + restoring
-
-    making.decide(db, site, decision, choose, may_be_repeat=True)

@@ -1,12 +1,14 @@
 """Finds what is stored of one author, erases it, and blanks old addresses."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection, delete, func, select, update
 
 from chaffwall.store import decisions, labels
 from chaffwall.store.engine.dialects import Upsert, among
 from chaffwall.store.graph import activity, suspects
+from chaffwall.store.row import Submission
+from chaffwall.store.submissions import erase
 from chaffwall.store.tables import (
     accounts,
     blanking_marks,
@@ -38,6 +40,14 @@ def ids_of_author(connection: Connection, site_id: int, accounts: Collection[str
     replaced = connection.execute(query.where(among(_S.identity, last_versions), _S.superseded))
     rows += [row for row in replaced if row.version < last_versions[row.identity]]
     return [id_ for _, id_ in sorted({(row.seq, row.id) for row in rows})]
+
+
+def erase_submissions(connection: Connection, site_id: int, rows: Sequence[Submission]) -> None:
+    """With their labels, their mentions, and the notes that concern one of them alone."""
+    ids = [row.id for row in rows]
+    decisions.blank_notes(connection, site_id, ids, kind="submission")
+    erase(connection, site_id, rows)
+    erase_mentions(connection, site_id, ids)
 
 
 def erase_mentions(connection: Connection, site_id: int, ids: Collection[str]) -> None:

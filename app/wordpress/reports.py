@@ -16,8 +16,8 @@ from chaffwall.classifiers.item import Reason
 from chaffwall.domain import Id, Input, Label, Record
 from chaffwall.services.access.keys import Caller
 from chaffwall.services.decisions import making
-from chaffwall.services.decisions.standing import Mark, live_versions, record_changes, require
-from chaffwall.services.moderating import labels, submissions
+from chaffwall.services.decisions.standing import live_versions, record_changes, require
+from chaffwall.services.moderating import submissions
 from chaffwall.services.runtime import Runtime
 from chaffwall.store import labels as label_log
 from chaffwall.store.access.sites import Site
@@ -59,16 +59,18 @@ async def follow(runtime: Runtime, caller: Caller, report: Report) -> Submission
         return await asyncio.to_thread(_bring_in_step, db, caller, row, report)
     label = "ham" if (report.was, report.status) == ("spam", "unapproved") else _LABEL_OF.get(report.status)
     if report.record and label and report.by_person and report.was not in (report.status, "trash"):
-        await moderating.report(runtime, caller, Mention(report.record), label)
+        await moderating.report(runtime, caller, Mention(report.record, guid=report.id or ""), label)
         return await asyncio.to_thread(db.ask, _meant, site, report)
     return None
 
 
 def _meant(connection: Connection, site: Site, report: Report) -> Submission | None:
+    """One that has been purged counts as not stored."""
     if known := list(by_id(connection, site.id, [report.id] if report.id else []).values()):
-        return live_versions(connection, site, known)[0]
-    versions = find(connection, site, Mention(report.record), is_repeat=True)[0] if report.record else []
-    return versions[-1] if versions else None
+        versions = live_versions(connection, site, known)
+    else:
+        versions = find(connection, site, Mention(report.record), is_repeat=True)[0] if report.record else []
+    return versions[-1] if versions and versions[-1].folder != "purged" else None
 
 
 def _bring_in_step(db: Database, caller: Caller, row: Submission, report: Report) -> Submission:
@@ -106,14 +108,7 @@ def _follow_restoring(db: Database, caller: Caller, row: Submission, report: Rep
 
 
 def _decide(db: Database, caller: Caller, row: Submission, action: Action) -> None:
-    site = caller.site
-
-    def marks(connection: Connection) -> list[Mark]:
-        rows = require(connection, site, [row.id])
-        restoring = labels.restoring(connection, rows) if action in ("spam", "ham") else []
-        return labels.marks_on(connection, action, rows) + restoring
-
-    making.decide(db, site, new_decision(site.id, "report", action, caller.actor), marks, may_be_repeat=True)
+    moderating.decide(db, caller, row.id, action, restores=action in ("spam", "ham"))
 
 
 def _undecide(db: Database, caller: Caller, row: Submission) -> None:

@@ -1,7 +1,7 @@
 """Finding and deleting stored submissions."""
 
 from chaffwall.services.decisions.standing import live_versions, require
-from chaffwall.store import audit, decisions, privacy, submissions
+from chaffwall.store import audit, privacy, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.row import Submission
@@ -20,9 +20,6 @@ def delete(db: Database, site: Site, submission_id: str, actor: str) -> None:
     """For good, with its labels, the notes on it alone, and the versions that it replaced."""
     with db.write(site.id) as connection:
         [row] = require(connection, site, [submission_id])
-        rows = [row, *submissions.earlier_versions(connection, row)]
-        decisions.blank_notes(connection, site.id, [each.id for each in rows], kind="submission")
-        submissions.erase(connection, site.id, rows)
-        privacy.erase_mentions(connection, site.id, [each.id for each in rows])
+        privacy.erase_submissions(connection, site.id, [row, *submissions.earlier_versions(connection, row)])
         audit.note(connection, site.id, actor, "submission.delete", id=submission_id)
     db.empty_log()

@@ -111,9 +111,8 @@ def erase_author(db: Database, site: Site, author: Author, actor: str) -> dict[s
     for ids in _chunks(db.ask(_ids_of, site, author), _ROWS_A_COMMIT):
         with db.write(site.id) as connection:
             rows = list(submissions.by_id(connection, site.id, ids).values())
-            decisions.blank_notes(connection, site.id, ids)
-            submissions.erase(connection, site.id, rows)
-            privacy.erase_mentions(connection, site.id, ids)
+            decisions.blank_notes(connection, site.id, ids)  # those on a whole group too
+            privacy.erase_submissions(connection, site.id, rows)
             if addresses := {row.author_email.strip() for row in rows if row.author_email} - unlisted:
                 _unlist(connection, site, addresses)
         erased, unlisted = erased + len(rows), unlisted | addresses

@@ -5,19 +5,17 @@ sight for training and for recognising its copies, until its label is withdrawn 
 """
 
 import time
+from collections.abc import Collection
 from itertools import islice
 from typing import Any, Literal, NamedTuple, TypeAlias
-
-from sqlalchemy import Connection
 
 from chaffwall.classifiers.durations import DAY
 from chaffwall.services.access import sites
 from chaffwall.services.operations import jobs
 from chaffwall.settings import Settings
-from chaffwall.store import audit, decisions, privacy, submissions
+from chaffwall.store import audit, privacy, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
-from chaffwall.store.row import Submission
 from chaffwall.store.submissions import Filter
 from chaffwall.store.tables import Job
 
@@ -61,6 +59,13 @@ def purge_rest(work: jobs.Work) -> dict[str, Any]:
     return {"purged": _purge(work.db, work.site, _Order(**work.payload), work.actor, most=None)}
 
 
+def forget(db: Database, site: Site, ids: Collection[str]) -> None:
+    """Deletes those of these submissions that have been purged, and so what their labels taught."""
+    with db.write(site.id) as connection:
+        rows = submissions.by_id(connection, site.id, ids).values()
+        privacy.erase_submissions(connection, site.id, [row for row in rows if row.folder == "purged"])
+
+
 def keep_retention(db: Database, _: Settings) -> None:
     """A chore."""
     for site in sites.every(db):
@@ -80,7 +85,7 @@ def _purge(db: Database, site: Site, order: _Order, actor: str, most: int | None
             kept = [row for row in (*rows, *earlier) if row.label]
             submissions.change(connection, [(row, row._replace(folder="purged", superseded=True)) for row in kept])
             privacy.erase_mentions(connection, site.id, [row.id for row in kept])
-            _delete(connection, site, [row for row in (*rows, *earlier) if not row.label])
+            privacy.erase_submissions(connection, site.id, [row for row in (*rows, *earlier) if not row.label])
         purged += len(rows)
     if purged:
         with db.write(site.id) as connection:
@@ -93,11 +98,4 @@ def _drop_spent_lessons(db: Database, site: Site) -> None:
     newest_first = submissions.stream(db, site.id, Filter(folder="purged"), oldest_first=False)
     spent = (row.id for place, row in enumerate(newest_first) if place >= LESSONS_KEPT or not row.label)
     while some := list(islice(spent, _ROWS_A_WRITE)):
-        with db.write(site.id) as connection:
-            _delete(connection, site, list(submissions.by_id(connection, site.id, some).values()))
-
-
-def _delete(connection: Connection, site: Site, rows: list[Submission]) -> None:
-    decisions.blank_notes(connection, site.id, [row.id for row in rows], kind="submission")
-    submissions.erase(connection, site.id, rows)
-    privacy.erase_mentions(connection, site.id, [row.id for row in rows])
+        forget(db, site, some)

@@ -193,3 +193,15 @@ def test_the_search_for_an_earlier_check_neither_scans_nor_sorts(db, site):
     assert len(plans) == 3
     assert all(plan.startswith("SEARCH") for plan in plans), plans
     assert "account=?" in plans[0] and "target_id=?" in plans[1]
+
+
+@pytest.mark.parametrize(("label", "listed"), [("spam", []), ("ham", ["ham"])])
+def test_feedback_on_purged_spam_is_taken_and_only_a_correction_brings_it_back(blog, client, label, listed):
+    blog.check(**SENT)
+    blog.submit("spam", **SENT)
+    client.post("/v1/admin/purge", json={"folder": "spam"}).raise_for_status()
+
+    blog.submit(label, **SENT)
+
+    assert [row["label"] for row in blog.stored()] == listed
+    assert blog.check(**SENT).text == ("true" if label == "spam" else "false")
