@@ -51,10 +51,13 @@ def latest_postings(connection: Connection, site_id: int, limit: int, **indexed:
 
 
 def texts_by_id_prefix(
-    connection: Connection, site_id: int, pages: Collection[str], prefixes: Collection[str]
+    connection: Connection, site_id: int, pages: Collection[str], prefixes: Collection[str], *, through: int
 ) -> list[tuple[str, str | None, str | None]]:
-    """The page, author and text of the latest submissions on these pages whose `external_id` begins so."""
+    """The page, author and text of the latest submissions on these pages whose `external_id` begins so.
+
+    It reads every row of these pages, up to the number `through`.
+    """
     row = submissions.c
-    query = select(row.target_id, row.author_name, row.content).where(row.site_id == site_id)
+    query = select(row.target_id, row.author_name, row.content).where(row.site_id == site_id, row.seq <= through)
     query = query.where(among(row.target_id, pages), or_(*map(row.external_id.startswith, prefixes)))
     return [tuple(found) for found in connection.execute(query.order_by(row.seq.desc()).limit(_MOST_TEXTS))]

@@ -7,6 +7,7 @@ import base64
 from urllib.parse import urlsplit
 
 import orjson
+from sqlalchemy import Connection
 
 from chaffwall.errors import Conflict, Refusal
 from chaffwall.services.access import keys
@@ -16,9 +17,11 @@ from chaffwall.store import webhooks
 from chaffwall.store.access import keys as key_store
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
+from chaffwall.store.submissions import search
 from chaffwall.store.tables import Key
 
 _CODE_PREFIX = "chaffwall1_"
+_FORGOTTEN = "forgotten_through"
 
 
 def issue_code(db: Database, site: Site, actor: str, *, server: str, console: str) -> str:
@@ -37,7 +40,7 @@ def codes_of(db: Database, site: Site) -> list[Key]:
 def connect(db: Database, caller: Caller, blog: str, webhook_secret: str) -> None:
     blog = _plain_address(blog, "site_url")
     with db.write(caller.site.id) as connection:
-        [key] = (key for key in key_store.of_site(connection, caller.site.id) if keys.actor_of(key) == caller.actor)
+        key = _key_of(connection, caller)
         if key.options.get("blog", blog) != blog:
             raise Conflict(f"This code belongs to {key.options['blog']}. Make a new one for {blog}.")
         key_store.set_options(connection, key.id, {"blog": blog})
@@ -48,9 +51,25 @@ def connect(db: Database, caller: Caller, blog: str, webhook_secret: str) -> Non
 
 def disconnect(db: Database, caller: Caller, blog: str) -> None:
     """A copy of the blog at another address, made to try things on, disconnects nothing."""
-    own = (key.options.get("blog") for key in codes_of(db, caller.site) if keys.actor_of(key) == caller.actor)
-    if blog in own:
+    if blog == db.ask(_key_of, caller).options.get("blog"):
         _remove_webhooks(db, caller, blog)
+
+
+def forgotten_through(db: Database, caller: Caller) -> int:
+    """The number of the last submission that the plugin may have had checked, and no longer knows of.
+
+    It forgets only by being deleted, and must then connect again, which starts the key's options afresh.
+    """
+    if _FORGOTTEN not in (options := db.ask(_key_of, caller).options):
+        with db.write(caller.site.id) as connection:
+            key = _key_of(connection, caller)
+            options = {_FORGOTTEN: search.extent(connection, caller.site.id).last} | key.options
+            key_store.set_options(connection, key.id, options)
+    return int(options[_FORGOTTEN])
+
+
+def _key_of(connection: Connection, caller: Caller) -> Key:
+    return next(key for key in key_store.of_site(connection, caller.site.id) if keys.actor_of(key) == caller.actor)
 
 
 def _remove_webhooks(db: Database, caller: Caller, blog: str) -> None:

@@ -14,6 +14,7 @@ from chaffwall.services.verdicts.pipeline import Offer
 from chaffwall.store import akismet, decisions, submissions
 from chaffwall.store.submissions import history
 from chaffwall.store.tables import Decision
+from chaffwall.wordpress import connecting
 from chaffwall.wordpress.reports import RecordIfValid
 
 
@@ -25,7 +26,8 @@ class Past(Input):
 
 async def add(runtime: Runtime, caller: Caller, comments: Sequence[Past]) -> int:
     """How many were new. One that is stored is left as it is: where a verdict put it is no label."""
-    records = await asyncio.to_thread(runtime.db.ask, _unknown, caller.site.id, comments)
+    forgotten_through = await asyncio.to_thread(connecting.forgotten_through, runtime.db, caller)
+    records = await asyncio.to_thread(runtime.db.ask, _unknown, caller.site.id, comments, forgotten_through)
     if not records:
         return 0
     decision = await asyncio.to_thread(runtime.db.ask, _import_of, caller, records[0].site_url or "WordPress")
@@ -33,7 +35,9 @@ async def add(runtime: Runtime, caller: Caller, comments: Sequence[Past]) -> int
     return sum(outcome.status == "new" for outcome in outcomes)
 
 
-def _unknown(connection: Connection, site_id: int, comments: Sequence[Past]) -> list[FileRecord]:
+def _unknown(
+    connection: Connection, site_id: int, comments: Sequence[Past], forgotten_through: int
+) -> list[FileRecord]:
     checked = submissions.by_id(connection, site_id, [past.id for past in comments if past.id])
     records = {
         identity_of(record.judged_as, record.target_id, record.external_id): FileRecord.model_construct(
@@ -45,7 +49,7 @@ def _unknown(connection: Connection, site_id: int, comments: Sequence[Past]) -> 
     named = history.versions(connection, site_id, records)
     # A plugin that was deleted and installed again has forgotten which comments it had sent.
     pages = {record.target_id for record in records.values() if record.target_id}
-    unnumbered = akismet.texts_by_id_prefix(connection, site_id, pages, MADE_UP_IDS)
+    unnumbered = akismet.texts_by_id_prefix(connection, site_id, pages, MADE_UP_IDS, through=forgotten_through)
     seen = {(page, bare(name), bare(text)) for page, name, text in unnumbered}
     return [
         record

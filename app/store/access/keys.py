@@ -1,6 +1,7 @@
 """API keys, of which only a hash is kept."""
 
 import time
+from typing import Any
 
 from sqlalchemy import Connection, func, select, update
 
@@ -32,5 +33,5 @@ def revoke(connection: Connection, key_id: str) -> None:
     )
 
 
-def set_options(connection: Connection, key_id: str, options: dict[str, str]) -> None:
+def set_options(connection: Connection, key_id: str, options: dict[str, Any]) -> None:
     connection.execute(update(keys).where(keys.c.id == key_id).values(options=options))

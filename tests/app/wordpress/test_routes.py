@@ -148,6 +148,10 @@ def test_history_passes_over_what_is_stored_or_damaged_and_is_undone_as_one(clie
     assert [row["label"] for row in client.get("/v1/submissions").json()["items"]] == [None, None]
     assert send(past(3)) == 1
 
+    client.post("/v1/comments", json=past(6, external_id="wordpress-3d4e")["record"])
+    plugin("PUT", "connection", {"site_url": BLOG, "webhook_secret": SECRET})  # it has been installed again
+    assert send(past(2), past(6), past(7)) == 1
+
 
 @sqlite_only
 def test_only_a_plugins_key_passes_form_plugins_checks_on(client, plugin):
@@ -159,3 +163,21 @@ def test_only_a_plugins_key_passes_form_plugins_checks_on(client, plugin):
 
     assert check(plugin.headers | marked) == "false"
     assert check({"Authorization": f"Bearer {submitter}"} | marked) == "invalid"
+
+
+@pytest.mark.parametrize("status", FOLDERS)
+def test_a_report_of_purged_spam_is_taken_and_only_a_correction_brings_it_back(client, plugin, status):
+    text = "I baked it on Sunday with half the salt, and the crust came out well. Does the dough freeze?"
+    record = {"external_id": "wordpress-1b2c", "target_id": "1", "author_name": "A", "content": text}
+    checked = client.post("/v1/comments", json=record).json()["id"]
+    report(plugin, "approved", "spam", id=checked)
+    client.post("/v1/admin/purge", json={"folder": "spam"}).raise_for_status()
+
+    answer = report(plugin, "spam", status, id=checked, record=record)
+
+    is_corrected = status in ("approved", "unapproved")
+    stored = [(row["id"], row["label"]) for row in client.get("/v1/submissions").json()["items"]]
+    assert stored == ([(answer["id"], "ham")] if is_corrected else [])
+    copy = client.post("/v1/comments?dry_run=true", json={"content": text}).json()
+    assert (copy["verdict"] == "ham") == is_corrected
+    assert report(plugin, "spam", status, id=checked, record=record) == answer
