@@ -25,6 +25,9 @@ add_filter( 'pre_http_request', function ( $answer, $args, $url ) {
 	if ( false !== $answer ) {
 		return $answer;
 	}
+	if ( is_string( $args['body'] ) && strlen( $args['body'] ) > MB_IN_BYTES ) { // as nginx does by default
+		return array( 'headers' => array(), 'body' => '', 'response' => array( 'code' => 413 ) );
+	}
 	$port = get_option( 'test_port' );
 	if ( $port && '127.0.0.1' === wp_parse_url( $url, PHP_URL_HOST ) && (int) $port !== wp_parse_url( $url, PHP_URL_PORT ) ) {
 		return wp_remote_request( preg_replace( '/:\d+/', ":$port", $url, 1 ), $args );

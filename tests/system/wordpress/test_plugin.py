@@ -226,6 +226,17 @@ def test_in_an_outage_nothing_is_published_and_all_catches_up_afterwards(blog, s
 
 
 @pytest.mark.parametrize("set_up", ["newest"], indirect=True)
+def test_many_long_comments_that_are_marked_at_once_get_past_a_proxy(blog, site):
+    blog.php(
+        "wp_set_current_user(1); for ($n = 0; $n < 20; $n++) wp_spam_comment(wp_insert_comment(["
+        "'comment_post_ID' => 1, 'comment_author' => \"Long $n\", 'comment_content' => str_pad($n, 60000, ' tin')]));"
+    )
+    blog.run_cron()
+
+    assert [row["label"] for row in site.all() if (row["author_name"] or "").startswith("Long ")] == ["spam"] * 20
+
+
+@pytest.mark.parametrize("set_up", ["newest"], indirect=True)
 def test_a_server_that_hangs_keeps_one_visitor_waiting_and_then_no_page(blog):
     token = blog.token()
     with blog.outage(hangs=True):

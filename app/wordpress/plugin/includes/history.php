@@ -11,7 +11,6 @@ defined( 'ABSPATH' ) || exit;
 
 const HISTORY_OPTION  = 'chaffwall_history';
 const HISTORY_BATCH   = 100;
-const HISTORY_BYTES   = 700000; // a batch stays within a proxy's usual limit of 1 MB
 const HISTORY_SECONDS = 30;
 
 function hook_history(): void {
@@ -49,6 +48,14 @@ function begin_history(): void {
 	}
 }
 
+function history_item( object $row ): array {
+	return array(
+		'id'     => submission_id( (int) $row->comment_ID ),
+		'label'  => 'spam' === $row->comment_approved ? 'spam' : 'ham',
+		'record' => record_of_stored( new \WP_Comment( $row ) ),
+	);
+}
+
 /** Sending a batch twice adds nothing, so it can be broken off anywhere. Returns what went wrong, if anything. */
 function send_history_batch(): ?\WP_Error {
 	global $wpdb;
@@ -57,18 +64,8 @@ function send_history_batch(): ?\WP_Error {
 	$next    = "SELECT * FROM $wpdb->comments WHERE " . in_history() . ' AND comment_ID > %d AND comment_ID <= %d ORDER BY comment_ID LIMIT %d';
 	$rows    = $wpdb->get_results( $wpdb->prepare( $next, $history['after'], $history['through'], HISTORY_BATCH ) );
 	update_meta_cache( 'comment', array_column( $rows, 'comment_ID' ) );
-	$items = array();
-	$bytes = 0;
-	$last  = $history['through'];
-	foreach ( $rows as $row ) {
-		$item    = array( 'id' => submission_id( (int) $row->comment_ID ), 'label' => 'spam' === $row->comment_approved ? 'spam' : 'ham' );
-		$items[] = $item + array( 'record' => record_of_stored( new \WP_Comment( $row ) ) );
-		$bytes  += strlen( wp_json_encode( end( $items ), JSON_UNESCAPED_UNICODE ) );
-		$last    = (int) $row->comment_ID;
-		if ( $bytes > HISTORY_BYTES ) {
-			break;
-		}
-	}
+	$items  = one_batch( array_map( __NAMESPACE__ . '\history_item', $rows ) );
+	$last   = $items ? (int) $rows[ count( $items ) - 1 ]->comment_ID : $history['through'];
 	$answer = $items ? ask( 'POST', '/v1/plugin/history', array( 'items' => $items ), HISTORY_SECONDS ) : array( 'added' => 0 );
 	if ( is_wp_error( $answer ) ) {
 		return $answer;

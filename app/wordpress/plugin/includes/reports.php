@@ -78,12 +78,12 @@ function send_reports(): bool {
 		if ( ! $reports ) {
 			return true;
 		}
-		$items  = array_map( __NAMESPACE__ . '\with_record', array_keys( $reports ), $reports );
+		$items  = one_batch( array_map( __NAMESPACE__ . '\with_record', array_keys( $reports ), $reports ) );
 		$answer = ask( 'POST', '/v1/plugin/reports', array( 'items' => $items ), REPORTS_SECONDS );
 		if ( is_wp_error( $answer ) || ! isset( $answer['results'] ) ) {
 			return false;
 		}
-		foreach ( array_keys( $reports ) as $place => $comment_id ) {
+		foreach ( array_slice( array_keys( $reports ), 0, count( $items ) ) as $place => $comment_id ) {
 			note_arrival( $comment_id, $reports[ $comment_id ], $answer['results'][ $place ] );
 		}
 	} while ( time() < $deadline );

@@ -13,6 +13,7 @@ const CURSOR_OPTION     = 'chaffwall_cursor';
 const CODE_PREFIX       = 'chaffwall1_';
 const TIMEOUT_SECONDS   = 5;  // a visitor is waiting
 const REST_SECONDS      = 30; // how long pages that can do without the server leave it alone after it has kept one waiting
+const BATCH_BYTES       = 700000; // a batch stays within a proxy's usual limit of 1 MB
 
 /** `server`, `console`, `key` and `secret`, or null. */
 function connection(): ?array {
@@ -102,6 +103,18 @@ function send( array $connection, string $method, string $path, ?array $body = n
 	$detail = is_string( $answer['detail'] ?? null ) ? $answer['detail'] : '';
 	$code   = $detail && in_array( $status, array( 409, 413, 422 ), true ) ? 'chaffwall_refused' : 'chaffwall_down';
 	return new \WP_Error( $code, cause_of( $connection['server'], $response, $detail ), $began );
+}
+
+/** As many of the first items as fit in one request, and at least one. */
+function one_batch( array $items ): array {
+	$bytes = 0;
+	foreach ( $items as $place => $item ) {
+		$bytes += strlen( wp_json_encode( $item, JSON_UNESCAPED_UNICODE ) );
+		if ( $place && $bytes > BATCH_BYTES ) {
+			return array_slice( $items, 0, $place );
+		}
+	}
+	return $items;
 }
 
 /** @param array|\WP_Error $response */
