@@ -39,6 +39,10 @@ def site_settings(
 ) -> None:
     """Show a site's settings, after changing the ones given."""
 
+    if name := next((change for change in changes or () if "=" not in change), None):
+        raise Refusal(
+            f"A change is NAME=VALUE, and {name} has no equals sign. Without changes, all settings are shown."
+        )
     db, found = open_site(site)
     pairs = {name: value for name, _, value in (change.partition("=") for change in changes or ())}
     settings = sites.change_settings(db, found, pairs, ACTOR) if pairs else sites.settings_of(db, found)
