@@ -54,7 +54,7 @@ def read_comment(form: Form) -> tuple[Mention, bool]:
         fields["rating"] = rating
     elif comment_type == "review":
         fields["kind"] = "review"
-    if contexts := form.contexts(MAX_LINE):
+    if contexts := form.texts(b"comment_context", MAX_LINE):  # repeated plainly, or with brackets
         fields["context"] = ", ".join(contexts)[:MAX_LINE]
     if honeypot := _honeypot(form):
         fields["honeypot"] = honeypot

@@ -40,10 +40,6 @@ class Form:
         """Some clients send `false` on every real request."""
         return name in self._values and self._values[name].lower() in (b"1", b"true")
 
-    def contexts(self, limit: int) -> list[str]:
-        """`comment_context`, repeated plainly or with brackets."""
-        return self.texts(b"comment_context", limit)
-
     def texts(self, prefix: bytes, limit: int) -> list[str]:
         """Every field whose name begins so."""
         pairs = (pair.partition(b"=") for pair in (self._pairs if prefix in self._encoded else ()))

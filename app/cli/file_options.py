@@ -39,7 +39,6 @@ def _options(
         str | None, typer.Option(metavar="NAME", help="The text encoding, if it is detected wrongly.")
     ] = None,
 ) -> FileOptions:
-
     return FileOptions(parse_pairs(mapping or ()), date_order, spam_value or [], encoding)
 
 
@@ -66,7 +65,6 @@ def stream_rows(
     paths: Iterable[Path], options: FileOptions, progress: Progress = no_progress
 ) -> Iterator[FileRecord | Skipped]:
     """Each row of the files in order. Skipped rows and repairs are also named on standard error."""
-
     for path in paths:
         for entry in read_records(path, options, progress=progress):
             if isinstance(entry, Remark):

@@ -53,7 +53,6 @@ def labelled_rows(records: Iterable[FileRecord]) -> tuple[Labelled, Labelled]:
 
 
 def _with_labels(rows: Iterable[tuple[Item, str | None]]) -> Labelled:
-
     labelled = [(item, label) for item, label in rows if label]
     return Labelled([item for item, _ in labelled], np.array([label == "spam" for _, label in labelled], bool))
 
@@ -61,7 +60,6 @@ def _with_labels(rows: Iterable[tuple[Item, str | None]]) -> Labelled:
 @contextmanager
 def measuring(jobs: int | None) -> Iterator[None]:
     """Spread the folds over `jobs` processes or a cluster, and refuse rows that cannot be measured."""
-
     try:
         with spreading(load_settings(), jobs or min(_DEFAULT_JOBS, cpu_count())):
             yield

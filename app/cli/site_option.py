@@ -30,7 +30,7 @@ def open_and_name(settings: Settings, say: Callable[[str], object]) -> Database:
     return db
 
 
-def open_site(name: str = "default") -> tuple[Database, "Site"]:
+def open_site(name: str = "default") -> tuple[Database, Site]:
     db = open_and_name(load_settings(), lambda line: print(line, file=sys.stderr))
     return db, sites.named(db, name)
 

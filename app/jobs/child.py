@@ -57,10 +57,8 @@ def perform(db: Database, settings: Settings, job: Job) -> None:
         state, result = "failed", {"error": str(refusal)}
     except Exception as error:
         log.exception("Job %s (%s) failed", job.id, job.kind)
-        state, result = (
-            "failed",
-            {"error": f"The job failed with {type(error).__name__}. The worker's log has the cause."},
-        )
+        message = f"The job failed with {type(error).__name__}. The worker's log has the cause."
+        state, result = "failed", {"error": message}
     jobs.change(db, job, state=state, result=result, progress=None, finished_at=time.time())
     log.info("A job ended", extra={"fields": {"job": job.id, "kind": job.kind, "state": state, "attempt": job.attempt}})
 

@@ -34,7 +34,7 @@ class Chore(NamedTuple):
 
 # Named, not imported: only the child process should load scikit-learn. Each takes a `Work` and returns the result.
 JOBS = {
-    "import": "chaffwall.services.transfer.imports:import_upload",
+    uploads.JOB: "chaffwall.services.transfer.imports:import_upload",
     uploads.PREVIEW_JOB: "chaffwall.services.transfer.imports:preview_upload",
     "retrain": "chaffwall.services.learning.training:retrain_site",
     status.SCAN_JOB: "chaffwall.services.graph.scan_job:scan_site",

@@ -19,7 +19,6 @@ key_commands = typer.Typer()
 @site_commands.command("add")
 def add_site(name: str) -> None:
     """Add a site, with data, models and keys of its own."""
-
     sites.create(open_site()[0], name, ACTOR)
     print(f"Added. Give it a key with: chaffwall keys add submit --site {name}")
 
@@ -27,7 +26,6 @@ def add_site(name: str) -> None:
 @site_commands.command("list")
 def list_sites(as_json: JsonOption = False) -> None:
     """Name every site."""
-
     print_rows(("name",), [(site.name,) for site in sites.every(open_site()[0])], as_json=as_json)
 
 
@@ -38,7 +36,6 @@ def site_settings(
     as_json: JsonOption = False,
 ) -> None:
     """Show a site's settings, after changing the ones given."""
-
     if name := next((change for change in changes or () if "=" not in change), None):
         raise Refusal(
             f"A change is NAME=VALUE, and {name} has no equals sign. Without changes, all settings are shown."
@@ -64,7 +61,6 @@ def add_key(
     site: SiteOption = "default",
 ) -> None:
     """Issue a key and print it, this once."""
-
     if every_site and role != "admin":
         raise Refusal("Only an admin key can act on every site.")
     key, secret = keys.issue(*open_site(site), role, ACTOR, name=name, every_site=every_site, hold=hold)
@@ -75,7 +71,6 @@ def add_key(
 @key_commands.command("list")
 def list_keys(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """A site's keys, without their secrets."""
-
     rows = [
         (k.id, k.role, k.name, iso_time(k.created_at), iso_time(k.revoked_at)) for k in keys.of_site(*open_site(site))
     ]
@@ -85,6 +80,5 @@ def list_keys(site: SiteOption = "default", as_json: JsonOption = False) -> None
 @key_commands.command("revoke")
 def revoke_key(key_id: str, site: SiteOption = "default") -> None:
     """Revoke a key by its id. Every server refuses it within a second."""
-
     keys.revoke(*open_as_owner(site), key_id)
     print("Revoked.")

@@ -62,7 +62,6 @@ def check(
 
 def _judged(site: str, records: Iterable[Record | Skipped]) -> Iterator[Submission | Skipped]:
     """A row that could not be read keeps its place."""
-
     db, found = open_site(site)
     pipeline = Pipeline(db, load_settings().trusted_proxies)
     rows = judged = 0
@@ -90,7 +89,6 @@ def _batches(records: Iterable[Record | Skipped]) -> Iterator[list[Record | Skip
 
 
 def _print_lines(rows: Iterable[Submission | Skipped]) -> None:
-
     for row in rows:
         if isinstance(row, Skipped):
             shape = {"verdict": None, "error": storable(row.cause), "file": storable(row.file), "line": row.line}

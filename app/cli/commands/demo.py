@@ -33,7 +33,6 @@ def demo(port: Annotated[int, typer.Option(min=1, max=65535)] = 8001) -> None:
 
 
 def _prepare() -> str:
-
     db, owner = open_as_owner()
     site = owner.site
     password = secrets.token_urlsafe(12)

@@ -62,7 +62,6 @@ def _cross_validate(
     submissions: Labelled, accounts: Labelled, split: Split, seed: int, progress: Progress
 ) -> dict[str, Any]:
     """Labelled accounts beside labelled submissions get a report of their own. One part may be too small to measure."""
-
     reports: list[dict[str, Any]] = []
     failures = []
     for name, learner, rows in (
@@ -94,7 +93,6 @@ def _reviews_among(rows: Labelled) -> Labelled:
 
 
 def _compare_ensemble(reviews: Labelled, split: Split, seed: int, progress: Progress) -> dict[str, Any]:
-
     folds = make_folds(*reviews, split, seed)
     results = compare_ensemble(*reviews, folds, seed=seed, progress=progress)
     return {
@@ -106,7 +104,6 @@ def _compare_ensemble(reviews: Labelled, split: Split, seed: int, progress: Prog
 
 
 def _compare_slides(rows: Labelled, seed: int) -> dict[str, Any]:
-
     require_both_classes(rows.is_spam)
     configurations = compare_configurations(*rows, seed=seed)
     return {"seed": seed, "configurations": configurations, "baseline": asdict(Metrics.of_majority(rows.is_spam))}

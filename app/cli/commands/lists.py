@@ -33,7 +33,6 @@ def add(
 @commands.command()
 def show(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """Both lists."""
-
     rows = [(entry.id, entry.action, entry.kind, entry.value) for entry in lists.entries(*open_site(site))]
     print_rows(("id", "action", "kind", "value"), rows, as_json=as_json)
 
@@ -41,6 +40,5 @@ def show(site: SiteOption = "default", as_json: JsonOption = False) -> None:
 @commands.command()
 def remove(entry_id: str, site: SiteOption = "default") -> None:
     """Take an entry off its list."""
-
     lists.remove(*open_site(site), entry_id, ACTOR)
     print("Removed.")

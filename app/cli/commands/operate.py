@@ -27,7 +27,6 @@ def backup(
     file: Annotated[Path, typer.Argument(dir_okay=False, help="The file to write.")],
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite the file, once the new one is whole.")] = False,
 ) -> None:
-
     with progress_bar() as progress:
         backups.back_up(load_settings(), file, replace=replace, progress=progress)
     _name_database()
@@ -39,7 +38,6 @@ def restore(
     replace: Annotated[bool, typer.Option("--replace", help="Delete all that the database holds now.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-
     with progress_bar() as progress:
         counts = backups.restore(load_settings(), file, ACTOR, replace=replace, progress=progress)
     _name_database()
@@ -57,7 +55,6 @@ def purge(
     older_than_days: Annotated[float | None, typer.Option(min=0, help="Without it, everything goes.")] = None,
     site: SiteOption = "default",
 ) -> None:
-
     purged, _ = purging.purge(*open_site(site), folder, older_than_days, ACTOR, at_once=None)
     print(f"Purged {count(purged, 'submission')}. What their labels taught stays known.")
 
@@ -65,7 +62,6 @@ def purge(
 @authors.command("export")
 def export_author(author_id: IdOption = None, email: EmailOption = None, site: SiteOption = "default") -> None:
     """Print an author's submissions, profile and labels as JSON."""
-
     sys.stdout.buffer.writelines(privacy.export_author(*open_site(site), privacy.Author(author_id, email), ACTOR))
 
 
@@ -74,7 +70,6 @@ def erase_author(
     author_id: IdOption = None, email: EmailOption = None, site: SiteOption = "default", as_json: JsonOption = False
 ) -> None:
     """Delete an author's submissions, profile and labels for good."""
-
     erased = privacy.erase_author(*open_site(site), privacy.Author(author_id, email), ACTOR)
     if as_json:
         print_json(erased)

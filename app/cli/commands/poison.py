@@ -27,7 +27,6 @@ def poison(
     jobs: JobsOption = None,
     as_json: JsonOption = False,
 ) -> None:
-
     if not percent >= 0:
         raise typer.BadParameter("it must be a number", param_hint="--percent")
     with progress_bar() as progress, measuring(jobs):

@@ -105,7 +105,6 @@ def application() -> ASGIApp:
 
 
 def _start_up() -> Settings:
-
     settings = load_settings()
     logs.configure(settings.log_level)
     known = {f"CHAFFWALL_{name.upper()}" for name in Settings.model_fields}

@@ -34,7 +34,6 @@ def train(site: SiteOption = "default", as_json: JsonOption = False) -> None:
 @models.command("list")
 def list_models(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """The latest retrainings and what came of them."""
-
     current, is_rolled_back, trainings = history(*open_site(site))
     if as_json:
         items = [training._asdict() for training in trainings]
@@ -51,14 +50,12 @@ def rollback(
     site: SiteOption = "default",
 ) -> None:
     """Serve an earlier model, until `models resume` or `train`."""
-
     print(f"The site's model is {roll_back(*open_site(site), model, ACTOR)}.")
 
 
 @models.command()
 def resume(site: SiteOption = "default") -> None:
     """Lift a rollback, so that the schedule retrains again."""
-
     lift_rollback(*open_site(site), ACTOR)
     print("The schedule retrains again as labels come in.")
 
@@ -66,5 +63,4 @@ def resume(site: SiteOption = "default") -> None:
 @models.command("givers")
 def list_givers(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """Labels by person or key, and how often each disagrees with colleagues and with a model."""
-
     print_rows(givers.Giver._fields, givers.of_site(*open_site(site)), as_json=as_json)

@@ -25,7 +25,6 @@ def import_(
     site: SiteOption = "default",
     as_json: JsonOption = False,
 ) -> None:
-
     db, found = open_site(site)
     with progress_bar() as progress:
         work = Work(db, load_settings(), found, ACTOR, progress=progress)
@@ -72,7 +71,6 @@ def export(
     format_: Annotated[ExportFormat, typer.Option("--format", help="JSON Lines or CSV.")] = "jsonl",
     site: SiteOption = "default",
 ) -> None:
-
     db, found = open_site(site)
     with progress_bar() as progress:
         sys.stdout.buffer.writelines(exports.export(db, found, format_, ACTOR, progress=progress))

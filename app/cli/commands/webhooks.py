@@ -23,7 +23,6 @@ def add(
     site: SiteOption = "default",
 ) -> None:
     """Add an address and print its signing secret, this once."""
-
     hook = endpoints.add(
         *open_site(site), url, ACTOR, events=event or endpoints.DEFAULT_EVENTS, akismet_key=akismet_key
     )
@@ -34,7 +33,6 @@ def add(
 @commands.command("list")
 def list_webhooks(site: SiteOption = "default", as_json: JsonOption = False) -> None:
     """A site's webhooks, without their secrets."""
-
     rows = [
         (hook.id, hook.url, hook.form, hook.events if as_json else ", ".join(hook.events))
         for hook in endpoints.of_site(*open_site(site))
@@ -45,7 +43,6 @@ def list_webhooks(site: SiteOption = "default", as_json: JsonOption = False) -> 
 @commands.command()
 def remove(webhook_id: str, site: SiteOption = "default") -> None:
     """Remove a webhook, with its log and its waiting messages."""
-
     endpoints.remove(*open_site(site), webhook_id, ACTOR)
     print("Removed.")
 
@@ -53,7 +50,6 @@ def remove(webhook_id: str, site: SiteOption = "default") -> None:
 @commands.command()
 def ping(webhook_id: str, site: SiteOption = "default") -> None:
     """Queue a message that changes nothing, to try the address and the secret."""
-
     endpoints.ping(*open_site(site), webhook_id)
     print("Queued. A running server or worker sends it, and `chaffwall webhooks log` shows how it went.")
 
@@ -66,7 +62,6 @@ def log(
     as_json: JsonOption = False,
 ) -> None:
     """The latest messages, and how each one's last attempt ended."""
-
     rows = [
         (iso_time(d.created_at), d.webhook_id, d.event, d.submission_id, d.state, d.attempts, d.status, d.error)
         for d in endpoints.deliveries(*open_site(site), webhook_id, limit=limit).items

@@ -8,10 +8,12 @@ import typer
 
 from chaffwall.classifiers.graph.game.rules import Camouflage, Goal, Rules, Screening, Unplayable
 from chaffwall.cli.file_options import reads_files
-from chaffwall.cli.graph.source import ReviewFilesArgument, SiteOption, load_reviews
+from chaffwall.cli.graph.source import ReviewFilesArgument, StoredReviewsOption, load_reviews
 from chaffwall.cli.output import JsonOption, print_json, progress_bar
 from chaffwall.errors import Refusal
 from chaffwall.files.options import FileOptions
+from chaffwall.services.operations.cluster import spreading
+from chaffwall.settings import load_settings
 
 commands = typer.Typer()
 
@@ -21,7 +23,7 @@ commands = typer.Typer()
 def play_game(
     options: FileOptions,
     files: ReviewFilesArgument = None,
-    site: SiteOption = None,
+    site: StoredReviewsOption = None,
     camouflage: Annotated[
         Camouflage, typer.Option(help="Fakes land on one day (weak), or over 5 or 15 days with varied stars.")
     ] = "weak",
@@ -49,8 +51,6 @@ def play_game(
     from chaffwall.classifiers.graph.game.playing import play
     from chaffwall.classifiers.graph.scan.reviews import SPAM
     from chaffwall.cli.graph import game_report
-    from chaffwall.services.operations.cluster import spreading
-    from chaffwall.settings import load_settings
 
     if report:
         _check_report_path(report, files or ())

@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 from chaffwall.cli.file_options import reads_files
-from chaffwall.cli.graph.source import ReviewFilesArgument, SiteOption, load_reviews
+from chaffwall.cli.graph.source import ReviewFilesArgument, StoredReviewsOption, load_reviews
 from chaffwall.cli.output import JsonOption, progress_bar
 from chaffwall.cli.site_option import open_site
 from chaffwall.files.options import FileOptions
+from chaffwall.settings import load_settings
 
 commands = typer.Typer()
 
@@ -20,7 +21,7 @@ commands = typer.Typer()
 def scan_reviews(
     options: FileOptions,
     files: ReviewFilesArgument = None,
-    site: SiteOption = None,
+    site: StoredReviewsOption = None,
     as_json: JsonOption = False,
     use_labels: Annotated[
         bool, typer.Option("--use-labels", help="Learn from the labels. No author's labels reach their own scores.")
@@ -33,7 +34,6 @@ def scan_reviews(
     from chaffwall.classifiers.graph.scan.labels import FEWEST_SPAM_ACCOUNTS
     from chaffwall.classifiers.graph.scan.scoring import scan
     from chaffwall.cli.graph import scan_report
-    from chaffwall.settings import load_settings
 
     settings = load_settings()
     ddf = DdfSettings(consecutive_days=settings.ddf_consecutive_days, devices=settings.ddf_devices)

@@ -11,12 +11,12 @@ import typer
 from chaffwall.classifiers.item import Item, Progress, no_progress
 from chaffwall.cli.file_options import stream_records
 from chaffwall.cli.site_option import open_site
+from chaffwall.domain import FileRecord
 from chaffwall.errors import Refusal
 from chaffwall.files.options import FileOptions
 
 if TYPE_CHECKING:
     from chaffwall.classifiers.graph.scan.reviews import Reviews
-    from chaffwall.domain import FileRecord
 
 ReviewFilesArgument: TypeAlias = Annotated[
     list[Path] | None,
@@ -26,7 +26,7 @@ ReviewFilesArgument: TypeAlias = Annotated[
         show_default=False,
     ),
 ]
-SiteOption: TypeAlias = Annotated[
+StoredReviewsOption: TypeAlias = Annotated[
     str | None, typer.Option("--site", metavar="NAME", help="Whose stored reviews to read.", show_default="default")
 ]
 
@@ -52,7 +52,7 @@ def load_reviews(
         return Reviews.of(stream(db, stored.id, progress, SITES_OWN_ID))
 
 
-def _rows(records: Iterable["FileRecord"]) -> Iterator[tuple[str | None, Item, str | None]]:
+def _rows(records: Iterable[FileRecord]) -> Iterator[tuple[str | None, Item, str | None]]:
     left_out = 0
     for record in records:
         item = record.to_item()

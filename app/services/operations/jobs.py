@@ -47,10 +47,10 @@ def request(db: Database, site: Site, kind: str, actor: str, payload: Mapping[st
     """The same job, if it still waits, is not queued twice."""
     with db.write(site.id) as connection:
         audit.note(connection, site.id, actor, f"job.{kind}")
-        waiting = (job for job in jobs.latest(connection, site.id, kind) if job.state == "queued")
-        return next((job for job in waiting if job.payload == (payload or {})), None) or _add(
-            connection, site, kind, actor, payload
-        )
+        for last in jobs.latest(connection, site.id, kind):
+            if last.state == "queued" and last.payload == (payload or {}):
+                return last
+        return _add(connection, site, kind, actor, payload)
 
 
 def schedule(db: Database, site: Site, kind: str, seconds: float, is_due: Callable[[Connection, Site], bool]) -> None:

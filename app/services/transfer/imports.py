@@ -165,5 +165,8 @@ def _load(work: Work, summary: Summary, importer: Importer, rows: Spool) -> None
     done = 0
     for batch in rows.batches(size):
         work.progress("Comparing" if summary.dry_run else "Importing", done, len(rows))
-        importer.compare(batch, rows.edited_keys) if summary.dry_run else importer.store(batch)
+        if summary.dry_run:
+            importer.compare(batch, rows.edited_keys)
+        else:
+            importer.store(batch)
         done += len(batch)
