@@ -36,6 +36,10 @@ add_filter( 'pre_http_request', function ( $answer, $args, $url ) {
 	return $answer;
 }, PHP_INT_MAX, 3 );
 
+// A plugin that gives comments a status of its own.
+
+add_filter( 'pre_comment_approved', fn( $status, $c ) => 'Unconfirmed' === $c['comment_author'] ? 'unconfirmed' : $status, 10, 2 );
+
 // WooCommerce.
 
 add_action( 'init', fn() => register_post_type( 'product', array( 'public' => true, 'supports' => array( 'comments' ) ) ) );

@@ -119,6 +119,16 @@ def test_what_another_plugin_does_is_no_label(blog, site):
     assert both_sides(blog, site, comment, "Automatic") == ("spam", "removed", None)
 
 
+@pytest.mark.parametrize("set_up", ["newest"], indirect=True)
+def test_another_plugins_own_status_holds_up_no_later_report(blog, site):
+    blog.comment("The second rise took twice as long in my kitchen.", "Unconfirmed")
+    later = blog.comment("Would a glass dish do in place of the tin?", "Behind")
+
+    blog.press("spam", later)
+
+    assert both_sides(blog, site, later, "Behind") == ("spam", "spam", "spam")
+
+
 def test_a_review_is_sent_with_its_rating_and_purchase_and_follows_a_decision(blog, site):
     kettle = blog.php(
         "return wp_insert_post(['post_type' => 'product', 'post_title' => 'Kettle', 'post_status' => 'publish']);"

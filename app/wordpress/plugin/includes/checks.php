@@ -96,8 +96,8 @@ function settle( int $comment_id, array $answer, array $form ): void {
 	if ( MISSING_TOKEN === ( $form['form_token'] ?? '' ) ) {
 		remember( 'comment', $comment_id, array( 'tokenless' => true ) );
 	}
-	$status = wp_get_comment_status( $comment_id );
-	if ( STATUS_OF[ $answer['verdict'] ] !== $status ) {
+	$status = wp_get_comment_status( $comment_id ); // false for a status that another plugin has made up
+	if ( $status && STATUS_OF[ $answer['verdict'] ] !== $status ) {
 		queue_report( $comment_id, $status, STATUS_OF[ $answer['verdict'] ], false );
 	}
 }
