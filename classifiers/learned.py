@@ -68,7 +68,7 @@ def correctable(log_odds: Floats) -> Floats:
 def borne_out(base: Floats, corrected: Floats, others: Opinions) -> Floats:
     """The most that words alone may score. A narrow site's own detectors take anything unfamiliar for spam."""
     most = corrected + _OWN_REACH * np.maximum(corrected - base, 0.0) + _OWN_LEEWAY
-    return np.where(np.isnan(others["account"]), most, np.inf) if "account" in others else most
+    return np.where(others["account"] == 0, most, np.inf) if "account" in others else most
 
 
 def uncontradicted(base: Floats, corrected: Floats, lift: float) -> Floats:

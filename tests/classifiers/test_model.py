@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from hypothesis import strategies as st
 from chaffwall.classifiers import bundle
 from chaffwall.classifiers.item import KINDS, Item
 from chaffwall.classifiers.model import Model
+from chaffwall.classifiers.training.retraining import AccountLesson, retrain
+from tests.classifiers import simulated
 from tests.classifiers.comment_site import assess, labelled, scores, trained_on
 
 TRAINED = trained_on(*labelled(60))
@@ -27,6 +30,13 @@ def test_any_batch_gets_the_verdicts_of_its_members_alone(items):
         assert found.score == pytest.approx(alone.score)
         assert found.reasons == alone.reasons != []
         assert {"bayes", "ngrams", "structure", "destination", "ensemble", "account"} == set(found.signals)
+
+
+def test_a_neighbour_with_a_profile_changes_nobody_elses_score():
+    profiles, is_fake = simulated.accounts(80)
+    model = replace(TRAINED, account=retrain(Model(), [], list(map(AccountLesson, profiles, is_fake))).model.account)
+    items = labelled(40, seed=3)[0]
+    assert scores(model, [*items, Item(content="Hi", profile=profiles[0])])[:-1] == pytest.approx(scores(model, items))
 
 
 def test_a_batch_larger_than_a_slice_keeps_its_order():
