@@ -26,9 +26,9 @@ _ROW_KEYS = np.arange(BLOCKS * MOST_ITEMS + 1, dtype=np.uint32) << BITS
 _DROP = np.uint32(32 - BITS)
 _ID = np.uint32((1 << BITS) - 1)
 _MIX = np.uint32(0x9E3779B1)
+_MIX_TWICE = np.uint32(int(_MIX) ** 2 % 2**32)
 _EDGE = xxh32_digest(b"\0edge")
-_GRAM_SIZES = (2, 4, 6)
-_GAP = "\x02" * (_GRAM_SIZES[-1] - 1)  # folding removes this sign, and no n-gram reaches across a gap
+_GAP = "\x02" * 5  # folding removes this sign, and no n-gram reaches across a gap
 _DAMPING = 0.35  # at 0.5 all texts would weigh alike, but a longer one does hold more evidence
 _WORD_LIKE_CUES = ~PLAIN_REVIEW  # as a token it would excuse any spam that came with stars
 _SAME_SHAPE = bytes.maketrans(b"l013457", b"ioieast")
@@ -60,20 +60,18 @@ def extract(items: Sequence[Item], readings: Sequence[Reading]) -> Features:
     runs += [_cue_hashes(mask & _WORD_LIKE_CUES & ~place.cues) for mask, place in zip(masks, destinations, strict=True)]
     runs += [place.tokens + _cue_hashes(place.cues) for place in destinations]
     lengths = [len(run) // 4 + 1 for run in runs]
-    tokens = np.frombuffer(_EDGE.join([b"", *runs, b""]), "<u4")
-    token_rows = _ROW_KEYS[: 3 * size].repeat(lengths)
     *word_starts, places = accumulate(lengths[:size], initial=0)
-    singles = tokens[:-1] >> _DROP
-    pairs = (tokens[:places] * _MIX + tokens[1 : places + 1]) * _MIX >> _DROP
+    tokens = np.frombuffer(_EDGE.join([b"", *runs, b""]), "<u4")
 
     joined = _GAP.join(["", *[place.text for place in destinations], *[reading.prose for reading in readings], ""])
     joined = joined.encode().translate(_SAME_SHAPE, SPACING).decode()  # so breaking a word up changes no n-gram
-    letters = np.frombuffer(joined.encode("utf-32-le"), "<u4")
-    letter_rows = _ROW_KEYS[3 * size : 5 * size].repeat([len(text) + len(_GAP) for text in joined.split(_GAP)[1:-1]])
-    grams = _grams(letters, len(letter_rows))
-    grams |= letter_rows
+    widths = [len(text) + len(_GAP) for text in joined.split(_GAP)[1:-1]]
+    grams = _grams(np.frombuffer(joined.encode("utf-32-le"), "<u4"))
 
-    keys = np.concatenate([singles | token_rows, pairs | token_rows[:places], grams.ravel()])
+    found = np.concatenate([_pairs(tokens[: places + 1]), tokens[:-1], *grams])
+    found >>= _DROP
+    keys = _row_keys(size).repeat(lengths[:size] + lengths + widths * len(grams))
+    keys |= found
     keys.sort()
     is_new = np.empty(len(keys), bool)
     is_new[0] = True
@@ -81,16 +79,15 @@ def extract(items: Sequence[Item], readings: Sequence[Reading]) -> Features:
     keys = keys.compress(is_new)
     starts = keys.searchsorted(_ROW_KEYS[: BLOCKS * size + 1])
     worth = (starts[1:] - starts[:-1]).reshape(BLOCKS, size) ** -_DAMPING
-    ids = (keys & _ID).astype(np.intp)
     return Features(
         size,
-        ids,
+        (keys & _ID).astype(np.intp),
         starts,
         worth,
         masks,
         cue_table(masks),
-        singles[:places],
-        pairs,
+        found[places : 2 * places],
+        found[:places],
         lengths[:size],
         word_starts,
         destinations,
@@ -109,15 +106,22 @@ def _ids(hashes: bytes) -> NDArray[np.uint32]:
     return np.frombuffer(hashes, np.uint32) >> _DROP
 
 
-def _grams(letters: NDArray[np.uint32], places: int) -> NDArray[np.uint32]:
-    grams = np.empty((len(_GRAM_SIZES), places), np.uint32)
-    rolling = letters[:places] * _MIX
-    for length in range(2, _GRAM_SIZES[-1] + 1):
-        rolling += letters[length - 1 : places + length - 1]
-        rolling *= _MIX
-        if length in _GRAM_SIZES:
-            np.right_shift(rolling, _DROP, out=grams[_GRAM_SIZES.index(length)])
-    return grams
+def _pairs(hashes: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    return (hashes[:-1] * _MIX + hashes[1:]) * _MIX
+
+
+def _grams(letters: NDArray[np.uint32]) -> list[NDArray[np.uint32]]:
+    """The hashes of the two, four and six letters from each place before the closing gap."""
+    twos, places = _pairs(letters), len(letters) - len(_GAP)
+    fours = twos[:places] * _MIX_TWICE + twos[2 : places + 2]
+    return [twos[:places], fours, fours * _MIX_TWICE + twos[4:]]
+
+
+@lru_cache(maxsize=MOST_ITEMS)
+def _row_keys(size: int) -> NDArray[np.uint32]:
+    """For the word pairs, then the three blocks of tokens, then each length of n-gram."""
+    of_grams = _ROW_KEYS[3 * size : 5 * size]
+    return np.concatenate([_ROW_KEYS[:size], _ROW_KEYS[: 3 * size], of_grams, of_grams, of_grams])
 
 
 @lru_cache(maxsize=1 << 12)

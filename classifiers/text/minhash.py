@@ -20,10 +20,11 @@ def sketch(word_hashes: Sequence[bytes]) -> list[tuple[bytes, tuple[int, ...]]]:
     """Each text's signature and band keys; both are empty for a text without words."""
     if not word_hashes:
         return []
-    bounds = [0, *accumulate(step for hashes in word_hashes for step in (len(hashes) // 4, 1))][:-1]
+    bounds = [0, *accumulate(step for hashes in word_hashes for step in (len(hashes) // 2, 2))][:-1]
     words = np.frombuffer(_END.join([*word_hashes, _END]), "<u4")
-    words, pairs = words[:-1], words[:-1] * _PAIR + words[1:]
-    minima = np.minimum.reduceat(np.minimum(words * _MIXERS, pairs * _MIXERS), bounds, axis=1).T[::2]  # not the ends
+    shingles = words[:-1].repeat(2)  # each word, then its pair with the next
+    shingles[1::2] = words[:-1] * _PAIR + words[1:]
+    minima = np.minimum.reduceat(shingles * _MIXERS, bounds, axis=1).T[::2]  # not the ends
     signatures = (minima >> 8).astype(np.uint8).tobytes()
     bands = (minima[:, : BANDS * _ROWS].reshape(-1, BANDS, _ROWS) @ _BAND_MIXERS).view(np.int64).tolist()
     return [

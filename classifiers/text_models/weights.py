@@ -61,16 +61,16 @@ class SideBySide:
             steps = np.zeros((max(len(model.steps) for model in models), width), np.int16)
             for column, model in enumerate(models):
                 steps[:, column] = np.resize(model.steps, len(steps))
-        scales, biases = np.zeros((BLOCKS, 1, steps.shape[1])), np.zeros(steps.shape[1])
+        scales, biases = np.zeros((BLOCKS, steps.shape[1])), np.zeros((steps.shape[1], 1))
         for column, model in enumerate(models):
-            scales[: len(model.BLOCKS), 0, column], biases[column] = np.multiply(model.BLOCKS, model.step), model.bias
+            scales[: len(model.BLOCKS), column], biases[column] = np.multiply(model.BLOCKS, model.step), model.bias
         return cls(steps, scales, biases)
 
     def log_odds(self, features: Features) -> Floats:
         """A row for each model."""
         weights = self.steps.take(_wrapped(features.ids, len(self.steps)), axis=0)
         sums = np.add.reduceat(weights, features.starts[:-1], dtype=np.int32).reshape(BLOCKS, features.size, -1)
-        return np.asarray(np.add.reduce(sums * features.worth[..., None] * self.scales) + self.biases).T
+        return np.asarray(np.einsum("bsm,bs,bm->ms", sums, features.worth, self.scales) + self.biases)
 
 
 def _wrapped(ids: NDArray[Any], size: int) -> NDArray[Any]:
