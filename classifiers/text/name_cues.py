@@ -1,7 +1,9 @@
 """What an author's name gives away."""
 
 import re
+import tomllib
 from functools import lru_cache
+from importlib.resources import files
 
 from chaffwall.classifiers.text import cues
 from chaffwall.classifiers.text.disguises.folding import fold
@@ -10,18 +12,15 @@ from chaffwall.classifiers.text.words import split_words
 
 LONGEST_NAME = 100
 
-_GENERATED = re.compile(r"[A-Z][a-z]{2,}(?:[A-Z][a-z]?[A-Z]|[A-Z]{2}[a-z]?)|[a-z]*[b-df-hj-np-tv-xz]{6}[a-z]*")
-# The commonest posting robot joins an American man's given name to a syllable of its own.
+# Two closing capitals alone are someone's initials or country.
+_GENERATED = re.compile(r"[A-Z][a-z]{2,}(?!Mc)(?:[A-Z][a-z][A-Z]|[A-Z]{2}[a-z])|[a-z]*[b-df-hj-np-tv-xz]{6}[a-z]*")
+_NAMES = {
+    key: "|".join(names.split())
+    for key, names in tomllib.loads(files(__package__).joinpath("person_names.toml").read_text("utf-8")).items()
+}
 _GIVEN_NAME_AND_SYLLABLE = re.compile(
-    "(?:Aaron|Adam|Alan|Albert|Alfred|Allen|Andrew|Anthony|Antonio|Arthur|Barry|Benjamin|Bernard|Billy|Bobby|Bradley"
-    "|Brandon|Brian|Bruce|Bryan|Calvin|Carl|Carlos|Charles|Chester|Chris|Christopher|Clifford|Craig|Curtis|Daniel|Danny"
-    "|Darrell|David|Dennis|Derek|Donald|Douglas|Dustin|Earl|Eddie|Edward|Edwin|Eric|Ernest|Eugene|Francis|Frank|Fred"
-    "|Gary|George|Gerald|Glenn|Gordon|Gregory|Harold|Harry|Henry|Herbert|Howard|Jacob|James|Jamie|Jason|Jeffery|Jeffrey"
-    "|Jeremy|Jerome|Jerry|Jesse|Jesus|Jimmy|Johnny|Jonathan|Jorge|Jose|Joseph|Joshua|Justin|Keith|Kenneth|Kevin|Larry"
-    "|Lawrence|Leonard|Leroy|Lloyd|Louis|Manuel|Marcus|Mario|Martin|Marvin|Matthew|Melvin|Michael|Miguel|Nathan"
-    "|Nicholas|Norman|Oscar|Patrick|Peter|Philip|Phillip|Ralph|Randall|Randy|Raymond|Richard|Ricky|Robert|Rodney|Roger"
-    "|Ronald|Ronnie|Russell|Samuel|Scott|Shawn|Stanley|Stephen|Steve|Steven|Terry|Theodore|Thomas|Timothy|Tommy|Travis"
-    "|Victor|Vincent|Walter|Warren|Wayne|Wesley|William|Willie|Zachary)(?!son$|topher$)[A-Za-z]{3,5}"
+    f"(?!(?:{_NAMES['longer']})$)(?:{_NAMES['given']})"
+    f"(?!(?i:son|topher|{_NAMES['surnames']})$|[a-z]+[A-Z][a-z]{{2,}}$)[A-Za-z]{{3,5}}"  # the last is as in EricaLong
 )
 _ADDRESS = re.compile(r"https?:|www\.|\.(?:com|net|org|ru|info|xyz)\b")
 _WITH_BLOG = re.compile(r"\w+(?: [\w.]+)?(?: ?[@|] ?| (?:at|from|[-–/~]) | \()\w")

@@ -138,9 +138,11 @@ def _relation_cues(links: list[Link], reading: Reading, context: str) -> int:
 
 def _is_aside_on_a_game(link: Link, prose: str) -> bool:
     """Games' names say nothing of what they are. But of all the sentences, only the link's speaks of playing."""
+    if not is_keywords(link):
+        return False
     of_play = [sentence for sentence in _SENTENCE_END.split(prose[:_CONTEXT_READ]) if _PASTIME.search(sentence)]
     aside = of_play[0] if len(of_play) == 1 else ""
-    return is_keywords(link) and fold(link.text) in aside and len(aside) < min(_LONGEST_ASIDE, len(prose) / 2)
+    return fold(link.text) in aside and len(aside) < min(_LONGEST_ASIDE, len(prose) / 2)
 
 
 def _is_disguised(plain: str) -> bool:

@@ -144,6 +144,18 @@ def test_fluent_praise_is_judged_by_where_it_leads(name, url, is_spam):
     assert (found.reasons[0].signal == "destination") == is_spam
 
 
+@pytest.mark.parametrize(
+    ("names", "is_held"),
+    [
+        ("Christine Franklin Josephine Carlton DavidJones JamesSmith EricaLong SusanClark JohnMcD KateJD", False),
+        ("DavidNum Robertfaw KennethBliny WalterGaw", True),
+    ],
+)
+def test_a_persons_name_is_not_taken_for_a_robots_of_the_same_shape(names, is_held):
+    found = scores(UNTRAINED, [Item("signup", author_name=name) for name in names.split()])
+    assert set(found >= UNTRAINED.thresholds("signup", 0.02).hold) == {is_held}
+
+
 def test_repeating_spam_keeps_it_spam():
     assert REJECT <= scores(UNTRAINED, [f"{SPAM[0]} https://pills.example " * 500])[0] <= 1
 

@@ -24,9 +24,10 @@ def reading(content, **fields):
         ("if a<b then List<T> and c>d", "if a<b then List<T> and c>d"),
         ("[b]bold[/b] **and** [words](https://a.example/x)", "bold and words"),
         ("it\\'s &lt;b&gt; &amp; snake_case_name", "it's <b> & snake_case_name"),
+        ("_see_ https://a.example/?_x_y=1&_b_=2", "see https://a.example/?_x_y=1&_b_=2"),
         ("&#" + "9" * 5000 + ";", "& #" + "9" * 5000 + ";"),
     ],
-    ids=["tags", "code", "bbcode and markdown", "escapes", "huge entity"],
+    ids=["tags", "code", "bbcode and markdown", "escapes", "address", "huge entity"],
 )
 def test_plain_is_the_visible_text(content, plain):
     assert reading(content).plain == plain

@@ -14,7 +14,7 @@ _IN_PATH = re.compile(
 # Here a hyphen stands for a dot, and two for a hyphen. Google's translator may move the host's start to a parameter.
 _IN_SUBDOMAIN = re.compile(
     r"(?<![\w@.-])(?P<label>[a-z0-9-]{1,63}+)\.(?:translate\.goog|cdn\.ampproject\.org)\b"
-    r"(?:[^\s\"'<>]{0,500}?[?&](?:_x_|x)tr_hp=(?P<start>[a-z0-9-]{1,253}+))?",  # Markdown takes _x_ for x
+    r"(?:[^\s\"'<>]{0,500}?[?&]_x_tr_hp=(?P<start>[a-z0-9-]{1,253}+))?",
     re.IGNORECASE,
 )
 
