@@ -172,6 +172,8 @@ def test_other_ways_of_saying_it_are_found(text):
         "I was not paid to write this review, and I don't work for the company that makes these.",
         "No gift card for this five star review, I just love it.",
         "I work for a company that uses these every day.",
+        "I work at this hotel often when I travel, and the wifi is quick.",
+        "I work at this restaurant every morning with a coffee.",
         "I used to work for the company that makes these.",
         "I work for the maker of a rival product, and this is better.",
         "I work at the maker space in town and we use these daily.",
