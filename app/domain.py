@@ -4,7 +4,7 @@ import hashlib
 import ipaddress
 import socket
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 from pydantic import (
@@ -147,6 +147,12 @@ class Record(Input):
     @property
     def judged_as(self) -> Kind:
         return self.kind or ("comment" if self.rating is None else "review")
+
+    @property
+    def has_only_a_date(self) -> bool:
+        """A date comes as midnight, in the site's zone or in UTC."""
+        moment = self.created_at
+        return moment is not None and time.min in (moment.time(), moment.astimezone(UTC).time())
 
     def to_item(self, secret: bytes = b"") -> Item:
         """What detectors may see. `secret` keys the hashes that stand for e-mail and network addresses."""

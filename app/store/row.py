@@ -15,6 +15,7 @@ Int64: TypeAlias = Annotated[int, "64 bits"]
 
 UNREADABLE = "unreadable"
 """The signal of a submission on which the filter failed."""
+GRAPH_SIGNALS = ("graph", "ddf")
 
 
 class Submission(NamedTuple):
@@ -87,6 +88,12 @@ class Submission(NamedTuple):
     @property
     def why(self) -> list[Reason]:
         return [Reason(**reason) for reason in orjson.loads(self.reasons)]
+
+    @property
+    def graph_reasons(self) -> list[Reason]:
+        """Why the graph holds it, unless a moderator has approved it."""
+        is_held = self.verdict != "ham" and self.label != "ham"
+        return [reason for reason in self.why if is_held and reason.signal in GRAPH_SIGNALS]
 
     @property
     def extra_fields(self) -> dict[str, Any]:

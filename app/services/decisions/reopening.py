@@ -12,12 +12,12 @@ from sqlalchemy import Connection
 
 from chaffwall.classifiers.item import Reason
 from chaffwall.store.graph import suspects
-from chaffwall.store.row import Submission, stored_reasons
+from chaffwall.store.row import GRAPH_SIGNALS, Submission, stored_reasons
 
 Change: TypeAlias = tuple[Submission, Submission]
 
 _LET_THROUGH_BY_SITE = {"staff", "list", "trust"}
-_OF_GRAPH = {"scan", "graph", "ddf"}
+_OF_GRAPH = {"scan", *GRAPH_SIGNALS}
 _REOPENED = Reason("scan", "A graph scan reopened this review after it was published.")
 _CLEARED = Reason("cleared", "It was held as it arrived, and published when a graph scan found no cause.")
 

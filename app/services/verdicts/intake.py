@@ -118,7 +118,7 @@ class _Lane:
         self._thread = ThreadPoolExecutor(1, "intake")
         self._impatient = ImpatientDatabase(pipeline.db) if pipeline.db.file else None
         self._contended_until = 0.0
-        self._is_busy = False
+        self._has_crowd = False
         self._busy_since: float | None = None
         self.failed_at = float("-inf")
 
@@ -148,13 +148,13 @@ class _Lane:
 
     async def _drain(self) -> None:
         while self._queue:
-            if self._is_busy:
+            if self._has_crowd:
                 await self._gather()
             batch, places = [], 0
             while self._queue and places < MAX_BATCH:
                 batch.append(self._queue.popleft())
                 places += batch[-1].places
-            offers, self._is_busy = [waiting.offer for waiting in batch], len(batch) > 1
+            offers, self._has_crowd = [waiting.offer for waiting in batch], len(batch) > 1
             answers = self._answers_at_once(offers) if places <= _SMALL_BATCH else None
             if answers is None:
                 self._busy_since = time.monotonic()

@@ -75,9 +75,10 @@ def _conclude(
     for arrival, reading, assessment in zip(share.arrivals, readings, assessments, strict=True):
         record, item = arrival.record, arrival.item
         marks = marks_of(reading)
+        posted_at = None if record.has_only_a_date else item.created_at  # a date says nothing about haste
         sighting = Sighting(
             arrival.id, arrival.identity, None, marks.bands, marks.signature, marks.linked,
-            item.target, item.account, item.network, record.author_name, record.author_url, item.created_at,
+            item.target, item.account, item.network, record.author_name, record.author_url, posted_at,
         )  # fmt: skip
         repeats = recent.see(site.id, sighting, remember=not arrival.dry_run, own_domains=item.own_domains)
         if (labelled := known.labelled_texts.get(reading.fingerprint)) and labelled.label == "ham" and reading.tokens:
@@ -90,7 +91,7 @@ def _conclude(
             findings.insert(0, _UNREADABLE)
         if arrival.id in known.newcomers:
             findings.append(rules.FIRST_LINK)
-        _add_graph(item, known.activity, assessment, findings, state)
+        _add_graph(arrival, known.activity, assessment, findings, state)
         plan.rows[arrival.id] = _row(site, state, arrival, marks, repeats, assessment, findings, recent.origin, now)
 
 
@@ -139,9 +140,9 @@ def _findings(arrival: Arrival, reading: Reading, state: SiteState, known: Known
 
 
 def _add_graph(
-    item: Item, known: activity.Known, assessment: Assessment, findings: list[Finding], state: SiteState
+    arrival: Arrival, known: activity.Known, assessment: Assessment, findings: list[Finding], state: SiteState
 ) -> None:
-    signals = assessment.signals
+    item, signals = arrival.item, assessment.signals
     if item.kind != "review":
         signals["graph"] = signals["ddf"] = None
         return
@@ -149,9 +150,9 @@ def _add_graph(
         item, known.account_notes.get(item.account or ""), known.product_notes.get(item.target or "")
     )
     signals["graph"], signals["ddf"] = opinion.graph, opinion.ddf
-    if opinion.reasons:
+    if reasons := opinion.reasons or arrival.graph_reasons:
         verdict, _, hold_score, _ = decide(assessment.score, findings, state.thresholds[item.kind])
-        findings += (Finding(signal, text, holds=True) for signal, text in opinion.reasons)
+        findings += (Finding(signal, text, holds=True) for signal, text in reasons)
         if verdict == "ham" and hold_score > -math.inf:  # so nothing else holds it, or lets it through
             findings.append(Finding("scan", "A graph scan publishes it if hindsight shows no cause."))
 

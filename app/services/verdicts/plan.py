@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import Connection
 
-from chaffwall.classifiers.item import Item
+from chaffwall.classifiers.item import Item, Reason
 from chaffwall.domain import Record
 from chaffwall.store.access.sites import Site
 from chaffwall.store.row import Submission
@@ -42,6 +42,7 @@ class Arrival(NamedTuple):
     is_edit: bool
     dry_run: bool
     edits_removed: bool
+    graph_reasons: Sequence[Reason]  # for which its earlier version was held: new words do not answer them
 
 
 @dataclass(slots=True)

@@ -11,7 +11,6 @@ from typing import Generic, NamedTuple, TypeVar
 
 from sqlalchemy import Connection
 
-from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.text.link_cues import promoted_place
 from chaffwall.classifiers.text.minhash import is_near_copy
 from chaffwall.store.submissions import history
@@ -64,11 +63,6 @@ class _LatestMap(Generic[K, V]):
             self.young, self.old = {}, self.young
 
 
-def _has_time(seen: Sighting) -> bool:
-    """A date without a time says nothing about haste."""
-    return bool((seen.created_at or 0) % DAY)
-
-
 class Recent:
     def __init__(self) -> None:
         self.origin = secrets.randbits(31)
@@ -105,7 +99,7 @@ class Recent:
     def see(self, site_id: int, seen: Sighting, *, remember: bool, own_domains: Container[str] = ()) -> Repeats:
         """Seeing the same submission twice, or its edit, counts once."""
         by_account = by_network = 0
-        if seen.created_at is not None and _has_time(seen):
+        if seen.created_at is not None:
             if seen.account:
                 by_account = self._count_posts(
                     hash((site_id, 0, seen.account)), seen.identity, seen.created_at, remember
@@ -126,9 +120,9 @@ class Recent:
 
     def see_approved(self, site_id: int, seen: Sighting, fingerprint: int, *, remember: bool) -> int:
         """How often this process has just had the same approved text."""
-        if not _has_time(seen):
+        if seen.created_at is None:
             return 0
-        return self._count_posts(hash((site_id, 2, fingerprint)), seen.identity, seen.created_at or 0, remember)
+        return self._count_posts(hash((site_id, 2, fingerprint)), seen.identity, seen.created_at, remember)
 
     def _count_posts(self, poster: int, identity: str, at: float, remember: bool) -> int:
         posts = self._posts.get(poster) or {}

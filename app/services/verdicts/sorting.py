@@ -50,7 +50,10 @@ def sort_out(
             item.created_at = now
         edits_removed = is_edit and any(row.removed for row in stored)
         version = before.version + 1 if before else 1
-        arrival = Arrival(record, item, row_id, identity, digest, version, is_edit, offer.dry_run, edits_removed)
+        graph_reasons = stored[-1].graph_reasons if is_edit and stored else ()
+        arrival = Arrival(
+            record, item, row_id, identity, digest, version, is_edit, offer.dry_run, edits_removed, graph_reasons
+        )
         plan.arrivals.append(arrival)
         plan.slots.append(("dry_run" if offer.dry_run else "edit" if is_edit else "new", row_id))
         if not offer.dry_run:

@@ -134,6 +134,7 @@ def test_posting_too_fast_is_held_but_not_behind_a_proxy_or_without_a_clock(post
     assert "pace" in signals(last_of(22, ip="198.51.100.9"))
     assert "pace" not in signals(last_of(22, ip="10.0.0.1"))
     assert "pace" not in signals(last_of(8, author_id="steady", created_at="2026-05-01"))
+    assert "pace" not in signals(last_of(8, author_id="abroad", created_at="2026-05-01T00:00+02:00"))
 
 
 def test_removal_unpublishes_without_teaching(client, post):

@@ -60,6 +60,18 @@ def test_a_bomb_on_a_product_that_sells_is_one_group_which_one_step_rejects_or_r
     assert everything(client) == before
 
 
+@pytest.mark.parametrize(("label", "verdict"), [(None, "hold"), ("spam", "hold"), ("ham", "ham")])
+def test_an_edit_does_not_take_a_review_out_of_its_burst(client, run_scan, label, verdict):
+    rows = bomb(20)
+    first = send(client, SHOP + lamp(2) + rows)[-20]
+    run_scan()
+    send(client, records((review(f"later-{n}", "lamps/1", 403 + n, 5.0) for n in range(30)), "later"))
+    if label:
+        client.put(f"/v1/submissions/{first['id']}/label", json={"label": label}).raise_for_status()
+    for text in ("The shade came dented, and the switch sticks.", "On second thought it is the cord that frays."):
+        assert send(client, [rows[0] | {"content": text}])[0]["verdict"] == verdict
+
+
 def test_a_bomb_by_guests_with_names_only_is_held_whole(client, run_scan):
     guests = [row | {"author_id": None, "author_name": f"Guest {n}"} for n, row in enumerate(bomb(20))]
     fakes = send(client, SHOP + lamp(0.05) + guests)[-20:]
