@@ -1,7 +1,7 @@
 """The terms under which a submission is found, and those that a query asks for."""
 
 import logging
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from xxhash import xxh3_64_intdigest
 
@@ -14,6 +14,8 @@ log = logging.getLogger(__name__)
 
 _IDS = ("author_id", "target_id", "external_id", "device_id")
 SEARCHED = ("content", "title", "author_name", "author_url", *_IDS)
+_MOST_PAIRED = 25_000  # signs; each pair can be a row of the index
+_UNPAIRED = " unpaired"  # the term of a longer text, in which signs are found in any order. No word has a space.
 
 
 def terms_of(content: str | None, *others: str | None) -> set[str]:
@@ -36,7 +38,7 @@ def _terms_of(content: str | None, others: tuple[str | None, ...]) -> set[str]:
         words = split_words(form)
         terms.update(words)
         if not form.isascii():
-            terms.update(_pairs(words))
+            terms.update(_pairs(words) if len(words) <= _MOST_PAIRED else [_UNPAIRED])
     return terms
 
 
@@ -45,9 +47,10 @@ def query_terms(query: str) -> list[set[str]]:
     spellings = []
     for form in (_lower(query), fold(query)):
         chunks = [split_words(chunk) for chunk in form.split()]
-        terms = {term for words in chunks for term in (*words, *_pairs(words))}
-        if terms and terms not in spellings:
-            spellings.append(terms)
+        words, pairs = set(chain.from_iterable(chunks)), set(chain.from_iterable(map(_pairs, chunks)))
+        for terms in (words | pairs, words | {_UNPAIRED}) if pairs else (words,):
+            if terms and terms not in spellings:
+                spellings.append(terms)
     return spellings
 
 

@@ -17,6 +17,7 @@ _DRAWN_LETTER = re.compile(
 )
 _BORROWED_SCRIPTS = ("LATIN", "CHEROKEE", "LISU", "CANADIAN", "COPTIC", "CARIAN", "LYCIAN", "OLD ITALIC", "DESERET")
 _PUNCTUATION = dict(zip("‘’‚‛´“”„«»‐‑‒–—―−。․·•∙⁄∕∶⭕❌➕", "'''''\"\"\"\"\"-------..***//:Ox+", strict=True))
+_HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002ee5f\U00030000-\U000323af]+")  # more than a cache holds
 _PLAIN = bytes(range(32, 127)) + b"\t\n\r"
 _FEW = 8
 _LONGEST_LIGATURE = 4
@@ -26,12 +27,12 @@ def plain_letters(text: str) -> str:
     """Keeps case, and the letters of living scripts as they are."""
     if text.isascii() and text.isprintable():
         return text
-    unusual = unusual_letters(text)
+    unusual = unusual_letters(_HAN.sub("", text))
     if not unusual:
         return text
     if any(map(_may_combine, unusual)):
         text = disarm.normalize(text, form="NFC")  # unicodedata is quadratic in a run of combining marks
-        unusual = unusual_letters(text)
+        unusual = unusual_letters(_HAN.sub("", text))
     changes = {char: plain for char in unusual if (plain := _plain_letter(char)) != char}
     if len(changes) > _FEW:
         return text.translate(str.maketrans(changes))
@@ -57,8 +58,6 @@ def _may_combine(char: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _plain_letter(char: str) -> str:
-    if "\u4e00" <= char <= "\u9fff":  # Han's usual signs, which are more than the cache holds
-        return char
     category = unicodedata.category(char)
     if char.isspace():
         return " "

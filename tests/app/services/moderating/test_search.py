@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -57,6 +59,14 @@ def postings(db):
 )
 def test_what_a_query_finds(text, query, expected):
     assert any(terms <= terms_of(text) for terms in query_terms(query)) == expected
+
+
+def test_a_huge_text_without_spaces_is_found_by_its_last_words_without_a_term_for_each_pair():
+    signs = [chr(0x4E00 + n) for n in range(1_000)]
+    terms = terms_of("".join(Random(0).choices(signs, k=90_000)) + "赌场")
+    assert len(terms) < 2 * len(signs)
+    assert any(asked <= terms for asked in query_terms("赌场"))
+    assert not any(asked <= terms for asked in query_terms("赌博"))
 
 
 @given(st.lists(st.text(st.characters(categories=("L", "N")), min_size=1, max_size=12), min_size=1))
