@@ -26,6 +26,7 @@ class Settings(BaseSettings):
     address_days: float = Field(30, ge=0, description="How long a submission keeps its IP and e-mail address.")
     dask_scheduler: str | None = Field(None, description="A Dask scheduler, such as tcp://HOST:8786, for heavy work.")
     rate_limit: int = Field(10_000, ge=1, description="Requests a second for one key, in each worker.")
+    hourly_limit: int = Field(5_000_000, ge=1, description="Requests or batched records an hour, likewise.")
     queue_limit: int = Field(10_000, ge=1, description="Submissions that may wait in a worker before it answers 503.")
     job_slots: int = Field(2, ge=0, description="Jobs that this process runs at once; 0 leaves them to a worker.")
     job_lease_seconds: float = Field(60, gt=0, description="How long a silent worker keeps its job.")

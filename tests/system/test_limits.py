@@ -97,3 +97,18 @@ def test_a_key_that_sends_too_fast_is_slowed_and_no_other(settings):
 
         assert refused.headers["Retry-After"] == "1"
         assert client.get("/v1/admin/settings", headers={"Authorization": f"Bearer {other}"}).status_code == 200
+
+
+@sqlite_only
+def test_a_batch_counts_as_its_records_towards_the_hour(settings):
+    from starlette.testclient import TestClient
+
+    from chaffwall.main import create_app
+
+    app = create_app(settings.model_copy(update={"hourly_limit": 20}))
+    with TestClient(app, headers={"Authorization": f"Bearer {ADMIN_KEY}"}) as client:
+        assert client.post("/v1/submissions/batch", json={"items": [{"content": "Hi"}] * 30}).status_code == 200
+        refused = client.post("/v1/comments", json={"content": "Hi"})
+
+    assert refused.status_code == 429
+    assert "20 requests or records an hour" in refused.json()["detail"]

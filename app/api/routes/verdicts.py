@@ -93,6 +93,7 @@ async def submit_batch(request: Request) -> Response:
     records = validated(BatchIn, body).items
     for index, (record, fields) in enumerate(zip(records, body["items"], strict=True)):
         _refuse_misnamed_text(record, fields, f"items[{index}].")
+    request.state.runtime.key_cache.allowances.take_batch(caller.actor, len(records))
     outcomes = await _judge(request, Offer(caller.site, records, _is_dry_run(request)))
     results = [verdict_shape(outcome.submission) for outcome in outcomes]
     return Response(orjson.dumps({"results": results}), media_type="application/json")

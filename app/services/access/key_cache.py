@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
-from chaffwall.errors import TooFast, Unavailable
+from chaffwall.errors import Unavailable
 from chaffwall.services.access import keys
+from chaffwall.services.access.allowances import Allowances
 from chaffwall.services.access.keys import Caller
 from chaffwall.settings import Settings
 from chaffwall.store.access.keys import count_revoked
@@ -25,7 +26,7 @@ class KeyCache:
     def __init__(self, db: Database, settings: Settings) -> None:
         self._db, self._settings = db, settings
         self._answers: dict[tuple[str, str | None], asyncio.Future[Caller]] = {}
-        self._requests: dict[str, int] = {}
+        self.allowances = Allowances(settings.rate_limit, settings.hourly_limit)
         self._revoked = 0
         self._refresh: asyncio.Future[None] | None = None
         self._expiry = 0.0
@@ -35,7 +36,7 @@ class KeyCache:
     async def admit(self, secret: str, site_name: str | None = None) -> Caller:
         now = time.monotonic()
         if self._refresh is None or now >= self._expiry:
-            self._requests, self._expiry = {}, now + KEY_STALENESS_SECONDS
+            self._expiry = now + KEY_STALENESS_SECONDS
             self._refresh = asyncio.ensure_future(self._notice_revocations())
         if not self._refresh.done():
             await _in_time(self._refresh)
@@ -47,9 +48,7 @@ class KeyCache:
             # Refusals are not kept: strangers would fill the memory, and a missing site may be made.
             answer.add_done_callback(lambda done: (done.cancelled() or done.exception()) and answers.pop(asked))
         caller = answer.result() if answer.done() else await _in_time(answer)
-        count = self._requests[secret] = self._requests.get(secret, 0) + 1
-        if count > self._settings.rate_limit:
-            raise TooFast(f"This key may send {self._settings.rate_limit} requests a second.")
+        self.allowances.take_request(caller.actor, time.monotonic())
         return caller
 
     def forget(self) -> None:
