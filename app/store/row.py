@@ -123,7 +123,7 @@ _AS_SENT = [name for name in Record.model_fields if name in Submission._fields a
 _EXTRA = [name for name, field in Record.model_fields.items() if name not in Submission._fields and not field.exclude]
 
 
-def columns_of(record: Record) -> dict[str, Any]:
+def sent_columns(record: Record) -> dict[str, Any]:
     """A record's share of its row, but for the kind and the date, which have defaults."""
     sent = record.__dict__
     columns = {name: sent[name] for name in _AS_SENT}

@@ -25,7 +25,7 @@ from chaffwall.services.verdicts.site_state import SiteState
 from chaffwall.services.verdicts.text_marks import TextMarks, can_have_copies, marks_of
 from chaffwall.store.access.sites import Site
 from chaffwall.store.graph import activity
-from chaffwall.store.row import UNREADABLE, Submission, columns_of, folder_of, stored_reasons
+from chaffwall.store.row import UNREADABLE, Submission, folder_of, sent_columns, stored_reasons
 from chaffwall.store.submissions.history import Sighting
 
 _UNREADABLE = Finding(
@@ -205,5 +205,5 @@ def _row(
         signals=orjson.dumps(assessment.signals, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
         reasons=stored_reasons(reasons),
         **marks._asdict(),
-        **columns_of(record),
+        **sent_columns(record),
     )
