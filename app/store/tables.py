@@ -28,6 +28,7 @@ from sqlalchemy.schema import SchemaItem
 from chaffwall.classifiers.graph.wording import GroupKind, TieKind
 from chaffwall.domain import Role
 from chaffwall.store.row import Int64, Submission
+from chaffwall.store.site_id import SiteId
 
 metadata = MetaData()
 _TABLE_OF: dict[type, Table] = {}
@@ -35,7 +36,7 @@ _RowNumber = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only
 
 
 def _site_column(*, primary_key: bool = False) -> Column[int]:
-    return Column("site_id", Integer, ForeignKey("sites.id"), nullable=False, primary_key=primary_key)
+    return Column("site_id", SiteId, ForeignKey("sites.id"), nullable=False, primary_key=primary_key)
 
 
 def _user_column(*, primary_key: bool = False) -> Column[str]:
@@ -47,6 +48,8 @@ def _partial_index(name: str, *columns: ColumnElement[object], where: ColumnElem
 
 
 def _column_for(name: str, hint: Any) -> Column[Any]:
+    if name == "site_id":
+        return Column(name, SiteId, nullable=False)
     types = {str: Text, int: Integer, Int64: BigInteger, float: Double, bool: Boolean, bytes: LargeBinary}
     options = get_args(hint) if NoneType in get_args(hint) else (hint,)
     type_ = {Literal: Text, dict: JSON, list: JSON}.get(get_origin(options[0])) or types[options[0]]

@@ -125,11 +125,15 @@ class BulkInsert:
     """Adds rows by each database's quickest means. Only for use in a transaction that an error rolls back."""
 
     _ROWS_A_STATEMENT = 16
+    _TELLING_ROWS = 1_000
+    # With the lock, no site's write waits for another's ANALYZE.
+    _IS_NEW = "SELECT pg_try_advisory_xact_lock(oid::bigint) FROM pg_class WHERE oid = %s::regclass AND reltuples < %s"
 
     def __init__(self, table: Table, columns: Sequence[str]) -> None:
         names = ", ".join(f'"{table.c[column].name}"' for column in columns)
         into, row = f"{table.name} ({names})", f"({', '.join('?' * len(columns))})"
         self._copy = f"COPY {into} FROM STDIN"
+        self._table, self._unchecked_rows = table.name, 0
         # OR FAIL spares SQLite the journal with which it would undo half a statement.
         self._one = f"INSERT OR FAIL INTO {into} VALUES {row}"
         self._several = self._one + f", {row}" * (self._ROWS_A_STATEMENT - 1)
@@ -140,8 +144,17 @@ class BulkInsert:
             with cursor.copy(self._copy) as copy:
                 for row in rows:
                     copy.write_row(row)
+            self._analyse_if_new(cursor)
             return
         rows = iter(rows)
         while len(some := list(islice(rows, self._ROWS_A_STATEMENT))) == self._ROWS_A_STATEMENT:
             cursor.execute(self._several, list(chain.from_iterable(some)))
         cursor.executemany(self._one, some)
+
+    def _analyse_if_new(self, cursor: Any) -> None:
+        """Until a table has statistics, look-ups read it whole. Autovacuum comes only once a minute."""
+        self._unchecked_rows += cursor.rowcount
+        if self._unchecked_rows >= self._TELLING_ROWS:
+            self._unchecked_rows = 0
+            if cursor.execute(self._IS_NEW, [self._table, self._TELLING_ROWS]).fetchone() == (True,):
+                cursor.execute(f"ANALYZE {self._table}")

@@ -12,7 +12,7 @@ from chaffwall.store.row import Submission
 from chaffwall.store.submissions.queries import COLUMNS
 from chaffwall.store.tables import sites, spam_bands, submissions
 
-_SITE = bindparam("site", type_=sites.c.id.type)
+_SITE = bindparam("site", type_=submissions.c.site_id.type)
 _OF_SITE = submissions.c.site_id == _SITE
 
 
