@@ -26,6 +26,9 @@ _EXAMPLES_NAMED = 3
 _MOST_REPLAYED = 3_000
 _MOST_LET_THROUGH = 0.05
 _MOST_FIXED_FLAGGED = 0.1
+# Where moderators keep finding a kind of spam among the published, some more of it stands there. Were it all counted
+# as honest, no model that catches that kind could ever pass.
+_UNNOTICED_FOR_EACH, _MOST_UNNOTICED = 0.1, 0.05
 _PLAINLY_HONEST = 0.2  # the starter's score
 _OWN_HONEST_SUFFICE = 300  # a site with this many knows better than the fixed set what its honest texts are like
 
@@ -117,7 +120,9 @@ def _on_traffic(candidate: Candidate, model: Model, current: Model) -> Iterator[
 
     published = seen.stood_published & (base < starters.hold)
     flagged = np.flatnonzero(published & (scores >= hold_from))
-    if _is_over(len(flagged), published.sum(), DEFAULT_RATE):
+    noticed = (seen.is_labelled & seen.is_spam & (base < starters.hold) & (scores >= hold_from)).sum()
+    unnoticed = min(_UNNOTICED_FOR_EACH * noticed, _MOST_UNNOTICED * published.sum())
+    if _is_over(len(flagged) - int(unnoticed), published.sum(), DEFAULT_RATE):
         reason = f"it would flag {len(flagged):,} of {published.sum():,} submissions that have stood published"
         yield _Fault(reason, flagged[np.argsort(-scores[flagged])].tolist())
 

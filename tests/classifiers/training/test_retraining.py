@@ -1,5 +1,6 @@
 from dataclasses import replace
 from random import Random
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -130,6 +131,16 @@ def test_a_model_that_would_flag_what_has_stood_published_is_refused_with_exampl
     assert not result.is_changed
     assert "have stood published" in result.summary
     assert [lessons[place].giver for place in result.trials[-1].examples] == [None] * 3
+
+
+def test_a_few_unnoticed_spams_among_the_published_do_not_block_learning_their_kind():
+    chance = Random(5)
+    unnoticed = [Item(content=comment(chance, spam=True)) for _ in range(14)]
+    with patch("chaffwall.classifiers.training.candidate._SIFTINGS", 0):  # which real spam is too varied for
+        result = retrain(Model(), lessons_of(labelled(400)[0][::2], [True] * 200) + left(HONEST + unnoticed))
+
+    assert flagged(result.model, FRESH[0][::2]) > 0.9
+    assert flagged(result.model, HONEST) <= 0.02
 
 
 def test_a_model_that_would_let_plain_spam_through_is_refused_with_examples():
