@@ -44,7 +44,7 @@ def multiply(db: Database, site: Site, rows: int) -> None:
     earlier = _S.created_at - days * DAY
     values["created_at"] = case((earlier < now - 365 * DAY, earlier + 365 * DAY), else_=earlier)
     copy = insert(tables.submissions).from_select(
-        list(values), select(*values.values()).where(_S.seq <= last).order_by(_S.seq)
+        list(values), select(*values.values()).where(_S.site_id == site.id, _S.seq <= last).order_by(_S.seq)
     )
     for number in range(1, round(rows / seeds)):
         with db.write(site.id) as connection:

@@ -5,7 +5,7 @@ from typing import NamedTuple, get_args
 
 from sqlalchemy import Connection, or_, select
 
-from chaffwall.store.engine.dialects import Upsert, among
+from chaffwall.store.engine.dialects import Upsert, among, unindexed
 from chaffwall.store.tables import Counted, Measure, callers, keys, submissions, usage
 
 MEASURES: tuple[Measure, ...] = get_args(Measure)
@@ -57,7 +57,7 @@ def texts_by_id_prefix(
 
     It reads every row of these pages, up to the number `through`.
     """
-    row = submissions.c
-    query = select(row.target_id, row.author_name, row.content).where(row.site_id == site_id, row.seq <= through)
+    row, seq = submissions.c, unindexed(submissions.c.seq)
+    query = select(row.target_id, row.author_name, row.content).where(row.site_id == site_id, seq <= through)
     query = query.where(among(row.target_id, pages), or_(*map(row.external_id.startswith, prefixes)))
-    return [tuple(found) for found in connection.execute(query.order_by(row.seq.desc()).limit(_MOST_TEXTS))]
+    return [tuple(found) for found in connection.execute(query.order_by(seq.desc()).limit(_MOST_TEXTS))]

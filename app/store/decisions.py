@@ -41,14 +41,6 @@ def by_id(connection: Connection, site_id: int, ids: Collection[str]) -> dict[st
     return {row.id: Decision._make(row) for row in rows}
 
 
-def behind(connection: Connection, site_id: int, label_numbers: Collection[int]) -> dict[int, Decision]:
-    """The decision that gave each of these labels."""
-    query = select(labels.c.number, labels.c.decision).where(labels.c.site_id == site_id)
-    given = connection.execute(query.where(among(labels.c.number, label_numbers))).all() if label_numbers else []
-    found = by_id(connection, site_id, {decision_id for _, decision_id in given})
-    return {number: found[decision_id] for number, decision_id in given}
-
-
 def page(connection: Connection, /, site_id: int, *, cursor: int | None, limit: int, **equal: object) -> Page[Decision]:
     """Newest first. A condition that is `None` is left out."""
     wanted = {name: value for name, value in equal.items() if value is not None}

@@ -5,10 +5,20 @@ from itertools import count
 
 from sqlalchemy import BigInteger, ColumnElement, Connection, Text, delete, func, insert, literal, or_, select
 
-from chaffwall.store.decisions import IMPORT_BY
+from chaffwall.store.decisions import IMPORT_BY, by_id
 from chaffwall.store.engine.dialects import BulkInsert, among, each
 from chaffwall.store.engine.paging import Page, paged
-from chaffwall.store.tables import LabelEvent, MarkValue, Subject, accounts, labels, sites, submissions, suspect_labels
+from chaffwall.store.tables import (
+    Decision,
+    LabelEvent,
+    MarkValue,
+    Subject,
+    accounts,
+    labels,
+    sites,
+    submissions,
+    suspect_labels,
+)
 
 _INSERT = BulkInsert(labels, LabelEvent._fields)
 UNDO_OF = "undo of "
@@ -48,6 +58,13 @@ def about(connection: Connection, site_id: int, subject: Subject, ids: Collectio
 
 def numbered(connection: Connection, site_id: int, numbers: Collection[int]) -> list[LabelEvent]:
     return _events(connection, site_id, among(labels.c.number, numbers))
+
+
+def decisions_behind(connection: Connection, site_id: int, numbers: Collection[int]) -> dict[int, Decision]:
+    """The decision that gave each of these labels."""
+    given = numbered(connection, site_id, numbers) if numbers else []
+    found = by_id(connection, site_id, {event.decision for event in given})
+    return {event.number: found[event.decision] for event in given}
 
 
 def _events(connection: Connection, site_id: int, wanted: ColumnElement[bool]) -> list[LabelEvent]:

@@ -108,6 +108,8 @@ keys = _table("keys", Key, "id", Column("digest", Text, nullable=False, unique=T
 submissions = Table(
     "submissions",
     metadata,
+    # On PostgreSQL it has no index of its own, by which a quiet site's last row would be sought among all the others'.
+    # So a query by `seq` must name the site too.
     Column("seq", _RowNumber, primary_key=True),
     *(_column_for(name, hint) for name, hint in Submission.__annotations__.items()),
     Index("submissions_by_id", "site_id", "id", unique=True),
@@ -534,10 +536,10 @@ class Delivery(NamedTuple):
 deliveries = _table("webhook_deliveries", Delivery, "seq", Index("webhook_deliveries_by_site", "site_id", "seq"))
 Index("webhook_deliveries_by_webhook", *deliveries.c["webhook_id", "seq"])
 Index("webhook_deliveries_by_age", *deliveries.c["site_id", "created_at"])
+Index("webhook_deliveries_by_submission", *deliveries.c["site_id", "submission_id"])
 
 _D = deliveries.c
 _partial_index("webhook_deliveries_due", _D.webhook_id, _D.due_at, _D.seq, where=_D.due_at.is_not(None))
-_partial_index("webhook_deliveries_by_submission", _D.webhook_id, _D.submission_id, where=_D.due_at.is_not(None))
 
 
 # Sites that poll follow `number`, which rises with each change of a submission's standing.

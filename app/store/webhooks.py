@@ -35,8 +35,8 @@ def enqueue(connection: Connection, messages: Sequence[Delivery]) -> None:
     _ENQUEUE.add(connection, [message[:-1] for message in messages])
 
 
-def replace_pending(connection: Connection, webhook_id: str, event: EventType, submissions: Collection[str]) -> None:
-    about = (_D.webhook_id == webhook_id, _PENDING, among(_D.submission_id, submissions), _D.event == event)
+def replace_pending(connection: Connection, site_id: int, event: EventType, submissions: Collection[str]) -> None:
+    about = (_D.site_id == site_id, _PENDING, among(_D.submission_id, submissions), _D.event == event)
     stale = update(deliveries).where(*about).values(state="replaced", due_at=None)
     connection.execute(stale)
 

@@ -46,7 +46,7 @@ def list_rings(
     return PageOut[Ring].of(*rings.page(db, caller.site, wanted, cursor=cursor, limit=limit))
 
 
-@router.get("/bursts")
+@router.get("/bursts", dependencies=[STRICT_QUERY])
 def list_bursts(
     caller: Moderator, db: Db, author_id: _Of = None, target_id: _On = None, limit: Limit = 50, cursor: Cursor = None
 ) -> PageOut[Ring]:

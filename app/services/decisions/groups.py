@@ -54,7 +54,7 @@ def part(
     connection: Connection, decision: Decision, members: Sequence[Member], include: Collection[str] = ()
 ) -> Parted:
     """Overruling covers all that the overruled decision did. Labels that were given one by one are not overruled."""
-    givers = decisions.behind(connection, decision.site_id, [m.label_number for m in members if m.label_number])
+    givers = labels.decisions_behind(connection, decision.site_id, [m.label_number for m in members if m.label_number])
     shares = Counter(giver.id for giver in givers.values())
     parted = Parted([], {})
     for member in members:

@@ -10,7 +10,7 @@ from chaffwall.classifiers.training.retraining import AccountLesson, Lesson
 from chaffwall.domain import Verdict
 from chaffwall.services.access import sites
 from chaffwall.services.moderating.accounts import with_profile
-from chaffwall.store import accounts, decisions, submissions
+from chaffwall.store import accounts, labels, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database
 from chaffwall.store.row import Folder, Submission
@@ -72,7 +72,7 @@ def lessons_of_site(db: Database, site: Site, trained_through: int) -> Lessons:
 def _labelled_and_left(db: Database, site: Site) -> Iterator[tuple[Submission, Decision | None]]:
     labelled, kinds = submissions.stream(db, site.id, Filter(label="any", with_purged=True)), set()
     while rows := list(islice(labelled, _ROWS_A_STEP)):
-        behind = db.ask(decisions.behind, site.id, [row.label_number or 0 for row in rows])
+        behind = db.ask(labels.decisions_behind, site.id, [row.label_number or 0 for row in rows])
         kinds |= {row.kind for row in rows}
         yield from ((row, behind.get(row.label_number or 0)) for row in rows)
     for kind in (kind for kind in KINDS if kind in kinds):

@@ -17,7 +17,7 @@ from chaffwall.services.decisions.campaigns import Likeness
 from chaffwall.services.decisions.history import names_of
 from chaffwall.services.moderating import search
 from chaffwall.services.verdicts.site_state import STARTER, SiteStates
-from chaffwall.store import accounts, decisions, labels, submissions
+from chaffwall.store import accounts, labels, submissions
 from chaffwall.store.access.sites import Site
 from chaffwall.store.accounts import Account
 from chaffwall.store.engine.database import Database
@@ -123,7 +123,7 @@ def describe(
     with db.read() as connection:
         live = states.current(connection, site.id).live.model
         authors = accounts.named(connection, site.id, {row.account for row in rows if row.account})
-        givers = decisions.behind(connection, site.id, [row.label_number for row in rows if row.label_number])
+        givers = labels.decisions_behind(connection, site.id, [row.label_number for row in rows if row.label_number])
         names = names_of(connection, site, {giver.actor for giver in givers.values()})
     deciders = {
         number: "an import" if giver.kind == "import" else names[giver.actor] for number, giver in givers.items()

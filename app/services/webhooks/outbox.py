@@ -51,10 +51,10 @@ def announce_changes(
         facts_of(connection, site, after) | {"previous": before.standing, "cause": cause} for before, after in moved
     ]
     ids = [id_ for data in news for id_ in (data["id"], *data["earlier_ids"])]
+    # A retry of older news must never arrive after the newer.
+    webhooks.replace_pending(connection, site.id, "verdict.changed", ids)
     for hook in hooks:
         if "verdict.changed" in hook.events:
-            # A retry of older news must never arrive after the newer.
-            webhooks.replace_pending(connection, hook.id, "verdict.changed", ids)
             sayable = [data for data in news if hook.form == "standard" or data["verdict"] != "hold"]
             webhooks.enqueue(connection, [message_of(hook, "verdict.changed", data) for data in sayable])
     _announce_held(

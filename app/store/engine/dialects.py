@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 from sqlalchemy import (
@@ -18,6 +18,7 @@ from sqlalchemy import (
     TypeDecorator,
     bindparam,
     cast,
+    func,
     literal,
     select,
 )
@@ -29,6 +30,8 @@ from sqlalchemy.sql.selectable import Subquery
 from sqlalchemy.types import TypeEngine
 
 from chaffwall.store.engine.database import driver_of
+
+T = TypeVar("T")
 
 
 class _JsonList(TypeDecorator[Iterable[Any]]):
@@ -71,6 +74,11 @@ def among(column: ColumnElement[Any], values: str | Collection[Any] | Select[Any
     if not isinstance(values, Select):
         values = select(each(values, BigInteger if isinstance(column.type, Integer) else Text))
     return _Among(column, values.scalar_subquery())
+
+
+def unindexed(column: ColumnElement[T]) -> ColumnElement[T]:
+    """The same value, spelt so that its index is never chosen over a narrower one. SQLite cannot tell which that is."""
+    return func.coalesce(column, column)
 
 
 class Prepared:

@@ -9,7 +9,7 @@ from chaffwall.classifiers.graph.wording import TITLE_LENGTH
 from chaffwall.classifiers.item import Item, Progress
 from chaffwall.domain import Label, Verdict
 from chaffwall.store.engine.database import Database
-from chaffwall.store.engine.dialects import among
+from chaffwall.store.engine.dialects import among, unindexed
 from chaffwall.store.engine.paging import paged
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions.queries import COLUMNS
@@ -20,7 +20,7 @@ _READ = (
     *_S["label", "content", "rating", "verified", "target_id", "account", "author_name", "created_at"],
     *(_S.network, _S.device_id, _S.mailbox, func.substr(_S.context, 1, TITLE_LENGTH)),
 )
-_IS_CURRENT = (_S.kind == "review") & ~_S.superseded & _S.target_id.is_not(None)
+_IS_CURRENT = (_S.kind == "review") & ~_S.superseded & unindexed(_S.target_id).is_not(None)
 SITES_OWN_ID = func.coalesce(_S.external_id, _S.id)
 
 
@@ -52,7 +52,8 @@ def written(connection: Connection, site_id: int, accounts: Collection[str]) -> 
 def published_by(connection: Connection, site_id: int, accounts: Collection[str]) -> list[Submission]:
     """Those that nobody has decided."""
     query = select(*COLUMNS).where(_S.site_id == site_id, among(_S.account, accounts), _IS_CURRENT)
-    return [Submission._make(row) for row in connection.execute(query.where(_S.verdict == "ham", _S.label.is_(None)))]
+    query = query.where(unindexed(_S.verdict) == "ham", _S.label.is_(None))
+    return [Submission._make(row) for row in connection.execute(query)]
 
 
 def waiting(connection: Connection, site_id: int, verdict: Verdict) -> list[str]:

@@ -76,7 +76,7 @@ def page_of_reviews(
     # Given a join, SQLite would read the whole site in order, to spare itself a sort.
     numbers = select(submissions.c.seq).select_from(_REVIEWS).correlate(None)
     numbers = numbers.where(ring_reviews.c.site_id == site_id, ring_reviews.c.ring_id == ring_id)
-    query = select(*COLUMNS).where(among(submissions.c.seq, numbers))
+    query = select(*COLUMNS).where(submissions.c.site_id == site_id, among(submissions.c.seq, numbers))
     return paged_by_size(
         connection, query, submissions.c.seq, Submission._make, cursor=cursor, limit=limit, rising=True
     )

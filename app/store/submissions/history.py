@@ -7,7 +7,7 @@ from sqlalchemy import BigInteger, Connection, Text, bindparam, exists, func, se
 
 from chaffwall.classifiers.item import PUBLIC_KINDS, Kind
 from chaffwall.domain import Label
-from chaffwall.store.engine.dialects import Prepared, among, each
+from chaffwall.store.engine.dialects import Prepared, among, each, unindexed
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions.queries import COLUMNS
 from chaffwall.store.tables import sites, spam_bands, submissions
@@ -48,11 +48,12 @@ class Sighting(NamedTuple):
     created_at: float | None
 
 
+_labels = select(submissions.c.label).where(_OF_SITE, submissions.c.label.is_not(None))
 _STATUS = Prepared(
     select(
         sites.c.revision,
         select(func.max(submissions.c.seq)).where(_OF_SITE).scalar_subquery(),
-        select(func.max(submissions.c.label)).where(_OF_SITE, submissions.c.label.is_not(None)).scalar_subquery(),
+        _labels.order_by(submissions.c.label).limit(1).scalar_subquery(),
     ).where(sites.c.id == _SITE)
 )
 _VERSIONS = Prepared(select(*COLUMNS).where(_OF_SITE, among(submissions.c.identity, "identities")))
@@ -75,7 +76,7 @@ _newest_label = (
 )
 _LABELLED_TEXTS = Prepared(
     select(*submissions.c[LabelledText._fields]).where(
-        among(submissions.c.seq, select(_newest_label).select_from(_fingerprints))
+        _OF_SITE, among(submissions.c.seq, select(_newest_label).select_from(_fingerprints))
     )
 )
 
@@ -132,6 +133,6 @@ def spam_by_band(connection: Connection, site_id: int, bands: list[int]) -> dict
 def with_published(connection: Connection, site_id: int, accounts: Collection[str | None]) -> set[str]:
     """Those of the accounts that have a comment or a review published."""
     names, row = each(accounts, Text), submissions.c
-    published = exists().where(row.site_id == site_id, row.account == names.c.value, row.folder == "published")
-    query = select(names.c.value).where(published.where(row.kind.in_(PUBLIC_KINDS)))
+    theirs = exists().where(row.site_id == site_id, row.account == names.c.value)
+    query = select(names.c.value).where(theirs.where(unindexed(row.folder) == "published", row.kind.in_(PUBLIC_KINDS)))
     return set(connection.scalars(query)) if accounts else set()

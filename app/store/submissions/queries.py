@@ -10,7 +10,7 @@ from chaffwall.classifiers.item import Kind
 from chaffwall.domain import Label, Verdict
 from chaffwall.store import labels
 from chaffwall.store.engine.database import Database
-from chaffwall.store.engine.dialects import BulkInsert, Prepared, among
+from chaffwall.store.engine.dialects import BulkInsert, Prepared, among, unindexed
 from chaffwall.store.engine.paging import Page, paged_by_size
 from chaffwall.store.row import Folder, Submission
 from chaffwall.store.submissions import derived, search
@@ -73,6 +73,8 @@ class Filter:
             elif name in ("since", "until"):
                 made = submissions.c.created_at
                 query = query.where(made >= value if name == "since" else made < value)
+            elif name in ("verdict", "label", "folder") and (self.account or self.target_id or self.campaign):
+                query = query.where(unindexed(submissions.c[name]) == value)
             else:
                 query = query.where(submissions.c[name] == value)
         return query

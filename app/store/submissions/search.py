@@ -69,9 +69,8 @@ def extent(connection: Connection, site_id: int) -> Extent:
 
 def sites_behind(connection: Connection) -> dict[int, float]:
     """The sites that have rows to index, each with the time of its latest arrival."""
-    behind = select(_LAST).select_from(sites).where(_LAST > _MARK)
-    query = select(submissions.c.site_id, submissions.c.received_at).where(_SEQ.in_(behind.correlate(None)))
-    return dict(connection.execute(query).all())
+    latest = select(submissions.c.received_at).where(_OF_SITE).order_by(_SEQ.desc()).limit(1).scalar_subquery()
+    return dict(connection.execute(select(sites.c.id, latest).where(_LAST > _MARK)).all())
 
 
 def unindexed_since(connection: Connection, site_id: int) -> float | None:
@@ -128,7 +127,8 @@ def read_block(connection: Connection, site_id: int, block: range) -> tuple[Post
     wanted = submissions.c.site_id == site_id, _SEQ.between(block.start, _last_indexed(connection, site_id, block))
     seqs = connection.scalars(select(_SEQ).where(*wanted).order_by(_SEQ)).all()
     parts = (seqs[start : start + _FIRST_ROWS] for start in range(0, len(seqs), _FIRST_ROWS))
-    texts = (connection.execute(_TEXTS.where(among(_SEQ, part)).order_by(_SEQ)) for part in parts)
+    of_site = _TEXTS.where(submissions.c.site_id == site_id)
+    texts = (connection.execute(of_site.where(_SEQ.between(part[0], part[-1])).order_by(_SEQ)) for part in parts)
     return postings_of(chain.from_iterable(texts)), len(seqs)
 
 

@@ -233,6 +233,7 @@ def test_a_retry_gets_the_present_standing_of_a_reopened_review(client, db, site
 @sqlite_only
 def test_an_unknown_filter_is_refused(client):
     assert "rating: unknown parameter" in client.get("/v1/submissions?rating=1").json()["detail"]
+    assert "author: unknown parameter" in client.get("/v1/bursts?author=u-9").json()["detail"]
     assert client.get("/v1/submissions?site=default&q=a&kind=review").status_code == 200
 
 

@@ -1,11 +1,17 @@
-"""What a look-up reads on PostgreSQL, when its statistics are out of date."""
+"""A look-up reads a few rows, whatever else the database holds and whatever its planner believes."""
+
+from functools import partial
 
 from chaffwall.domain import Record
 from chaffwall.services.access import sites
+from chaffwall.services.moderating import labels as labelling
 from chaffwall.services.verdicts.pipeline import Offer, Pipeline
-from chaffwall.store import submissions
-from chaffwall.store.submissions import history
-from tests.support import postgres_only
+from chaffwall.services.webhooks import endpoints
+from chaffwall.store import akismet, labels, privacy, submissions, webhooks
+from chaffwall.store.engine.database import driver_of
+from chaffwall.store.graph import reviews
+from chaffwall.store.submissions import Filter, history, search
+from tests.support import postgres_only, sqlite_only
 
 
 def fill(db, site, count):
@@ -16,20 +22,27 @@ def fill(db, site, count):
         pipeline.judge([Offer(site, [Record(content="Hi", external_id=str(n)) for n in range(start, start + 100)])])
 
 
-def rows_read_by_look_ups(db, site):
-    fetched = "SELECT idx_tup_fetch + seq_tup_read FROM pg_stat_xact_user_tables WHERE relname = 'submissions'"
+def rows_read(db, site, look_up):
+    """On PostgreSQL. An index's entries count, whether or not their rows are fetched."""
+    read = """
+        SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relname LIKE 'submissions%%'
+    """
     with db.write(site.id) as connection:
-        before = connection.exec_driver_sql(fetched).scalar()
-        history.versions(connection, site.id, ["unknown"])
-        submissions.by_id(connection, site.id, ["unknown"])
-        submissions.page(connection, site.id, submissions.Filter(account="unknown"), cursor=None, limit=1)
-        return connection.exec_driver_sql(fetched).scalar() - before
+        before = connection.exec_driver_sql(read).scalar()
+        look_up(connection, site.id)
+        return connection.exec_driver_sql(read).scalar() - before
+
+
+def look_for_unknowns(connection, site_id):
+    history.versions(connection, site_id, ["unknown"])
+    submissions.by_id(connection, site_id, ["unknown"])
+    submissions.page(connection, site_id, Filter(account="unknown"), cursor=None, limit=1)
 
 
 @postgres_only
 def test_a_new_database_is_not_read_whole_for_each_arrival(db, site):
     fill(db, site, 2_000)
-    assert rows_read_by_look_ups(db, site) < 10
+    assert rows_read(db, site, look_for_unknowns) < 10
 
 
 @postgres_only
@@ -38,4 +51,63 @@ def test_a_new_site_is_not_read_whole_for_each_arrival(db, site):
     with db.write(site.id) as connection:
         connection.exec_driver_sql("ANALYZE submissions")
     fill(db, shop := sites.create(db, "shop", "test"), 500)
-    assert rows_read_by_look_ups(db, shop) < 10
+    assert rows_read(db, shop, look_for_unknowns) < 10
+
+
+@postgres_only
+def test_a_quiet_site_is_not_sought_among_the_rows_of_a_busy_one(db, site):
+    fill(db, site, 100)
+    fill(db, sites.create(db, "shop", "test"), 2_000)
+    with db.write(site.id) as connection:
+        connection.exec_driver_sql("ANALYZE submissions")
+
+    def look_for_the_latest(connection, site_id):
+        history.status(connection, site_id)
+        search.sites_behind(connection)
+        submissions.page(connection, site_id, Filter(), cursor=None, limit=1)
+
+    assert rows_read(db, site, look_for_the_latest) < 50
+
+
+@postgres_only
+def test_labels_that_are_newer_than_the_statistics_are_not_read_for_each_arrival(db, site):
+    fill(db, site, 2_000)
+    labelling.give(db, site, [row.id for row in submissions.stream(db, site.id, Filter())][:150], "ham", "test")
+    assert rows_read(db, site, history.status) < 10
+
+
+def paging(**wanted):
+    return lambda connection, site_id: submissions.page(connection, site_id, Filter(**wanted), cursor=None, limit=1)
+
+
+NARROW_QUESTIONS = {
+    "an author's approved texts": paging(account="nobody", label="ham"),
+    "a page's published texts": paging(target_id="nowhere", verdict="ham"),
+    "a campaign's published copies": paging(campaign="none", folder="published"),
+    "whether an author is new": lambda *where: history.with_published(*where, ["nobody"]),
+    "an author's published reviews": lambda *where: reviews.published_by(*where, ["nobody"]),
+    "the texts of a page": lambda *where: akismet.texts_by_id_prefix(*where, ["nowhere"], ["a"], through=10_000),
+    "who gave a label": lambda *where: labels.decisions_behind(*where, [1]),
+    "a submission's waiting messages": lambda *where: webhooks.replace_pending(*where, "verdict.changed", ["none"]),
+    "a submission's mentions": lambda *where: privacy.erase_mentions(*where, ["none"]),
+}
+
+
+@sqlite_only
+def test_sqlite_answers_a_narrow_question_from_the_narrow_index(db, site):
+    rows = 600
+    endpoints.add(db, site, "https://blog.example/hook", "test")
+    records = [Record(content="Hi", external_id=str(n), author_id=f"u{n}", target_id="post") for n in range(rows)]
+    Pipeline(db).judge([Offer(site, records)])
+    ids = [row.id for row in submissions.stream(db, site.id, Filter())]
+    for label in ("spam", "ham"):
+        labelling.give(db, site, ids, label, "test")
+
+    slow = set()
+    with db.write(site.id) as connection:
+        for name, ask in NARROW_QUESTIONS.items():
+            # Called once a statement has taken as many steps as the site has rows.
+            driver_of(connection).set_progress_handler(partial(slow.add, name), rows)
+            ask(connection, site.id)
+        driver_of(connection).set_progress_handler(None, 0)
+    assert slow == set()
