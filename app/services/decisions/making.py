@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from sqlalchemy import Connection
 
+from chaffwall.chunking import in_chunks
 from chaffwall.errors import Conflict, Forbidden, NotFound
 from chaffwall.services.access.keys import Caller
 from chaffwall.services.decisions import discarding, standing
@@ -165,9 +166,8 @@ def _in_steps(parts: _Parts) -> Iterator[list[Any]]:
     by_subject: dict[str, list[Any]] = {}
     for subject_id, part in parts:
         by_subject.setdefault(subject_id, []).append(part)
-    together = list(by_subject.values())
-    for start in range(0, len(together), SUBJECTS_A_STEP):
-        yield [part for own in together[start : start + SUBJECTS_A_STEP] for part in own]
+    for together in in_chunks(by_subject.values(), SUBJECTS_A_STEP):
+        yield [part for own in together for part in own]
 
 
 def _take(connection: Connection, site: Site, decision: Decision, task: Task, subjects: list[Any]) -> Decision:

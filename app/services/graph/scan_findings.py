@@ -6,6 +6,7 @@ from itertools import zip_longest
 import numpy as np
 from sqlalchemy import Connection
 
+from chaffwall.chunking import in_chunks
 from chaffwall.classifiers.durations import DAY
 from chaffwall.classifiers.graph.scan.groups import Group
 from chaffwall.classifiers.graph.scan.looks import Look
@@ -15,7 +16,7 @@ from chaffwall.classifiers.graph.scan.scoring import Scan
 from chaffwall.domain import keyed_hash
 from chaffwall.ids import new_id
 from chaffwall.services.graph.rings import standing_decisions
-from chaffwall.services.graph.writing import chunks, writing
+from chaffwall.services.graph.writing import ROWS_A_WRITE, writing
 from chaffwall.services.operations.jobs import Work
 from chaffwall.store.graph import activity, products, rings, suspects, ties
 from chaffwall.store.tables import RingRow, TieRow
@@ -78,7 +79,7 @@ def store_ties(work: Work, reviews: Reviews, result: Scan) -> None:
             found |= {TieRow(site.id, name, tie.kind, mark, tie.people) for name in names if name}
     stored = work.db.ask(ties.every, site.id)
     for write, rows in ((ties.drop, stored - found), (ties.save, found - stored)):
-        for chunk in chunks(rows):
+        for chunk in in_chunks(rows, ROWS_A_WRITE):
             with writing(work) as connection:
                 write(connection, chunk)
 
@@ -90,9 +91,10 @@ def store_notes(work: Work, reviews: Reviews, result: Scan, now: float) -> None:
     # A site that is replaying its past has no reviews of today.
     today = min(now // DAY, float(np.nanmax(reviews.graph.day, initial=0)))
     notes = zip_longest([*reviews.accounts, *gone_accounts], account_notes(result))
-    for chunk in chunks((name, note) for name, note in notes if name):
+    for chunk in in_chunks(((name, note) for name, note in notes if name), ROWS_A_WRITE):
         _save_changed(work, dict(chunk), {})
-    for others in chunks(zip_longest([*reviews.products, *gone_products], product_notes(result, today))):
+    noted = zip_longest([*reviews.products, *gone_products], product_notes(result, today))
+    for others in in_chunks(noted, ROWS_A_WRITE):
         _save_changed(work, {}, dict(others))
 
 

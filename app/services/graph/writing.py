@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
-from typing import TypeVar
 
 from sqlalchemy import Connection
 
+from chaffwall.chunking import in_chunks
 from chaffwall.services.decisions.reopening import Change
 from chaffwall.services.decisions.standing import record_changes
 from chaffwall.services.operations.jobs import Work
@@ -14,14 +13,6 @@ from chaffwall.store import submissions
 from chaffwall.store.row import Submission
 
 ROWS_A_WRITE = 1_000
-
-_Value = TypeVar("_Value")
-
-
-def chunks(values: Iterable[_Value]) -> Iterator[list[_Value]]:
-    values = iter(values)
-    while chunk := list(islice(values, ROWS_A_WRITE)):
-        yield chunk
 
 
 @contextmanager
@@ -36,7 +27,7 @@ def change_reviews(
 ) -> int:
     """Returns how many changed. Each is read again under the lock, as a moderator may have decided it meanwhile."""
     changed = 0
-    for chunk in chunks(ids):
+    for chunk in in_chunks(ids, ROWS_A_WRITE):
         with writing(work) as connection:
             rows = submissions.by_id(connection, work.site.id, chunk)
             changes = change(connection, [rows[id_] for id_ in chunk if id_ in rows])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from chaffwall.chunking import in_chunks
 from chaffwall.classifiers.item import KINDS, Item
 from chaffwall.classifiers.reviews.earlier import replay_activity
 from chaffwall.classifiers.training.retraining import AccountLesson, Lesson
@@ -71,7 +72,7 @@ def lessons_of_site(db: Database, site: Site, trained_through: int) -> Lessons:
 
 def _labelled_and_left(db: Database, site: Site) -> Iterator[tuple[Submission, Decision | None]]:
     labelled, kinds = submissions.stream(db, site.id, Filter(label="any", with_purged=True)), set()
-    while rows := list(islice(labelled, _ROWS_A_STEP)):
+    for rows in in_chunks(labelled, _ROWS_A_STEP):
         behind = db.ask(labels.decisions_behind, site.id, [row.label_number or 0 for row in rows])
         kinds |= {row.kind for row in rows}
         yield from ((row, behind.get(row.label_number or 0)) for row in rows)

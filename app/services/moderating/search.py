@@ -13,6 +13,7 @@ from typing import TypeAlias
 import numpy as np
 from sqlalchemy import Connection
 
+from chaffwall.chunking import in_chunks
 from chaffwall.domain import email_account, keyed_hash, network_of, parse_address
 from chaffwall.errors import Unavailable
 from chaffwall.settings import Settings
@@ -116,8 +117,7 @@ class _Finder:
             yield end if self.oldest_first else start, None
 
     def _rows(self, seqs: list[int]) -> _Visited:
-        seqs = seqs[:: self.direction]
-        for some in (seqs[start : start + LARGE_ROWS_A_READ] for start in range(0, len(seqs), LARGE_ROWS_A_READ)):
+        for some in in_chunks(seqs[:: self.direction], LARGE_ROWS_A_READ):
             rows = browsing.matching(self.connection, self.site.id, self.wanted, some)
             yield from ((seq, rows.get(seq)) for seq in some)
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import Connection
 
+from chaffwall.chunking import in_chunks
 from chaffwall.classifiers.durations import DAY
 from chaffwall.domain import email_account
 from chaffwall.errors import Refusal
@@ -55,9 +56,9 @@ def _document(db: Database, site: Site, author: Author, ids: list[str]) -> Itera
         return [stored_shape(rows[id_]) for id_ in some if id_ in rows]
 
     yield b'{"submissions":'
-    yield from _array(map(shapes, _chunks(ids, _ROWS_A_READ)))
+    yield from _array(map(shapes, in_chunks(ids, _ROWS_A_READ)))
     yield b',"accounts":' + orjson.dumps(db.ask(_account_shapes, site, names, mailboxes)) + b',"labels":'
-    yield from _array(db.ask(_label_shapes, site, some) for some in _chunks([*ids, *names], _ROWS_A_COMMIT))
+    yield from _array(db.ask(_label_shapes, site, some) for some in in_chunks([*ids, *names], _ROWS_A_COMMIT))
     listed = db.ask(lists.on_authors, site.id, _names_of(author))
     yield b',"list_entries":' + orjson.dumps([{"list": each.action, "value": each.value} for each in listed]) + b"}\n"
 
@@ -108,7 +109,7 @@ def erase_author(db: Database, site: Site, author: Author, actor: str) -> dict[s
         if site_id == site.id:
             making.finish(db, site, db.ask(making.require, site, decision_id))
     erased, author_ids, unlisted = 0, set[str](), set[str]()
-    for ids in _chunks(db.ask(_ids_of, site, author), _ROWS_A_COMMIT):
+    for ids in in_chunks(db.ask(_ids_of, site, author), _ROWS_A_COMMIT):
         with db.write(site.id) as connection:
             rows = list(submissions.by_id(connection, site.id, ids).values())
             decisions.blank_notes(connection, site.id, ids)  # those on a whole group too
@@ -176,7 +177,3 @@ def _names_of(author: Author) -> list[str]:
 def _ids_of(connection: Connection, site: Site, author: Author) -> list[str]:
     address = author.author_email and author.author_email.strip().lower()
     return privacy.ids_of_author(connection, site.id, _accounts_of(site, author), address)
-
-
-def _chunks(ids: list[str], size: int) -> Iterator[list[str]]:
-    return (ids[start : start + size] for start in range(0, len(ids), size))

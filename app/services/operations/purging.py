@@ -9,6 +9,7 @@ from collections.abc import Collection
 from itertools import islice
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from chaffwall.chunking import in_chunks
 from chaffwall.classifiers.durations import DAY
 from chaffwall.services.access import sites
 from chaffwall.services.operations import jobs
@@ -78,7 +79,7 @@ def _purge(db: Database, site: Site, order: _Order, actor: str, most: int | None
     folder, asked_at, before = order
     due = submissions.stream(db, site.id, Filter(folder=folder, received_before=asked_at, dated_before=before))
     ids, purged = (row.id for row in islice(due, most)), 0
-    while some := list(islice(ids, _ROWS_A_WRITE)):
+    for some in in_chunks(ids, _ROWS_A_WRITE):
         with db.write(site.id) as connection:
             rows = [row for row in submissions.by_id(connection, site.id, some).values() if row.folder == folder]
             earlier = [old for row in rows if row.version > 1 for old in submissions.earlier_versions(connection, row)]
@@ -97,5 +98,5 @@ def _purge(db: Database, site: Site, order: _Order, actor: str, most: int | None
 def _drop_spent_lessons(db: Database, site: Site) -> None:
     newest_first = submissions.stream(db, site.id, Filter(folder="purged"), oldest_first=False)
     spent = (row.id for place, row in enumerate(newest_first) if place >= LESSONS_KEPT or not row.label)
-    while some := list(islice(spent, _ROWS_A_WRITE)):
+    for some in in_chunks(spent, _ROWS_A_WRITE):
         forget(db, site, some)

@@ -4,11 +4,11 @@ Labelled texts are renewed as the database is opened, so that labels never stop 
 """
 
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection
 
+from chaffwall.chunking import in_chunks
 from chaffwall.classifiers.text import FEATURE_VERSION
 from chaffwall.services.operations.jobs import Work
 from chaffwall.services.verdicts.text_marks import read_afresh
@@ -27,7 +27,7 @@ def renew_labelled(db: Database) -> None:
     outdated = db.ask(sites.read_by_other_version, FEATURE_VERSION)
     for site_id in outdated:
         labelled = submissions.stream(db, site_id, Filter(label="any", with_purged=True))
-        while rows := list(islice(labelled, _ROWS_A_WRITE)):
+        for rows in in_chunks(labelled, _ROWS_A_WRITE):
             _renew_marks(db, site_id, rows)
         with db.write(site_id) as connection:
             sites.revise(connection, site_id, feature_version=FEATURE_VERSION, renewed_through=0)

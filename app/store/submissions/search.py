@@ -23,6 +23,7 @@ from sqlalchemy import (
     true,
 )
 
+from chaffwall.chunking import in_chunks
 from chaffwall.store.engine.dialects import Prepared, Upsert, among, each
 from chaffwall.store.submissions.terms import SEARCHED, term_id, terms_of
 from chaffwall.store.tables import search_marks, search_postings, sites, submissions
@@ -126,7 +127,7 @@ def read_block(connection: Connection, site_id: int, block: range) -> tuple[Post
     """Fresh postings for a block's indexed rows, and how many those are."""
     wanted = submissions.c.site_id == site_id, _SEQ.between(block.start, _last_indexed(connection, site_id, block))
     seqs = connection.scalars(select(_SEQ).where(*wanted).order_by(_SEQ)).all()
-    parts = (seqs[start : start + _FIRST_ROWS] for start in range(0, len(seqs), _FIRST_ROWS))
+    parts = in_chunks(seqs, _FIRST_ROWS)
     of_site = _TEXTS.where(submissions.c.site_id == site_id)
     texts = (connection.execute(of_site.where(_SEQ.between(part[0], part[-1])).order_by(_SEQ)) for part in parts)
     return postings_of(chain.from_iterable(texts)), len(seqs)
