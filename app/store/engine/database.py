@@ -50,6 +50,9 @@ _SESSION_SETUP = {
         "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ COMMITTED",
         # Every query is written for an index, and a plan cached while a table was tiny would scan it for ever.
         "SET enable_seqscan = off",
+        # Sites differ a thousandfold, so going straight to a row must win even where the average site has only a few.
+        "SET cpu_tuple_cost = 100",
+        "SET max_parallel_workers_per_gather = 0",  # which such costs would start for the smallest query
         "SET jit = off",
     ),
 }

@@ -2,12 +2,14 @@
 
 from functools import partial
 
-from chaffwall.domain import Record
+import pytest
+
+from chaffwall.domain import FileRecord, Record
 from chaffwall.services.access import sites
 from chaffwall.services.moderating import labels as labelling
 from chaffwall.services.verdicts.pipeline import Offer, Pipeline
 from chaffwall.services.webhooks import endpoints
-from chaffwall.store import akismet, labels, privacy, submissions, webhooks
+from chaffwall.store import accounts, akismet, labels, privacy, submissions, webhooks
 from chaffwall.store.engine.database import driver_of
 from chaffwall.store.graph import reviews
 from chaffwall.store.submissions import Filter, history, search
@@ -22,11 +24,9 @@ def fill(db, site, count):
         pipeline.judge([Offer(site, [Record(content="Hi", external_id=str(n)) for n in range(start, start + 100)])])
 
 
-def rows_read(db, site, look_up):
+def rows_read(db, site, look_up, table="submissions"):
     """On PostgreSQL. An index's entries count, whether or not their rows are fetched."""
-    read = """
-        SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relname LIKE 'submissions%%'
-    """
+    read = f"SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relname LIKE '{table}%%'"
     with db.write(site.id) as connection:
         before = connection.exec_driver_sql(read).scalar()
         look_up(connection, site.id)
@@ -52,6 +52,23 @@ def test_a_new_site_is_not_read_whole_for_each_arrival(db, site):
         connection.exec_driver_sql("ANALYZE submissions")
     fill(db, shop := sites.create(db, "shop", "test"), 500)
     assert rows_read(db, shop, look_for_unknowns) < 10
+
+
+@postgres_only
+@pytest.mark.parametrize("table", ["submissions", "accounts"])
+def test_a_large_site_among_many_tiny_ones_is_not_read_whole_for_each_arrival(db, site, table):
+    tiny = [sites.create(db, f"tiny-{number}", "test") for number in range(60)]
+    for each, count in ((site, 400), *((each, 1) for each in tiny)):
+        records = [FileRecord(content="Hi", author_id=f"u{n}", label="ham") for n in range(count)]
+        Pipeline(db).judge([Offer(each, records)])
+    with db.write(site.id) as connection:
+        connection.exec_driver_sql("ANALYZE")
+
+    def look_up(connection, site_id):
+        look_for_unknowns(connection, site_id)
+        accounts.named(connection, site_id, ["unknown"])
+
+    assert rows_read(db, site, look_up, table) < 10
 
 
 @postgres_only
