@@ -1,6 +1,7 @@
 """Starts programs, and adds up what they cost."""
 
 import os
+import resource
 import socket
 import subprocess
 import sys
@@ -101,7 +102,7 @@ def cost_of(command: Sequence[str], variables: Mapping[str, str] | None = None) 
     ended, together = threading.Event(), [0]
 
     def watch_memory() -> None:
-        while not ended.wait(0.5):
+        while not ended.wait(0.1):
             with suppress(psutil.NoSuchProcess):
                 root = psutil.Process(process.pid)
                 together.append(sum(member.memory_info().rss for member in (root, *root.children(recursive=True))))
@@ -112,6 +113,6 @@ def cost_of(command: Sequence[str], variables: Mapping[str, str] | None = None) 
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(
-        time.perf_counter() - started, usage.ru_utime + usage.ru_stime, max(1024 * usage.ru_maxrss, *together) / 1e6
-    )
+    if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:  # else it may be ours, inherited at exec
+        together.append(1024 * usage.ru_maxrss)
+    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, max(together) / 1e6)
