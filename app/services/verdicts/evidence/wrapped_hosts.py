@@ -17,10 +17,13 @@ _IN_SUBDOMAIN = re.compile(
     r"(?:[^\s\"'<>]{0,500}?[?&]_x_tr_hp=(?P<start>[a-z0-9-]{1,253}+))?",
     re.IGNORECASE,
 )
+_HINTS = ("amp", "turbopages", "web.archive", ".goog")  # which spare nearly every text these patterns
 
 
 def wrapped_hosts(text: str) -> Iterator[str]:
     """Of a text whose percent escapes have been decoded."""
+    if not any(map(text.lower().__contains__, _HINTS)):
+        return
     yield from (found["host"] for found in _IN_PATH.finditer(text))
     for found in _IN_SUBDOMAIN.finditer(text):
         label = (found["start"] or "") + found["label"]
