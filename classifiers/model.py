@@ -26,7 +26,7 @@ from chaffwall.classifiers.probability import Floats, logit, sigmoid
 from chaffwall.classifiers.starter_model import Starter, packaged_starter
 from chaffwall.classifiers.text.cues import GIVEAWAYS
 from chaffwall.classifiers.text.features import Features, extract, word_ids
-from chaffwall.classifiers.text.reading import Reading, read, slices
+from chaffwall.classifiers.text.reading import Reading, read, slices, visible_text
 from chaffwall.classifiers.text_models.registry import TEXT_DETECTORS
 from chaffwall.classifiers.thresholds import CutOffs, cut_offs
 
@@ -77,7 +77,7 @@ class Model:
 
     def telling_words(self, item: Item) -> dict[str, float]:
         """Words as they stand in the visible text, with the log odds that each adds: above zero is towards spam."""
-        plain = read([item])[0].plain
+        plain, _ = visible_text(item)
         words = written_words(plain)
         ids = word_ids([token for tokens in words.values() for token in tokens])
         pulls = iter(self._pulls(item.kind, ids).tolist())

@@ -76,6 +76,14 @@ def slices(readings: Sequence[Reading]) -> Iterator[slice]:
             start, size = end, 0
 
 
+def visible_text(item: Item) -> tuple[str, list[Anchor]]:
+    plain, anchors = strip_markup(item.content)
+    if item.title:  # apart, as pages show them: a tag that one opens and the other closes hides nothing
+        title, in_title = strip_markup(item.title)
+        plain, anchors = f"{title}\n{plain}".strip(), in_title + anchors
+    return plain, anchors
+
+
 def _own_words(item: Item, reading: Reading) -> bytes:
     unquoted = without_quotations(item.content)
     if len(unquoted) == len(item.content):
@@ -86,10 +94,7 @@ def _own_words(item: Item, reading: Reading) -> bytes:
 
 
 def _read_one(item: Item) -> Reading:
-    plain, anchors = strip_markup(item.content)
-    if item.title:  # apart, as pages show them: a tag that one opens and the other closes hides nothing
-        title, in_title = strip_markup(item.title)
-        plain, anchors = f"{title}\n{plain}".strip(), in_title + anchors
+    plain, anchors = visible_text(item)
     links: list[Link] = []
     letters = plain_letters(rest := take_written_links(plain, links))
     unmasked = one_alphabet(joined := rejoin(letters))

@@ -75,9 +75,11 @@ def _is_noise(words: list[str], name: str) -> bool:
 def _is_flood(reading: Reading) -> bool:
     """A word to a handful of friends is none, unless it leads them somewhere."""
     rest, mentions = _MENTION.subn("", take_written_links(reading.plain, []).casefold())
+    if mentions < _FLOOD:
+        return False
     words = count_words(rest, [word for word in split_words(rest) if word[0].isalnum()])
     is_broadcast = not words or bool(reading.links) or mentions >= _MORE_THAN_FRIENDS
-    return mentions >= _FLOOD and 2 * words < mentions and is_broadcast
+    return 2 * words < mentions and is_broadcast
 
 
 def is_probe(text: str) -> bool:
