@@ -42,6 +42,7 @@ def add(client, action, kind, value):
         ("network", "203.0.113.0/24", {"ip": "::ffff:203.0.113.9"}, {"ip": "203.0.114.9"}),
         ("network", "2001:db8::/32", {"ip": "2001:db8::1"}, {"ip": "32.1.13.184"}),
         ("word", "cialis", {"content": "CI\u200bАLIS!"}, {"content": "Ask a specialist."}),
+        ("word", "coco", {"author_name": "\u0441\u043e\u0441\u043e"}, {"author_name": "Cocoa"}),
         ("word", "wood glue", {"content": "Wood  <b>glue</b>?"}, {"content": "It is wood. Glue wood?"}),
         ("word", "a$$", {"content": "What an A$$."}, {"content": "What a day."}),
         ("word", "18+", {"content": "Only 18+ here"}, {"content": "Bake for 18 minutes."}),

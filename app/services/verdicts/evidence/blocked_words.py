@@ -25,12 +25,10 @@ class Found(NamedTuple):
     is_sure: bool  # or else a long word differs by one accent, which may be a disguise or another word
 
 
-def words_of(text: str, folded: str | None = None) -> tuple[str, ...]:
+def words_of(text: str) -> tuple[str, ...]:
     """Its folded words, with a mark where punctuation or a new line parts two of them."""
-    if folded is None or _DASH.search(text):
-        folded = fold(_DASH.sub(" - ", text))
     words: list[str] = []
-    for word, gap in _PIECE.findall(folded):
+    for word, gap in _PIECE.findall(fold(_DASH.sub(" - ", text))):
         if word or (gap and words and words[-1] != _BREAK):
             words.append(word or _BREAK)
     return tuple(words[:-1] if words and words[-1] == _BREAK else words)
@@ -47,22 +45,23 @@ class BlockedWords:
     def __bool__(self) -> bool:
         return bool(self._lengths)
 
-    def find(self, text: str, folded: str) -> Found | None:
-        words = words_of(text, folded)
+    def find(self, text: str) -> Found | None:
+        words = words_of(text)
         starts = [place for place, word in enumerate(words) if word in self._first_words]
         runs = (words[start : start + length] for length in self._lengths for start in starts)
         phrases = [phrase for run in dict.fromkeys(filter(self._phrases.get, runs)) for phrase in self._phrases[run]]
         if not phrases:
             return None
-        spelt, accents = _spelling(folded), _accents(text)
+        spelt, accents = _spelling(text), _accents(text)
         # Signs are no part of a word, so "18+" would otherwise block every 18.
-        whole = (phrase for phrase in phrases if not _SIGN.search(phrase) or _spelling(fold(phrase)) in spelt)
-        found = (_compare(phrase, accents) for phrase in whole)
+        found = (
+            _compare(phrase, accents) for phrase in phrases if not _SIGN.search(phrase) or _spelling(phrase) in spelt
+        )
         return max(filter(None, found), key=lambda each: each.is_sure, default=None)
 
 
-def _spelling(folded: str) -> str:
-    return " ".join(folded.split())
+def _spelling(text: str) -> str:
+    return " ".join(fold(text).split())
 
 
 def _accents(text: str) -> dict[str, set[tuple[str, ...]]]:

@@ -11,12 +11,11 @@ from urllib.parse import unquote
 import regex
 
 from chaffwall.classifiers.item import Item
-from chaffwall.classifiers.text.disguises.folding import fold
 from chaffwall.classifiers.text.disguises.letters import compatible
 from chaffwall.classifiers.text.links import Link
 from chaffwall.classifiers.text.reading import Reading
 from chaffwall.domain import Record, keyed_hash, parse_address
-from chaffwall.services.verdicts.evidence.blocked_words import BlockedWords, Found
+from chaffwall.services.verdicts.evidence.blocked_words import BlockedWords
 from chaffwall.services.verdicts.evidence.findings import Finding
 from chaffwall.services.verdicts.evidence.wrapped_hosts import wrapped_hosts
 from chaffwall.store.tables import ListEntry
@@ -90,7 +89,7 @@ class Lists:
             yield Finding("list", text, settles="ham" if network.action == "allow" else "spam")
         if self._domains and (domain := self._blocked_domain(record, reading)):
             yield Finding("list", f"It links to {domain.value}, which is on the block list.", settles="spam")
-        if self._blocked_words and (found := self._blocked_word(record, reading)):
+        if self._blocked_words and (found := self._blocked_words.find(f"{reading.plain}\n{record.author_name or ''}")):
             if found.is_sure:
                 yield Finding("list", f"“{found.phrase}” is on the block list.", settles="spam")
             else:
@@ -114,10 +113,6 @@ class Lists:
         url = _decoded(link.url)
         entries = map(self._domain_entry, chain([link.host], wrapped_hosts(url), _REDIRECTED_TO.findall(url)))
         return all(entry and entry.action == "allow" for entry in entries)
-
-    def _blocked_word(self, record: Record, reading: Reading) -> Found | None:
-        name = record.author_name or ""
-        return self._blocked_words.find(f"{reading.plain}\n{name}", f"{reading.folded}\n{fold(name)}")
 
     def _blocked_domain(self, record: Record, reading: Reading) -> ListEntry | None:
         links = list(filter(None, (*reading.links, reading.author_link)))
