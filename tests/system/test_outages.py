@@ -87,7 +87,7 @@ def test_a_full_disk_is_refused_until_there_is_room(serve, db):
 
     with Traffic(server.url) as traffic:
         traffic.wait_for_more()
-        process.rlimit(psutil.RLIMIT_FSIZE, (200_000, unlimited[1]))  # less than the database has already
+        process.rlimit(psutil.RLIMIT_FSIZE, (4_000, unlimited[1]))  # less than a page, or a restarted log has room
         wait_until(lambda: traffic.statuses[503])
         assert_refusing(server)
         assert server.client.get("/v1/submissions").json()["items"]
