@@ -1,5 +1,7 @@
 """What the tests in Chromium share."""
 
+from threading import Event
+
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -27,3 +29,13 @@ def check(page):
     assert "\u202e" not in page.content(), page.url
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
     assert serious_findings(page) == [], page.url
+
+
+def cut_off(page, address):
+    """Fails the requests for `address`, from the next page that loads, until the function that it returns is called.
+
+    Chromium can miss a request as interception starts in an open page, and lose one as it ends. So it never ends.
+    """
+    mended = Event()
+    page.route(address, lambda route: route.continue_() if mended.is_set() else route.abort())
+    return mended.set

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from chaffwall.services.moderating import labels, submissions
-from tests.app.console.browsing import check, labels_of, says
+from tests.app.console.browsing import check, cut_off, labels_of, says
 from tests.app.console.visiting import CAMPAIGN, SITE, add_user, copies, submit
 from tests.support import sqlite_only
 
@@ -77,13 +77,13 @@ def test_the_published_copies_of_one_that_is_held_are_offered(page, db, site):
 def test_the_same_key_decides_the_same_entry_after_a_failure_or_an_edit(page, db, site):
     [other] = submit(db, site, ["Another remark"], verdict="hold")
     [old] = submit(db, site, [{"external_id": "1", "content": "First wording"}], verdict="hold")
+    reconnect = cut_off(page, "**/decide")
     page.goto(f"{SITE}/queue")
     [live] = submit(db, site, [{"external_id": "1", "content": "Second wording"}], verdict="hold")
-    page.route("**/decide", lambda route: route.abort())
 
     page.keyboard.press("h")
     says(page, "try again")
-    page.unroute("**/decide")
+    reconnect()
     page.keyboard.press("h")
     expect(page.locator(".current")).to_contain_text("Second wording")
     page.keyboard.press("h")
@@ -144,8 +144,8 @@ def test_a_reader_is_found_answered_published_and_trusted(page, db, site):
 def test_the_queue_tells_the_truth_about_what_is_left(page, db, site):
     submit(db, site, [f"Remark {n}" for n in range(26)], verdict="hold")
     campaign = submit(db, site, copies(3), verdict="hold")
+    reconnect = cut_off(page, "**/queue?*cursor*")
     page.goto(f"{SITE}/queue?folder=all&label=spam")
-    page.route("**/queue?*cursor*", lambda route: route.abort())
     page.get_by_role("link", name=re.compile("^Held")).click()
     expect(page.locator(".current")).to_contain_text(CAMPAIGN)
     submit(db, site, ["A new arrival"], verdict="hold")
@@ -154,7 +154,7 @@ def test_the_queue_tells_the_truth_about_what_is_left(page, db, site):
     expect(page.locator("[data-waiting]").first).to_have_text("5")
     assert all(submissions.get(db, site, row.id).removed for row in campaign)
     says(page, "The server did not answer")
-    page.unroute("**/queue?*cursor*")
+    reconnect()
     expect(page.locator(".entry:visible")).to_have_count(4)  # the failed request for more is sent again
     page.keyboard.type("ah")
 
