@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, case, delete, select, update
+from sqlalchemy import Connection, case, delete, func, select, update
 
 from chaffwall.store.engine.dialects import BulkInsert, among
 from chaffwall.store.engine.paging import Page, paged
@@ -43,7 +43,8 @@ def replace_pending(connection: Connection, site_id: int, event: EventType, subm
 
 def with_work(connection: Connection, now: float, limit: int) -> list[Webhook]:
     """Those with messages due that no worker holds, the longest idle first."""
-    has_due = select(_D.seq).where(_D.webhook_id == webhooks.c.id, _D.due_at <= now).exists()
+    # For EXISTS, PostgreSQL may read every message. A minimum is one step in an index.
+    has_due = select(func.min(_D.due_at)).where(_D.webhook_id == webhooks.c.id, _PENDING).scalar_subquery() <= now
     query = _WEBHOOKS.where(webhooks.c.busy_until <= now, has_due).order_by(webhooks.c.busy_until).limit(limit)
     return [Webhook(*row) for row in connection.execute(query)]
 
@@ -82,7 +83,7 @@ def page(
 
 
 def sites_with_messages_before(connection: Connection, moment: float) -> list[int]:
-    has_old = select(_D.seq).where(_D.site_id == webhooks.c.site_id, _D.created_at < moment).exists()
+    has_old = select(func.min(_D.created_at)).where(_D.site_id == webhooks.c.site_id).scalar_subquery() < moment
     return list(connection.scalars(select(webhooks.c.site_id).where(has_old).distinct()))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import Connection, bindparam, delete, select
+from sqlalchemy import Connection, bindparam, delete, func, select
 
 from chaffwall.store.engine.dialects import BulkInsert, Prepared, among
 from chaffwall.store.tables import UsedToken, sites, submissions, used_tokens
@@ -51,7 +51,7 @@ def add(connection: Connection, rows: Sequence[UsedToken]) -> None:
 
 
 def sites_with_older(connection: Connection, moment: float) -> list[int]:
-    has_older = select(_T.serial).where(_T.site_id == sites.c.id, _T.opened_at < moment).exists()
+    has_older = select(func.min(_T.opened_at)).where(_T.site_id == sites.c.id).scalar_subquery() < moment
     return list(connection.scalars(select(sites.c.id).where(has_older)))
 
 
