@@ -18,13 +18,14 @@ from chaffwall.domain import email_account, keyed_hash, network_of, parse_addres
 from chaffwall.errors import Unavailable
 from chaffwall.settings import Settings
 from chaffwall.store import submissions
+from chaffwall.store.access import sites
 from chaffwall.store.access.sites import Site
 from chaffwall.store.engine.database import Database, SiteBusy
 from chaffwall.store.engine.paging import LARGE_ROWS_A_READ, PAGE_CHARACTERS, Page, characters_in
 from chaffwall.store.row import Submission
 from chaffwall.store.submissions import Filter, browsing, search
 from chaffwall.store.submissions.search import BLOCK
-from chaffwall.store.submissions.terms import SEARCHED, query_terms, terms_of
+from chaffwall.store.submissions.terms import SEARCHED, id_terms, query_terms, terms_of
 
 log = logging.getLogger(__name__)
 
@@ -50,14 +51,16 @@ def page(
 
     A search that runs out of patience, or of room, ends its page early.
     """
+    query = query.strip()
     with db.read() as connection:
-        if not query.strip():
+        spellings = query_terms(query) if query else _spellings_of_id(connection, site, wanted)
+        if not (query or spellings):
             return submissions.page(connection, site.id, wanted, cursor=cursor, limit=limit, oldest_first=oldest_first)
         low, indexed, high = search.extent(connection, site.id)
         if cursor is not None:
             low, high = (max(low, cursor + 1), high) if oldest_first else (low, min(high, cursor - 1))
-        finder = _Finder(connection, site, wanted, query.strip(), oldest_first, min(limit + 1, LARGE_ROWS_A_READ))
-        ways = [finder.by_words(terms, low, indexed, high) for terms in query_terms(query)]
+        finder = _Finder(connection, site, wanted, query, oldest_first, min(limit + 1, LARGE_ROWS_A_READ))
+        ways = [finder.by_words(terms, low, indexed, high) for terms in spellings]
         visits = heapq.merge(*ways, finder.by_sender(low, high), key=itemgetter(0), reverse=not oldest_first)
         found: list[Submission] = []
         deadline, room = time.monotonic() + PATIENCE_SECONDS, PAGE_CHARACTERS
@@ -69,9 +72,16 @@ def page(
             if row:
                 found.append(row)
                 room -= characters_in(row)
-            if time.monotonic() > deadline:
+            if query and time.monotonic() > deadline:  # to a look-up by id, an empty page would say that there is none
                 return Page(found, cursor)
     return Page(found)
+
+
+def _spellings_of_id(connection: Connection, site: Site, wanted: Filter) -> list[set[str]]:
+    """`external_id` has no index of its own, which each arrival would pay for. The search index has its words."""
+    if wanted.external_id is None or wanted.target_id or sites.setup(connection, site.id).renewed_through is not None:
+        return []
+    return [terms] if (terms := id_terms(wanted.external_id)) else []
 
 
 @dataclass(frozen=True)

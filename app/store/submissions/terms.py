@@ -54,6 +54,11 @@ def query_terms(query: str) -> list[set[str]]:
     return spellings
 
 
+def id_terms(external_id: str) -> set[str]:
+    """Terms that every submission with this id has, even one whose text could not be read."""
+    return set(split_words(_lower(external_id)))
+
+
 def term_id(term: str) -> int:
     return xxh3_64_intdigest(term.encode()) - (1 << 63)
 

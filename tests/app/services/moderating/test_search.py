@@ -8,9 +8,10 @@ from sqlalchemy import select
 from chaffwall.services.access import sites
 from chaffwall.services.moderating import search, submissions
 from chaffwall.services.operations import privacy
+from chaffwall.store.access import sites as stored_sites
 from chaffwall.store.submissions import Filter
 from chaffwall.store.submissions import search as index
-from chaffwall.store.submissions.terms import query_terms, terms_of
+from chaffwall.store.submissions.terms import id_terms, query_terms, terms_of
 from tests.app.console.visiting import submit
 from tests.support import sqlite_only
 
@@ -73,6 +74,33 @@ def test_a_huge_text_without_spaces_is_found_by_its_last_words_without_a_term_fo
 def test_each_word_of_a_text_finds_it(words):
     terms = terms_of(" ".join(words))
     assert all(asked[0] <= terms for word in words if (asked := query_terms(word)))
+
+
+@given(st.text(), st.text(), st.text())
+def test_the_index_has_the_terms_of_an_id_whatever_stands_beside_it(external_id, before, after):
+    assert id_terms(external_id) <= terms_of(before, before, external_id, after)
+
+
+def test_the_site_s_own_id_finds_just_its_submissions_indexed_or_not(db, site, monkeypatch):
+    monkeypatch.setattr(search, "PATIENCE_SECONDS", -1)
+    names = ["c-17", "C-17", "17", "17-c", "--", "评论一", "ann@example.org", "x" * 90]
+    records = [{"external_id": name, "target_id": page, "content": "See c-17"} for page in "ab" for name in names]
+    rows = submit(db, site, records)
+    for _ in range(3):
+        for name in [*names, "c"]:
+            ids, wanted = [row.id for row in rows if row.external_id == name], Filter(external_id=name)
+            assert [row.id for row in search.page(db, site, wanted, "", cursor=None, limit=9).items] == ids[::-1]
+            assert found(db, site, "", wanted, limit=1, oldest_first=True) == ids
+        search.index_step(db, site.id, rows=len(names))
+
+
+def test_an_id_is_found_while_the_index_holds_another_release_s_terms(db, site, monkeypatch):
+    [row] = submit(db, site, [{"external_id": "c-17", "content": "Hello"}])
+    monkeypatch.setattr(index, "terms_of", lambda *fields: {"other"})
+    index_all(db, site)
+    with db.write(site.id) as connection:
+        stored_sites.revise(connection, site.id, renewed_through=0)
+    assert found(db, site, "", Filter(external_id="c-17")) == [row.id]
 
 
 def test_results_are_complete_and_in_order_however_much_is_indexed(db, site, monkeypatch):

@@ -1,18 +1,23 @@
 """A look-up reads a few rows, whatever else the database holds and whatever its planner believes."""
 
+import time
+from contextlib import nullcontext
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
 from chaffwall.domain import FileRecord, Record
 from chaffwall.services.access import sites
 from chaffwall.services.moderating import labels as labelling
+from chaffwall.services.moderating import search as searching
 from chaffwall.services.verdicts.pipeline import Offer, Pipeline
-from chaffwall.services.webhooks import endpoints
+from chaffwall.services.webhooks import endpoints, outbox
 from chaffwall.store import accounts, akismet, labels, privacy, submissions, webhooks
 from chaffwall.store.engine.database import driver_of
 from chaffwall.store.graph import reviews
-from chaffwall.store.submissions import Filter, history, search
+from chaffwall.store.submissions import Filter, history, search, used_tokens
+from chaffwall.store.tables import UsedToken
 from tests.support import postgres_only, sqlite_only
 
 
@@ -91,6 +96,51 @@ def test_labels_that_are_newer_than_the_statistics_are_not_read_for_each_arrival
     fill(db, site, 2_000)
     labelling.give(db, site, [row.id for row in submissions.stream(db, site.id, Filter())][:150], "ham", "test")
     assert rows_read(db, site, history.status) < 10
+
+
+@postgres_only
+@pytest.mark.parametrize("idle_hooks", [1, 9])
+def test_one_hook_s_backlog_is_not_read_to_find_the_hooks_with_work(db, site, idle_hooks):
+    shop = sites.create(db, "shop", "test")
+    for number in range(idle_hooks):
+        endpoints.add(db, shop, f"https://shop.example/hook-{number}", "test")
+    endpoints.add(db, site, "https://blog.example/hook", "test")
+    with db.write(site.id) as connection:
+        [hook] = webhooks.of_site(connection, site.id)
+        webhooks.enqueue(connection, [outbox.message_of(hook, "verdict.changed", {}) for _ in range(2_000)])
+        connection.exec_driver_sql("ANALYZE")
+
+    def look_for_work(connection, site_id):
+        assert webhooks.with_work(connection, time.time(), 10) == [hook]
+        assert webhooks.sites_with_messages_before(connection, time.time()) == [site_id]
+
+    assert rows_read(db, site, look_for_work, "webhook_deliveries") < 50
+
+
+@postgres_only
+def test_one_site_s_tokens_are_not_read_to_find_the_sites_with_old_ones(db, site):
+    sites.create(db, "shop", "test")
+    with db.write(site.id) as connection:
+        used_tokens.add(connection, [UsedToken(site.id, str(n), str(n), n) for n in range(2_000)])
+        connection.exec_driver_sql("ANALYZE")
+
+    def look_for_old(connection, site_id):
+        assert used_tokens.sites_with_older(connection, 1_500) == [site_id]
+
+    assert rows_read(db, site, look_for_old, "used_tokens") < 50
+
+
+@postgres_only
+def test_a_site_is_not_read_whole_for_one_of_its_own_ids(db, site):
+    fill(db, site, 2_000)
+    while searching.index_step(db, site.id):
+        pass
+
+    def look_up(connection, _):
+        same_transaction = SimpleNamespace(read=partial(nullcontext, connection))
+        assert len(searching.page(same_transaction, site, Filter(external_id="7"), "", cursor=None, limit=9).items) == 1
+
+    assert rows_read(db, site, look_up) < 10
 
 
 def paging(**wanted):
